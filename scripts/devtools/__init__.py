@@ -1,0 +1,1 @@
+"""The code behind scripts/. It runs in the tools environment and is not shipped."""

@@ -1,0 +1,45 @@
+"""Where the checkout and the cache are, and how the scripts run other programs."""
+
+from __future__ import annotations
+
+import contextlib
+import fcntl
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+REPO = Path(__file__).resolve().parents[2]
+CACHE = Path(os.environ["VLLM_ASCEND_PATCHES_CACHE"])  # set by devtools/run
+UV = CACHE / "bootstrap" / "bin" / "uv"
+TOOLS = CACHE / "tools" / "bin"
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def clean_environment() -> dict[str, str]:
+    """The caller's environment, less the path that lets these scripts import the checkout."""
+    return {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+
+
+def run(*command: str | Path, stdin: str | None = None) -> None:
+    """Run a program, and stop the script if it fails."""
+    words = [str(word) for word in command]
+    status = subprocess.run(
+        words, input=stdin, text=True, cwd=REPO, env=clean_environment(), check=False
+    ).returncode
+    if status:
+        sys.exit(f"Failed with status {status}: {shlex.join(words)}")
+
+
+@contextlib.contextmanager
+def exclusive(path: Path) -> Iterator[None]:
+    """Keep two scripts from building `path` at once. The lock dies with its process."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.with_name(path.name + ".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
