@@ -1,0 +1,1 @@
+"""Runs reproducers, unpatched and patched, against references that know nothing of vLLM."""

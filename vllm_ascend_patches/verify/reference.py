@@ -1,0 +1,25 @@
+"""What transformers makes of an answer: the independent reference."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from transformers import AutoModelForCausalLM
+
+
+def log_probabilities(
+    checkpoint: Path, prompts: Sequence[Sequence[int]], answers: Sequence[Sequence[int]]
+) -> list[torch.Tensor]:
+    """For each answer, a row of float32 log-probabilities at each of its tokens.
+
+    The reference is fed the answer's own tokens, so one early difference does not spoil the rest.
+    """
+    model = AutoModelForCausalLM.from_pretrained(checkpoint).float().eval()
+    rows = []
+    with torch.no_grad():
+        for prompt, answer in zip(prompts, answers):
+            logits = model(torch.tensor([[*prompt, *answer]])).logits[0]
+            rows.append(logits[len(prompt) - 1 : -1].log_softmax(-1))
+    return rows
