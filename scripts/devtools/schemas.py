@@ -1,0 +1,121 @@
+"""Write the emulator's operator schemas from the published torch_npu wheels."""
+
+from __future__ import annotations
+
+import argparse
+import ast
+import json
+import re
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+import yaml
+
+from devtools import wheels
+from devtools.stack import pins_by_release
+from devtools.workspace import CACHE, REPO, exclusive
+
+_OPERATORS = REPO / "vllm_ascend_patches" / "emulator" / "operators"
+_SHIPPED = _OPERATORS / "schemas.json"
+# These builds are not on PyPI. The release closest in time stands in: 2.7.1 is months later.
+_READ_INSTEAD = {"2.5.1.post1.dev20250619": "2.5.1.post1", "2.7.1.dev20250724": "2.5.1.post1"}
+
+
+def _published(version: str) -> Path:
+    path = CACHE / "torch-npu" / f"{version}.whl"
+    with exclusive(path):
+        if not path.exists():
+            with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+                wheels.download("torch-npu", version, Path(scratch)).rename(path)
+    return path
+
+
+def _emulated_names() -> set[str]:
+    """Read from the decorators, because importing the kernels would need torch."""
+    return {
+        ast.literal_eval(overload).partition(".")[0]
+        for path in _OPERATORS.glob("*.py")
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.Call) and ast.unparse(node.func) == "emulates"
+        for overload in node.args
+    }
+
+
+def _npu_overloads(wheel: zipfile.ZipFile) -> set[str]:
+    source = wheel.read("torch_npu/csrc/aten/npu_native_functions_by_codegen.yaml")
+    declared = yaml.load(source, yaml.CSafeLoader)
+    overloads = {entry["func"].partition("(")[0] for entry in declared["custom"]}
+    return {overload for overload in overloads if overload.lstrip("_").startswith("npu_")}
+
+
+def _atb_names(wheel: zipfile.ZipFile) -> dict[str, list[str]]:
+    lists = {
+        ast.unparse(node.targets[0]): ast.literal_eval(node.value)
+        for node in ast.parse(wheel.read("torch_npu/op_plugin/atb/_atb_ops.py")).body
+        if isinstance(node, ast.Assign) and isinstance(node.value, ast.List)
+    }
+    return {"torch_npu": lists["API_LIST"], "torch_npu.atb": lists["ATB_API_LIST"]}
+
+
+def _registered_schemas(library: bytes) -> dict[str, str]:
+    """What a library hands to torch. The YAML spells `self` and multiple outputs differently."""
+    found = {}
+    for match in re.finditer(rb"npu_\w+(?:\.\w+)?\([ -~]*\) -> [ -~]+", library):
+        schema = match[0].decode()
+        # The linker stores `npu_x(...)` as the tail of `_npu_x(...)` where it can.
+        if library[match.start() - 1] == ord("_"):
+            found["_" + schema.partition("(")[0]] = "_" + schema
+            found.setdefault(schema.partition("(")[0], schema)
+        else:
+            found[schema.partition("(")[0]] = schema
+    return found
+
+
+def _read_operators(version: str, emulated: set[str]) -> dict[str, object]:
+    with zipfile.ZipFile(_published(version)) as wheel:
+        npu_overloads, atb_names = _npu_overloads(wheel), _atb_names(wheel)
+        npu = _registered_schemas(wheel.read("torch_npu/lib/libtorch_npu.so"))
+        atb = _registered_schemas(wheel.read("torch_npu/lib/libop_plugin_atb.so"))
+
+    def operator(overload: str) -> str:
+        return overload.partition(".")[0]
+
+    emulated_atb = emulated & {name for names in atb_names.values() for name in names}
+    return {
+        "schemas": {
+            "npu": sorted(npu[each] for each in npu_overloads if operator(each) in emulated),
+            "atb": sorted(atb[each] for each in atb if operator(each) in emulated_atb),
+        },
+        "names": {
+            "torch_npu": sorted({*map(operator, npu_overloads), *atb_names["torch_npu"]}),
+            "torch_npu.atb": sorted(atb_names["torch_npu.atb"]),
+        },
+    }
+
+
+def generate() -> str:
+    torch_releases: dict[str, set[str]] = {}
+    for pins in pins_by_release().values():
+        version = _READ_INSTEAD.get(pins["torch-npu"], pins["torch-npu"])
+        torch_releases.setdefault(version, set()).add(pins["torch"])
+    emulated = _emulated_names()
+    releases = [
+        {"torch_npu": version, "torch": sorted(torch), **_read_operators(version, emulated)}
+        for version, torch in torch_releases.items()
+    ]
+    return json.dumps({"generated_by": "scripts/schemas", "releases": releases}, indent=1) + "\n"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/schemas", description=__doc__)
+    parser.add_argument("--check", action="store_true", help="compare, and write nothing")
+    if not parser.parse_args().check:
+        _SHIPPED.write_text(generate())
+    elif not _SHIPPED.exists() or _SHIPPED.read_text() != generate():
+        sys.exit(f"{_SHIPPED.relative_to(REPO)} differs from the wheels. Run scripts/schemas.")
+
+
+if __name__ == "__main__":
+    main()

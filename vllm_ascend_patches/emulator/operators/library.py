@@ -1,0 +1,70 @@
+"""Defines the operators in torch and puts them where torch_npu has them."""
+
+from __future__ import annotations
+
+import importlib
+import json
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import torch
+from torch.library import Library
+
+from .contract import NotEmulated
+from .registry import FAKES, KERNELS, bind, refusing
+
+_KERNEL_MODULES = (
+    *("gating", "sorting", "experts", "mc2"),
+    *("norms", "rotary", "cache", "attention", "misc", "shapes"),
+)
+# torch drops a library's operators when the library is collected.
+_libraries: dict[str, Library] = {}
+
+
+def shipped_release() -> dict[str, Any]:
+    """The schemas and names of the torch_npu that goes with the installed torch."""
+    releases: list[dict[str, Any]] = json.loads(
+        Path(__file__).with_name("schemas.json").read_text()
+    )["releases"]
+    installed = torch.__version__.partition("+")[0]
+    for release in releases:
+        if installed in release["torch"]:
+            return release
+    known = ", ".join(version for release in releases for version in release["torch"])
+    raise NotEmulated(f"The emulator knows torch_npu for torch {known}, not for {installed}")
+
+
+def install(torch_npu: ModuleType) -> None:
+    """Give a stand-in `torch_npu` its operators and its `atb` submodule."""
+    for module in _KERNEL_MODULES:
+        importlib.import_module(f"{__package__}.{module}")
+    release = shipped_release()
+    emulated = {}
+    for namespace, schemas in release["schemas"].items():
+        if namespace not in _libraries:
+            _libraries[namespace] = _define(namespace, schemas)
+        for schema in schemas:
+            name = schema.partition("(")[0].partition(".")[0]
+            emulated[name] = getattr(getattr(torch.ops, namespace), name)
+
+    atb = ModuleType(f"{torch_npu.__name__}.atb")
+    sys.modules[atb.__name__] = vars(torch_npu)["atb"] = atb
+    for home, path in ((torch_npu, "torch_npu"), (atb, "torch_npu.atb")):
+        for name in release["names"][path]:
+            setattr(home, name, emulated.get(name) or refusing(f"{path}.{name}"))
+
+
+def _define(namespace: str, schemas: list[str]) -> Library:
+    library: Any = Library(namespace, "FRAGMENT")  # type: ignore[no-untyped-call]
+    for text in schemas:
+        overload = library.define(text)
+        schema = torch._C.parse_schema(text)
+        if overload in KERNELS:
+            library.impl(overload, bind(schema, KERNELS[overload], refuse_others=True), "CPU")
+        else:
+            library.impl(overload, refusing(f"{namespace}::{overload}"), "CPU")
+        if overload in FAKES:
+            library.impl(overload, bind(schema, FAKES[overload], refuse_others=False), "Meta")
+    return library  # type: ignore[no-any-return]

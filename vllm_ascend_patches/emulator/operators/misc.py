@@ -1,0 +1,69 @@
+"""Memory formats, prefetching, the workers' warm-up call and the sampler's filter."""
+
+from __future__ import annotations
+
+import math
+
+import torch
+from torch import Tensor
+
+from .contract import (
+    emulated_only,
+    require,
+    require_dtype,
+    require_floats,
+    require_halves,
+    require_range,
+    require_shape,
+)
+from .registry import emulates
+from .waivers import Waiver, waive
+
+_FORMAT_ND, _FORMAT_FRACTAL_NZ = 2, 29
+
+
+@emulates("npu_format_cast")
+def format_cast(input: Tensor, acl_format: int) -> Tensor:
+    """A format changes how a device stores values, and not the values."""
+    emulated_only(_FORMAT_ND, _FORMAT_FRACTAL_NZ, acl_format=acl_format)
+    return input.clone(memory_format=torch.contiguous_format)
+
+
+@emulates("npu_prefetch")
+def prefetch(input: Tensor, dependency: Tensor | None, max_size: int, offset: int) -> None:
+    """It only warms a device's cache."""
+    require(max_size > 0, "max_size must be positive")
+    require_range(0, input.nbytes - 1, offset=offset)
+
+
+@emulates("_npu_matmul_add_fp32")
+def matmul_add_fp32(x: Tensor, weight: Tensor, C: Tensor) -> None:
+    require_halves(x=x, weight=weight)
+    require_dtype(torch.float32, C=C)
+    require_shape(None, None, x=x)
+    require_shape(len(x), None, weight=weight)
+    require_shape(x.shape[1], weight.shape[1], C=C)
+    C.addmm_(x.float().T, weight.float())
+
+
+@emulates("npu_top_k_top_p")
+def top_k_top_p(logits: Tensor, p: Tensor | None, k: Tensor | None) -> Tensor:
+    require(p is not None or k is not None, "p or k must be given")
+    require_floats(logits=logits, p=p)
+    require_dtype(torch.int32, k=k)
+    require_shape(None, None, logits=logits)
+    require_shape(len(logits), p=p, k=k)
+    ascending, order = logits.float().sort(dim=-1, stable=True)
+    if k is not None:
+        vocabulary = logits.shape[1]
+        require_range(1, vocabulary, k=k)
+        # vLLM asks for the whole vocabulary where a request sets no top-k.
+        waive(Waiver.WHOLE_VOCABULARY, bool(((k > 1024) & (k == vocabulary)).any()))
+        require((k <= 1024) | (k == vocabulary), "k must be at most 1024")
+        lowest_kept = ascending.gather(1, vocabulary - k.long()[:, None])
+        ascending.masked_fill_(ascending < lowest_kept, -math.inf)
+    if p is not None:
+        require_range(0, 1, p=p)
+        unlikely = ascending.softmax(-1).cumsum(-1) <= 1 - p.float()[:, None]
+        ascending[:, :-1].masked_fill_(unlikely[:, :-1], -math.inf)
+    return torch.empty_like(ascending).scatter_(1, order, ascending).to(logits.dtype)

@@ -1,0 +1,35 @@
+"""RMS norms."""
+
+from __future__ import annotations
+
+from torch import Tensor
+
+from .contract import require, require_floats, require_shape
+from .registry import emulates
+
+
+def normalize(x: Tensor, gamma: Tensor, epsilon: float) -> tuple[Tensor, Tensor]:
+    """The normed values and the reciprocal root mean square, both in float32."""
+    require(0 < gamma.dim() <= x.dim(), "gamma must span the last dimensions of the input")
+    require_shape(*x.shape[-gamma.dim() :], gamma=gamma)
+    values = x.float().contiguous()
+    rstd = (values.square().mean(tuple(range(-gamma.dim(), 0)), keepdim=True) + epsilon).rsqrt()
+    return values * rstd * gamma, rstd
+
+
+@emulates("npu_rms_norm")
+def rms_norm(input: Tensor, gamma: Tensor, epsilon: float) -> tuple[Tensor, Tensor]:
+    require_floats(input=input, gamma=gamma)
+    normed, rstd = normalize(input, gamma, epsilon)
+    return normed.to(input.dtype), rstd
+
+
+@emulates("npu_add_rms_norm")
+def add_rms_norm(
+    x1: Tensor, x2: Tensor, gamma: Tensor, epsilon: float
+) -> tuple[Tensor, Tensor, Tensor]:
+    require_floats(x1=x1, x2=x2, gamma=gamma)
+    require_shape(*x1.shape, x2=x2)
+    total = (x1.float() + x2).contiguous()
+    normed, rstd = normalize(total, gamma, epsilon)
+    return normed.to(x1.dtype), rstd, total.to(x1.dtype)

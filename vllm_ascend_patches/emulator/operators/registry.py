@@ -1,0 +1,73 @@
+"""Pairs Python functions with operator overloads.
+
+A function names the schema's arguments that it models, and gets them by keyword. A call that gives
+any other argument a value but its default is refused, so no argument is ignored by accident.
+A function that serves several operators can take `operator`, the name of the one called.
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import torch
+
+from .contract import ContractError, NotEmulated
+
+Function = Callable[..., Any]
+_F = TypeVar("_F", bound=Function)
+
+KERNELS: dict[str, Function] = {}
+FAKES: dict[str, Function] = {}
+
+
+def _adding_to(table: dict[str, Function], overloads: tuple[str, ...]) -> Callable[[_F], _F]:
+    def add(function: _F) -> _F:
+        table.update(dict.fromkeys(overloads, function))
+        return function
+
+    return add
+
+
+def emulates(*overloads: str) -> Callable[[_F], _F]:
+    """Mark the CPU kernel of these overloads. Run scripts/schemas after naming a new operator."""
+    return _adding_to(KERNELS, overloads)
+
+
+def fakes(*overloads: str) -> Callable[[_F], _F]:
+    """Mark the function that gives torch.compile the output shapes of these overloads."""
+    return _adding_to(FAKES, overloads)
+
+
+def bind(schema: torch.FunctionSchema, function: Function, *, refuse_others: bool) -> Function:
+    """Adapt `function` to the way in which torch's dispatcher calls a kernel."""
+    names = [argument.name for argument in schema.arguments]
+    defaults = {a.name: a.default_value for a in schema.arguments if a.has_default_value()}
+    modelled = inspect.signature(function).parameters.keys()
+    operator = schema.name
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        given = {"operator": operator, **defaults, **dict(zip(names, args)), **kwargs}
+        try:
+            if refuse_others:
+                for name in names:
+                    if name not in modelled and not _is_default(given[name], defaults.get(name)):
+                        raise NotEmulated(f"{name} is not emulated, except at its default")
+            return function(**{name: value for name, value in given.items() if name in modelled})
+        except (ContractError, NotEmulated) as error:
+            error.args = (f"{operator}: {error}",)
+            raise
+
+    return call
+
+
+def _is_default(value: object, default: object) -> bool:
+    return value is None if default is None else value == default
+
+
+def refusing(operator: str) -> Function:
+    def refuse(*args: object, **kwargs: object) -> None:
+        raise NotEmulated(f"{operator} exists in torch_npu, but is not emulated")
+
+    return refuse

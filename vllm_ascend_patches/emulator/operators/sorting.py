@@ -1,0 +1,178 @@
+"""Sorting rows by expert, and back. Every sort is stable.
+
+A slot is one of a token's K choices. Of T tokens, slot (t, k) has the token-major number t * K + k
+and the k-major number k * T + t.
+"""
+
+from __future__ import annotations
+
+import torch
+from torch import Tensor
+
+from .contract import (
+    FLOATS,
+    NotEmulated,
+    emulated_only,
+    pad_undefined,
+    require,
+    require_dtype,
+    require_floats,
+    require_range,
+    require_shape,
+    undefined,
+)
+from .registry import emulates
+from .waivers import Waiver, waive
+
+
+def sort_slots(ids: Tensor, active: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    """The active token-major slots in order of expert, and each slot's place there, or -1."""
+    slots = ids.flatten().argsort(stable=True)
+    if active is not None:
+        slots = slots[active.flatten()[slots]]
+    places = torch.full((ids.numel(),), -1, dtype=torch.int32)
+    places[slots] = torch.arange(len(slots), dtype=torch.int32)
+    return slots, places
+
+
+def weighted_sum(rows: Tensor, weights: Tensor) -> Tensor:
+    """[T, K, H] and [T, K] to [T, H]. A weight of 0 does not hide a NaN."""
+    return (rows.float() * weights.float()[..., None]).sum(1).to(rows.dtype)
+
+
+@emulates("npu_moe_init_routing")
+def init_routing(
+    x: Tensor, row_idx: Tensor, expert_idx: Tensor, active_num: int
+) -> tuple[Tensor, Tensor, Tensor]:
+    require_floats(x=x)
+    require_dtype(torch.int32, row_idx=row_idx, expert_idx=expert_idx)
+    require_shape(None, None, x=x)
+    require_shape(len(x), None, expert_idx=expert_idx)
+    require_shape(*expert_idx.shape, row_idx=row_idx)
+    require(active_num >= 0, "active_num must not be negative")
+    numbers = row_idx.flatten()
+    require(numbers.sort().values == torch.arange(len(numbers)), "row_idx must number every slot")
+    slots, places = sort_slots(expert_idx)
+    row_of_number = torch.empty_like(places)
+    row_of_number[numbers] = places
+    kept = slots[: min(len(x), active_num) * expert_idx.shape[1]]
+    return x[numbers[kept] % len(x)], row_of_number, expert_idx.flatten()[slots]
+
+
+@emulates("npu_moe_compute_expert_tokens")
+def compute_expert_tokens(sorted_expert_for_source_row: Tensor, num_expert: int) -> Tensor:
+    ids = sorted_expert_for_source_row
+    require_dtype(torch.int32, sorted_expert_for_source_row=ids)
+    require_shape(None, sorted_expert_for_source_row=ids)
+    require(ids[:-1] <= ids[1:], "the expert ids must be sorted")
+    experts = torch.arange(num_expert, dtype=torch.int32)
+    return torch.searchsorted(ids.contiguous(), experts, right=True, out_int32=True)
+
+
+@emulates("npu_moe_finalize_routing")
+def finalize_routing(
+    expanded_permuted_rows: Tensor,
+    scales: Tensor | None,
+    expanded_src_to_dst_row: Tensor,
+    export_for_source_row: Tensor | None,
+    drop_pad_mode: int | None,
+) -> Tensor:
+    rows, places = expanded_permuted_rows, expanded_src_to_dst_row
+    emulated_only(None, 0, 2, drop_pad_mode=drop_pad_mode)
+    require_floats(expanded_permuted_rows=rows, scales=scales)
+    require_dtype(
+        torch.int32, expanded_src_to_dst_row=places, export_for_source_row=export_for_source_row
+    )
+    require_shape(None, None, expanded_permuted_rows=rows, scales=scales)
+    weights = torch.ones(len(places), 1) if scales is None else scales
+    tokens, k = weights.shape
+    require_shape(tokens * k, expanded_src_to_dst_row=places)
+    require_shape(tokens, k, export_for_source_row=export_for_source_row)  # it only selects a bias
+    require_range(0, len(rows) - 1, expanded_src_to_dst_row=places)
+    by_token = places.reshape(tokens, k) if drop_pad_mode == 2 else places.reshape(k, tokens).T
+    return weighted_sum(rows[by_token], weights)
+
+
+@emulates("npu_moe_init_routing_v2")
+def init_routing_v2(
+    x: Tensor,
+    expert_idx: Tensor,
+    active_num: int,
+    expert_capacity: int,  # documented as unused when nothing is dropped
+    expert_num: int,
+    expert_tokens_num_type: int,
+    expert_tokens_num_flag: bool,
+    quant_mode: int,
+    active_expert_range: list[int],
+) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    require(quant_mode in (-1, 1), "quant_mode must be -1 or 1")
+    require(expert_tokens_num_type in (1, 2), "expert_tokens_num_type must be 1 or 2")
+    require(expert_tokens_num_flag, "expert_tokens_num_flag must be True")
+    emulated_only(-1, quant_mode=quant_mode)
+    emulated_only(1, expert_tokens_num_type=expert_tokens_num_type)
+    if x.dtype == torch.int8:
+        raise NotEmulated("int8 rows are not emulated")
+    require_floats(x=x)
+    require_dtype(torch.int32, expert_idx=expert_idx)
+    require_shape(None, None, x=x)
+    require_shape(len(x), None, expert_idx=expert_idx)
+    require(active_num == expert_idx.numel(), "active_num must be tokens times experts per token")
+    require_range(0, 10240, expert_num=expert_num)
+    require(len(active_expert_range) == 2, "active_expert_range must be [start, end]")
+    start, end = active_expert_range
+    require(0 <= start < end <= expert_num, "active_expert_range must lie within expert_num")
+    require(expert_idx < expert_num, "expert_idx must be below expert_num")
+
+    slots, places = sort_slots(expert_idx, (expert_idx >= start) & (expert_idx < end))
+    rows = pad_undefined(x[slots // expert_idx.shape[1]], active_num)
+    counts = torch.bincount(expert_idx.flatten()[slots] - start, minlength=end - start)
+    return rows, places, counts, undefined(active_num)
+
+
+@emulates("npu_moe_token_permute")
+def token_permute(
+    tokens: Tensor, indices: Tensor, num_out_tokens: int | None, padded_mode: bool
+) -> tuple[Tensor, Tensor]:
+    require(not padded_mode, "padded_mode must be False")
+    if tokens.dtype == torch.int8:
+        raise NotEmulated("int8 rows are not emulated")
+    require_floats(tokens=tokens)
+    require_dtype(torch.int32, torch.int64, indices=indices)
+    require_shape(None, None, tokens=tokens)
+    ids = indices[:, None] if indices.dim() == 1 else indices
+    require_shape(len(tokens), None, indices=ids)
+    require(ids.shape[1] <= 512, "a token may have at most 512 experts")
+    require_range(0, 2**24 - 2, indices=ids)
+    waive(
+        Waiver.PERMUTE_TYPES,
+        (tokens.dtype, indices.dtype, indices.dim()) != (torch.bfloat16, torch.int64, 2),
+    )
+    slots, places = sort_slots(ids)
+    return tokens[slots[: num_out_tokens or None] // ids.shape[1]], places
+
+
+@emulates("npu_moe_token_unpermute")
+def token_unpermute(
+    permuted_tokens: Tensor,
+    sorted_indices: Tensor,
+    probs: Tensor | None,
+    padded_mode: bool,
+    restore_shape: list[int] | None,  # documented as used in padded mode only
+) -> Tensor:
+    require(not padded_mode, "padded_mode must be False")
+    require_dtype(*FLOATS, permuted_tokens=permuted_tokens, probs=probs)
+    require_dtype(torch.int32, torch.int64, sorted_indices=sorted_indices)
+    require_shape(None, None, permuted_tokens=permuted_tokens, probs=probs)
+    weights = permuted_tokens.new_ones(len(sorted_indices), 1) if probs is None else probs
+    require_shape(weights.numel(), sorted_indices=sorted_indices)
+    require_range(-1, len(permuted_tokens) - 1, sorted_indices=sorted_indices)
+    waive(
+        Waiver.PERMUTE_TYPES,
+        {permuted_tokens.dtype, weights.dtype} != {torch.bfloat16}
+        or sorted_indices.dtype != torch.int64,
+    )
+    places = sorted_indices.reshape(weights.shape)
+    rows = pad_undefined(permuted_tokens, len(permuted_tokens) + 1)[places]  # row -1 is undefined
+    absent = (places == -1) & (weights == 0)
+    waive(Waiver.UNPERMUTE_ABSENT_ROW, bool(absent.any()))
+    return weighted_sum(rows.masked_fill_(absent[..., None], 0), weights)
