@@ -38,7 +38,7 @@ def _emulated_names() -> set[str]:
         ast.literal_eval(overload).partition(".")[0]
         for path in _OPERATORS.glob("*.py")
         for node in ast.walk(ast.parse(path.read_text()))
-        if isinstance(node, ast.Call) and ast.unparse(node.func) == "emulates"
+        if isinstance(node, ast.Call) and ast.unparse(node.func) in ("emulates", "fakes")
         for overload in node.args
     }
 

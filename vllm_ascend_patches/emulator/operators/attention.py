@@ -16,6 +16,10 @@ from .waivers import Waiver, waive
 _QUERIES_AT_ONCE = 256  # bounds the memory for scores
 
 
+def _future(size: int) -> Tensor:
+    return torch.ones(size, size, dtype=torch.bool).triu_(1)
+
+
 def attend(
     query: Tensor,
     key: Tensor,
@@ -41,8 +45,7 @@ def attend(
         if bias is not None:
             scores += bias[start:end, :seen]
         if causal:
-            future = torch.ones(end - start, end - start, dtype=torch.bool).triu(1)
-            scores[..., seen - len(future) :].masked_fill_(future, -math.inf)
+            scores[..., seen - (end - start) :].masked_fill_(_future(end - start), -math.inf)
         result[start:end] = (scores.softmax(-1) @ v[:, :, :seen]).flatten(0, 1).transpose(0, 1)
         log_sums[start:end] = scores.logsumexp(-1).flatten(0, 1).T
     return result, log_sums
@@ -67,8 +70,7 @@ def require_triangle(mask: Tensor | None, size: int) -> None:
     require(mask is not None, "causal attention needs a mask")
     assert mask is not None
     require_shape(size, size, mask=mask)
-    future = torch.ones(size, size, dtype=torch.bool).triu(1)
-    require(torch.equal(mask.bool(), future), "the mask must be set above its diagonal, only")
+    require(torch.equal(mask.bool(), _future(size)), "the mask must be set above its diagonal only")
 
 
 def _write(out: Tensor, query: Tensor, sequences: Sequence[Tensor]) -> None:
@@ -200,31 +202,3 @@ def paged_attention(
         query, key_cache, value_cache, block_table, one_each, context_lens, num_heads, num_kv_heads
     )
     _write(out, query, [attend(*each, scale_value)[0] for each in sequences])
-
-
-@emulates("_npu_paged_attention_mla")
-def paged_attention_mla(
-    query: Tensor,
-    key_cache: Tensor,
-    num_kv_heads: int,
-    num_heads: int,
-    scale_value: float,
-    block_table: Tensor,
-    context_lens: Tensor,
-    mla_vheadsize: int,
-    out: Tensor,
-) -> None:
-    """A token's value is the front of its key."""
-    waive(Waiver.MLA_WIDTHS, (mla_vheadsize, key_cache.shape[-1]) != (512, 576))
-    values = key_cache[..., :mla_vheadsize]
-    paged_attention(
-        query,
-        key_cache,
-        values,
-        num_kv_heads,
-        num_heads,
-        scale_value,
-        block_table,
-        context_lens,
-        out,
-    )

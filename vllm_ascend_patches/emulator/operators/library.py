@@ -17,7 +17,7 @@ from .registry import FAKES, KERNELS, bind, refusing
 
 _KERNEL_MODULES = (
     *("gating", "sorting", "experts", "mc2"),
-    *("norms", "rotary", "cache", "attention", "misc", "shapes"),
+    *("norms", "rotary", "cache", "attention", "fused_attention", "mla", "misc", "shapes"),
 )
 # torch drops a library's operators when the library is collected.
 _libraries: dict[str, Library] = {}
@@ -59,7 +59,8 @@ def install(torch_npu: ModuleType) -> None:
 def _define(namespace: str, schemas: list[str]) -> Library:
     library: Any = Library(namespace, "FRAGMENT")  # type: ignore[no-untyped-call]
     for text in schemas:
-        overload = library.define(text)
+        library.define(text)
+        overload = text.partition("(")[0]
         schema = torch._C.parse_schema(text)
         if overload in KERNELS:
             library.impl(overload, bind(schema, KERNELS[overload], refuse_others=True), "CPU")

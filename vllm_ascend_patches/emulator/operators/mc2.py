@@ -59,10 +59,14 @@ class Layout:
         return self.capacity * 128 if self.v2 else self.tokens * self.k
 
 
+def _has_later_manual() -> bool:
+    """Whether this is a stack of CANN 8.3, which comes with torch 2.8."""
+    return torch.__version__ >= "2.8"
+
+
 def _check_limits(layout: Layout, hidden_size: int) -> None:
     on_a2 = launch.soc() == "a2"
-    # Only the later manual, which goes with torch 2.8, allows 1024 experts and a width of 8192.
-    roomy = layout.v2 and torch.__version__ >= "2.8"
+    roomy = layout.v2 and _has_later_manual()
     require_range(1, 1024 if roomy else 512, moe_expert_num=layout.experts)
     require(layout.experts % layout.ranks == 0, "ep_world_size must divide moe_expert_num")
     require_range(1, 256 if on_a2 else 512, tokens=layout.tokens)
@@ -96,7 +100,9 @@ def _sort_for_sending(
     """As `sort_slots`, and then the rows for each [rank, local expert]."""
     require_dtype(torch.int32, expert_ids=ids)
     require_range(0, layout.experts - 1, expert_ids=ids)
-    require(ids.sort().values.diff() != 0, "a token's expert_ids must be distinct")
+    distinct = bool(ids.sort().values.diff().all())
+    require(distinct or not _has_later_manual(), "a token's expert_ids must be distinct")
+    waive(Waiver.MC2_REPEATED_EXPERTS, not distinct)
     if mask is not None:
         require(layout.v2, "x_active_mask needs the v2 operators")
         require_dtype(torch.bool, x_active_mask=mask)
@@ -172,6 +178,7 @@ def dispatch(
         received = _exchange_counts(layout, sent, group)
         rows = _exchange(x[slots // layout.k], sent, received, group)
 
+    require(len(rows) <= layout.capacity, "repeated expert_ids overflow the output")
     order, _ = _sort_by_local_expert(received)
     counts = received.sum(0)
     handle = torch.zeros(layout.handle_size, dtype=torch.int32)

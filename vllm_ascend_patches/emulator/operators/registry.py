@@ -44,7 +44,9 @@ def bind(schema: torch.FunctionSchema, function: Function, *, refuse_others: boo
     """Adapt `function` to the way in which torch's dispatcher calls a kernel."""
     names = [argument.name for argument in schema.arguments]
     defaults = {a.name: a.default_value for a in schema.arguments if a.has_default_value()}
-    modelled = inspect.signature(function).parameters.keys()
+    parameters = inspect.signature(function).parameters
+    takes_all = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
+    modelled = set(names if takes_all else parameters)
     operator = schema.name
 
     def call(*args: Any, **kwargs: Any) -> Any:

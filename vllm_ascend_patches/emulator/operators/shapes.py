@@ -37,6 +37,17 @@ def add_rms_norm(x1: Tensor, gamma: Tensor) -> tuple[Tensor, ...]:
     return _like(x1), _rstd(x1, gamma), _like(x1)
 
 
+@fakes("npu_quantize")
+def quantize(input: Tensor) -> Tensor:
+    """vllm-ascend traces this and the next for a fusion pattern, whatever the model."""
+    return input.new_empty(input.shape, dtype=torch.int8)
+
+
+@fakes("npu_add_rms_norm_quant")
+def add_rms_norm_quant(x1: Tensor) -> tuple[Tensor, ...]:
+    return quantize(x1), quantize(x1), _like(x1)
+
+
 @fakes("npu_apply_rotary_pos_emb")
 def apply_rotary_pos_emb(query: Tensor, key: Tensor) -> tuple[Tensor, ...]:
     return _like(query), _like(key)

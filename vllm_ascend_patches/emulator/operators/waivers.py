@@ -12,16 +12,20 @@ class Waiver(enum.Enum):
     MC2_RANKS = "MC2 takes 16, 32, 64, 128 or 256 ranks on A2, and 8 or more in v1 on A3"
     MC2_HIDDEN_SIZE = "MC2 on A3 takes a hidden size of 7168 in v1, and 1024 or more in v2"
     ONE_GROUP = "a grouped matmul takes no list of counts for a single expert"
+    MLA_HEADS = "fused attention takes 32, 64 or 128 query heads for MLA"
     ROTARY_WIDTH = "npu_apply_rotary_pos_emb takes heads of width 128"
     MLA_WIDTHS = "MLA takes a latent width of 512, a rope width of 64 and heads of width 128"
 
     # Calls that vllm-ascend makes on every request, where the manual is silent or stricter.
     PERMUTE_TYPES = "permute and unpermute are documented for bfloat16 and int64, with 2-D ids"
     UNPERMUTE_ABSENT_ROW = "unpermute is not documented for row -1; with weight 0 it adds nothing"
+    MC2_REPEATED_EXPERTS = "a token's ids must differ; before torch 2.8, start-up draws them freely"
     SPARE_ROWS = "a grouped matmul's groups should cover every row; the rest are undefined"
     PADDED_QUERIES = "attention's lengths should cover every query; the rest are undefined"
     SPARE_SLOTS = "a cache write should have one slot a row; further slots are not read"
     TND_SHAPES = "fused attention documents TND for a few head widths, and pages only for MLA"
+    RING_SHORT_CONTEXT = "ring MLA is documented for chunks no shorter than their queries"
+    RING_MASK_BATCH = "ring MLA is documented for one mask, not for a copy for each sequence"
     WHOLE_VOCABULARY = "top-k takes a k of at most 1024; the whole vocabulary keeps every token"
 
 

@@ -1,0 +1,121 @@
+"""npu_fused_infer_attention_score, for packed tokens (TND) and for MLA decoding (BNSD)."""
+
+from __future__ import annotations
+
+import torch
+from torch import Tensor
+
+from .attention import attend, read_contexts, require_triangle, split_sequences
+from .contract import (
+    NotEmulated,
+    emulated_only,
+    pad_undefined,
+    require,
+    require_dtype,
+    require_halves,
+    require_shape,
+)
+from .registry import emulates
+from .waivers import Waiver, waive
+
+_NO_MASK, _CAUSAL = 0, 3
+
+
+@emulates("npu_fused_infer_attention_score", "npu_fused_infer_attention_score.out")
+def fused_infer_attention_score(
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    atten_mask: Tensor | None,
+    actual_seq_lengths: list[int] | None,
+    actual_seq_lengths_kv: list[int] | None,
+    block_table: Tensor | None,
+    query_rope: Tensor | None,
+    key_rope: Tensor | None,
+    num_heads: int,
+    scale: float,
+    input_layout: str,
+    num_key_value_heads: int,
+    sparse_mode: int,
+    block_size: int,
+    workspace: Tensor | None = None,  # a device's scratch memory
+    out: list[Tensor] | None = None,
+) -> tuple[Tensor, Tensor]:
+    emulated_only("TND", "BNSD", input_layout=input_layout)
+    require_halves(query=query, key=key, value=value, query_rope=query_rope, key_rope=key_rope)
+    require((query_rope is None) == (key_rope is None), "query_rope and key_rope come together")
+    if actual_seq_lengths_kv is None:
+        raise NotEmulated("a call without actual_seq_lengths_kv is not emulated")
+    kv_heads = num_key_value_heads or num_heads
+    causal = _is_causal(sparse_mode, atten_mask)
+
+    def contexts(source: Tensor) -> list[Tensor]:
+        if block_table is not None:
+            cache = _as_cache(source, kv_heads, block_size)
+            return read_contexts(cache, block_table, actual_seq_lengths_kv)
+        emulated_only("TND", input_layout_without_pages=input_layout)
+        require_shape(None, kv_heads, None, key_or_value=source)
+        return list(split_sequences(source, _lengths_from(actual_seq_lengths_kv)))
+
+    keys, values = contexts(key), contexts(value)
+    if query_rope is not None and key_rope is not None:
+        require(block_table is not None and block_size in (16, 128), "MLA needs pages of 16 or 128")
+        require(kv_heads == 1, "MLA has one KV head")
+        waive(Waiver.MLA_HEADS, num_heads not in (32, 64, 128))
+        waive(Waiver.MLA_WIDTHS, (query.shape[-1], query_rope.shape[-1]) != (512, 64))
+        query = torch.cat([query, query_rope], -1)
+        keys = [torch.cat(parts, -1) for parts in zip(keys, contexts(key_rope))]
+    else:
+        require(num_heads <= 64 * kv_heads, "a KV head may serve at most 64 query heads")
+        waive(Waiver.TND_SHAPES, input_layout == "TND")
+
+    queries = _queries(query, input_layout, num_heads, actual_seq_lengths)
+    require(len(queries) == len(keys), "actual_seq_lengths_kv must have one entry a sequence")
+    results = [attend(*each, scale, causal=causal)[0] for each in zip(queries, keys, values)]
+    result = pad_undefined(torch.cat(results), len(query)).view(*query.shape[:-1], -1)
+    if out is None:
+        return result.to(query.dtype), torch.zeros(1)
+    require(len(out) == 2, "out must hold the result and the softmax's log-sums")
+    require_dtype(query.dtype, out=out[0])
+    require_shape(*result.shape, out=out[0])
+    return out[0].copy_(result), out[1]
+
+
+def _is_causal(sparse_mode: int, mask: Tensor | None) -> bool:
+    emulated_only(_NO_MASK, _CAUSAL, sparse_mode=sparse_mode)
+    require_dtype(torch.bool, torch.int8, torch.uint8, atten_mask=mask)
+    if sparse_mode == _CAUSAL:
+        require_triangle(mask, 2048)
+    elif mask is not None:
+        raise NotEmulated("a mask with sparse_mode=0 is not emulated")
+    return sparse_mode == _CAUSAL
+
+
+def _lengths_from(ends: list[int]) -> list[int]:
+    return [end - start for start, end in zip([0, *ends], ends)]
+
+
+def _as_cache(pages: Tensor, kv_heads: int, block_size: int) -> Tensor:
+    """From [blocks, block size, heads * width] or [blocks, heads, block size, width]."""
+    emulated_only(3, 4, cache_dimensions=pages.dim())
+    if pages.dim() == 3:
+        require_shape(None, block_size, None, cache=pages)
+        return pages.unflatten(2, (kv_heads, -1))
+    require_shape(None, kv_heads, block_size, None, cache=pages)
+    return pages.transpose(1, 2)
+
+
+def _queries(query: Tensor, layout: str, heads: int, ends: list[int] | None) -> list[Tensor]:
+    if layout == "BNSD":
+        require_shape(None, heads, None, None, query=query)
+        emulated_only(1, queries_per_sequence=query.shape[2])  # with one, the lengths are unused
+        return list(query.transpose(1, 2))
+    require_shape(None, heads, None, query=query)
+    require(ends is not None, "TND needs actual_seq_lengths")
+    return list(split_sequences(query, _lengths_from(ends or [])))
+
+
+@emulates("_npu_fused_infer_attention_score_get_max_workspace")
+def max_workspace(query: Tensor, **others: object) -> Tensor:
+    """The emulator needs no scratch memory. The attention call itself checks the arguments."""
+    return query.new_empty(0, dtype=torch.uint8)
