@@ -1,0 +1,92 @@
+"""The grammar of VLLM_ASCEND_PATCHES. The kill switch loads this, so: standard library only."""
+
+from __future__ import annotations
+
+import fnmatch
+import re
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from vllm_ascend_patches.errors import InputError
+
+VARIABLE = "VLLM_ASCEND_PATCHES"
+STRICT_VARIABLE = "VLLM_ASCEND_PATCHES_STRICT"
+# Quotes come from env files; curly quotes, long dashes and invisible marks from pasted text.
+_TYPING = {
+    **dict.fromkeys(map(ord, "'\"`\u2018\u2019\u201c\u201d\u200b\ufeff"), ""),
+    **dict.fromkeys(map(ord, "_\u2010\u2011\u2013\u2212"), "-"),
+    ord("\uff0c"): ",",
+}
+
+
+class Selection(NamedTuple):
+    chosen: frozenset[str]
+    named: frozenset[str]  # chosen by their own id
+    dropped: Mapping[str, str]  # left out, because this patch that they need was removed
+
+
+def words(text: str) -> list[str]:
+    return re.findall(r"[^,\s]+", text.translate(_TYPING).lower())
+
+
+def is_switched_off(environment: Mapping[str, str]) -> bool:
+    return words(environment.get(VARIABLE, "")) == ["none"]
+
+
+def is_strict(environment: Mapping[str, str]) -> bool:
+    value = " ".join(words(environment.get(STRICT_VARIABLE, "")))
+    if value not in ("", "0", "false", "no", "off", "1", "true", "yes", "on"):
+        raise InputError(f"{STRICT_VARIABLE} is {value!r}. Set it to 1 or 0.")
+    return value in ("1", "true", "yes", "on")
+
+
+def find_id(typed: str, ids: Collection[str]) -> str:
+    """The id that was meant, in whatever case and with whatever quotes it was typed."""
+    name = " ".join(words(typed))
+    if name not in ids:
+        raise InputError(f"No patch is named {typed!r}. {_suggestion(name, ids)}")
+    return name
+
+
+def select(text: str, needs: Mapping[str, Collection[str]], default: Collection[str]) -> Selection:
+    """`needs` has every id as a key, with all that it requires, directly or not."""
+    steps = words(text)
+    if not steps or steps[0].startswith("-"):
+        steps.insert(0, "default")
+    groups = {"default": default, "all": needs, "none": ()}
+    chosen: set[str] = set()
+    named: set[str] = set()
+    dropped: dict[str, str] = {}
+    for step in steps:
+        name = step.removeprefix("-")
+        matched = set(groups[name] if name in groups else fnmatch.filter(needs, name))
+        if not matched and name not in groups:
+            hint = _suggestion(name, [*needs, *groups])
+            raise InputError(f"{VARIABLE} has {step!r}, which matches no patch. {hint}")
+        if step == "none":
+            chosen, dropped = set(), {}
+        elif step.startswith("-"):
+            chosen -= matched
+            for dependent in sorted(chosen):
+                if lost := matched.intersection(needs[dependent]):
+                    if dependent in named:
+                        raise InputError(
+                            f"{VARIABLE} names {dependent} and then removes {min(lost)}, which it "
+                            "requires. Keep both or remove both."
+                        )
+                    chosen.remove(dependent)
+                    dropped[dependent] = min(lost)
+        else:
+            chosen |= matched.union(*(needs[each] for each in matched))
+            named |= matched & {name}
+        named &= chosen
+    still_dropped = {name: lost for name, lost in dropped.items() if name not in chosen}
+    return Selection(frozenset(chosen), frozenset(named), still_dropped)
+
+
+def _suggestion(name: str, choices: Collection[str]) -> str:
+    import difflib
+
+    nearest = difflib.get_close_matches(name, choices, n=1, cutoff=0)
+    guess = f"Did you mean {nearest[0]!r}? " if nearest else ""
+    return f"{guess}`vllm-ascend-patches list --all` shows every id."

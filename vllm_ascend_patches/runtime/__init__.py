@@ -1,0 +1,1 @@
+"""Puts the active patches in place in a running process."""
