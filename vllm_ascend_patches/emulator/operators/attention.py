@@ -35,7 +35,7 @@ def attend(
     require(heads % kv_heads == 0, "the KV heads must divide the query heads")
     require(not causal or queries <= keys, "a sequence has more queries than tokens")
     # [KV head, query head within it, token, width]
-    q = query.float().transpose(0, 1).unflatten(0, (kv_heads, -1)) * scale
+    q = torch.unflatten(query.float().transpose(0, 1), 0, (kv_heads, -1)) * scale
     k, v = (each.float().transpose(0, 1)[:, None] for each in (key, value))
     result, log_sums = torch.empty(queries, heads, value.shape[2]), torch.empty(queries, heads)
     for start in range(0, queries, _QUERIES_AT_ONCE):
@@ -118,11 +118,11 @@ def flash_attention(
     require_shape(len(key), num_kv_heads, None, value=value)
     require_shape(None, None, mask=mask)
     lengths = seq_len.tolist()
-    sequences = list(zip(*(split_sequences(each, lengths) for each in (query, key, value))))
+    parts = [split_sequences(each, lengths) for each in (query, key, value)]
     require(min(mask.shape) >= max(lengths), "the mask must cover the longest sequence")
     # A float16 mask is added to the scores. In any other, 1 hides a token.
     bias = mask if mask.dtype == torch.float16 else mask * -3e38
-    _write(out, query, [attend(*each, scale_value, bias=bias)[0] for each in sequences])
+    _write(out, query, [attend(q, k, v, scale_value, bias=bias)[0] for q, k, v in zip(*parts)])
 
 
 @emulates("_npu_flash_attention_qlens")

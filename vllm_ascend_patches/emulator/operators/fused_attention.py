@@ -100,7 +100,7 @@ def _as_cache(pages: Tensor, kv_heads: int, block_size: int) -> Tensor:
     emulated_only(3, 4, cache_dimensions=pages.dim())
     if pages.dim() == 3:
         require_shape(None, block_size, None, cache=pages)
-        return pages.unflatten(2, (kv_heads, -1))
+        return torch.unflatten(pages, 2, (kv_heads, -1))
     require_shape(None, kv_heads, block_size, None, cache=pages)
     return pages.transpose(1, 2)
 

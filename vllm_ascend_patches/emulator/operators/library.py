@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 import json
 import sys
 from pathlib import Path
@@ -12,15 +11,25 @@ from typing import Any
 import torch
 from torch.library import Library
 
+from . import (  # noqa: F401  (importing these fills KERNELS and FAKES)
+    attention,
+    cache,
+    experts,
+    fused_attention,
+    gating,
+    mc2,
+    misc,
+    mla,
+    norms,
+    rotary,
+    shapes,
+    sorting,
+)
 from .contract import NotEmulated
 from .registry import FAKES, KERNELS, bind, refusing
 
-_KERNEL_MODULES = (
-    *("gating", "sorting", "experts", "mc2"),
-    *("norms", "rotary", "cache", "attention", "fused_attention", "mla", "misc", "shapes"),
-)
 # torch drops a library's operators when the library is collected.
-_libraries: dict[str, Library] = {}
+_libraries: dict[str, object] = {}
 
 
 def shipped_release() -> dict[str, Any]:
@@ -38,8 +47,6 @@ def shipped_release() -> dict[str, Any]:
 
 def install(torch_npu: ModuleType) -> None:
     """Give a stand-in `torch_npu` its operators and its `atb` submodule."""
-    for module in _KERNEL_MODULES:
-        importlib.import_module(f"{__package__}.{module}")
     release = shipped_release()
     emulated = {}
     for namespace, schemas in release["schemas"].items():
@@ -56,7 +63,7 @@ def install(torch_npu: ModuleType) -> None:
             setattr(home, name, emulated.get(name) or refusing(f"{path}.{name}"))
 
 
-def _define(namespace: str, schemas: list[str]) -> Library:
+def _define(namespace: str, schemas: list[str]) -> object:
     library: Any = Library(namespace, "FRAGMENT")  # type: ignore[no-untyped-call]
     for text in schemas:
         library.define(text)
@@ -68,4 +75,4 @@ def _define(namespace: str, schemas: list[str]) -> Library:
             library.impl(overload, refusing(f"{namespace}::{overload}"), "CPU")
         if overload in FAKES:
             library.impl(overload, bind(schema, FAKES[overload], refuse_others=False), "Meta")
-    return library  # type: ignore[no-any-return]
+    return library

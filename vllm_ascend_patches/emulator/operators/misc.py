@@ -17,7 +17,6 @@ from .contract import (
     require_shape,
 )
 from .registry import emulates
-from .waivers import Waiver, waive
 
 _FORMAT_ND, _FORMAT_FRACTAL_NZ = 2, 29
 
@@ -56,10 +55,7 @@ def top_k_top_p(logits: Tensor, p: Tensor | None, k: Tensor | None) -> Tensor:
     ascending, order = logits.float().sort(dim=-1, stable=True)
     if k is not None:
         vocabulary = logits.shape[1]
-        require_range(1, vocabulary, k=k)
-        # vLLM asks for the whole vocabulary where a request sets no top-k.
-        waive(Waiver.WHOLE_VOCABULARY, bool(((k > 1024) & (k == vocabulary)).any()))
-        require((k <= 1024) | (k == vocabulary), "k must be at most 1024")
+        require_range(1, min(vocabulary, 1024), k=k)
         lowest_kept = ascending.gather(1, vocabulary - k.long()[:, None])
         ascending.masked_fill_(ascending < lowest_kept, -math.inf)
     if p is not None:

@@ -60,7 +60,7 @@ def rotary_embedding(
 
     cos, sin = (half.repeat(1, 1, 2) for half in cos_sin_cache[positions, None].chunk(2, -1))
     for flat in (query, key):
-        heads = flat.unflatten(1, (flat.shape[1] // width, width))
+        heads = torch.unflatten(flat, 1, (flat.shape[1] // width, width))
         if is_neox_style:
             heads.copy_(rotate_halves(heads, cos, sin))
         else:

@@ -16,7 +16,7 @@ class Waiver(enum.Enum):
     ROTARY_WIDTH = "npu_apply_rotary_pos_emb takes heads of width 128"
     MLA_WIDTHS = "MLA takes a latent width of 512, a rope width of 64 and heads of width 128"
 
-    # Calls that vllm-ascend makes on every request, where the manual is silent or stricter.
+    # Calls that vllm-ascend makes in ordinary serving, where the manual is silent or stricter.
     PERMUTE_TYPES = "permute and unpermute are documented for bfloat16 and int64, with 2-D ids"
     UNPERMUTE_ABSENT_ROW = "unpermute is not documented for row -1; with weight 0 it adds nothing"
     MC2_REPEATED_EXPERTS = "a token's ids must differ; before torch 2.8, start-up draws them freely"
@@ -26,7 +26,6 @@ class Waiver(enum.Enum):
     TND_SHAPES = "fused attention documents TND for a few head widths, and pages only for MLA"
     RING_SHORT_CONTEXT = "ring MLA is documented for chunks no shorter than their queries"
     RING_MASK_BATCH = "ring MLA is documented for one mask, not for a copy for each sequence"
-    WHOLE_VOCABULARY = "top-k takes a k of at most 1024; the whole vocabulary keeps every token"
 
 
 _used: set[Waiver] = set()
