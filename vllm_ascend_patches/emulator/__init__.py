@@ -1,0 +1,1 @@
+"""torch_npu on the CPU, for machines without an NPU."""

@@ -1,0 +1,56 @@
+"""Fills the stand-in `torch_npu` and plugs it into torch."""
+
+from __future__ import annotations
+
+import sys
+from types import ModuleType
+from typing import Any
+
+import torch
+
+from vllm_ascend_patches.emulator import extension, hccl, npu, operators, placement
+
+
+def assemble(torch_npu: ModuleType) -> None:
+    placement.install()
+    torch._register_device_module("npu", npu)
+    _hide_accelerator()
+    _run_device_kernels_on_cpu()
+    hccl.install()
+    extension.install()
+
+    vars(torch_npu)["npu"] = sys.modules["torch_npu.npu"] = npu
+    sys.modules["torch_npu.npu.streams"] = npu
+    _add_module("torch_npu._C._distributed_c10d", ProcessGroupHCCL=hccl.ProcessGroupHCCL)
+    _add_module("torch_npu._C", _NPUTaskGroupHandle=object)
+    _add_module("torch_npu._inductor")
+    _add_module("torch_npu.profiler.dynamic_profile")
+    _add_module("torch_npu.op_plugin.atb._atb_ops", _register_atb_extensions=lambda: None)
+    operators.install(torch_npu)
+
+
+def _add_module(name: str, **attributes: object) -> ModuleType:
+    if name not in sys.modules:
+        parent, _, child = name.rpartition(".")
+        sys.modules[name] = vars(_add_module(parent))[child] = ModuleType(name)
+    vars(sys.modules[name]).update(attributes)
+    return sys.modules[name]
+
+
+def _hide_accelerator() -> None:
+    """torch takes a renamed back end for its accelerator, and would call into C++ for it."""
+    vars(torch._C).update(
+        _get_accelerator=lambda *args: torch.device("cpu"),
+        _accelerator_getAccelerator=lambda: None,
+    )
+
+
+def _run_device_kernels_on_cpu() -> None:
+    """vLLM registers its custom ops for the device's dispatch key, which no tensor here has."""
+    register = torch.library.Library.impl
+
+    def impl(library: Any, op_name: Any, fn: Any, dispatch_key: str = "", **kwargs: Any) -> None:
+        key = "CPU" if dispatch_key == "PrivateUse1" else dispatch_key
+        register(library, op_name, fn, key, **kwargs)
+
+    setattr(torch.library.Library, "impl", impl)  # noqa: B010

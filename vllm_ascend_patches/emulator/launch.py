@@ -1,0 +1,67 @@
+"""The environment that switches the emulator on, and the settings read back from it."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+SOCS = ("a2", "a3")
+
+SOC_VARIABLE = "VLLM_ASCEND_PATCHES_EMULATOR_SOC"
+TRACE_VARIABLE = "VLLM_ASCEND_PATCHES_EMULATOR_TRACE"
+TIMEOUT_VARIABLE = "VLLM_ASCEND_PATCHES_EMULATOR_TIMEOUT"
+
+_STAND_INS = str(Path(__file__).resolve().with_name("site"))
+
+_DEFAULTS = {
+    # Without these vLLM finds its address through a public resolver, and reports usage.
+    "VLLM_HOST_IP": "127.0.0.1",
+    "MASTER_ADDR": "127.0.0.1",
+    "GLOO_SOCKET_IFNAME": "lo",
+    "VLLM_NO_USAGE_STATS": "1",
+    "DO_NOT_TRACK": "1",
+    "HF_HUB_OFFLINE": "1",
+    # There are often more ranks than cores.
+    "OMP_NUM_THREADS": "1",
+}
+
+
+def environment(soc: str, base: Mapping[str, str]) -> dict[str, str]:
+    """`base`, changed so that any Python started in it finds an emulated NPU."""
+    others = [p for p in base.get("PYTHONPATH", "").split(os.pathsep) if p and p != _STAND_INS]
+    return {
+        **_DEFAULTS,
+        **base,
+        "PYTHONPATH": os.pathsep.join([_STAND_INS, *others]),
+        SOC_VARIABLE: _known_soc(soc),
+    }
+
+
+def soc() -> str:
+    """The emulated SoC: "a2" or "a3"."""
+    return _known_soc(os.environ.get(SOC_VARIABLE, "a2"))
+
+
+def trace_folder() -> Path | None:
+    folder = os.environ.get(TRACE_VARIABLE)
+    return Path(folder) if folder else None
+
+
+def collective_timeout() -> float:
+    """How many seconds a rank waits for the others where no deadlock can be proved."""
+    text = os.environ.get(TIMEOUT_VARIABLE) or "300"
+    try:
+        seconds = float(text)
+    except ValueError:
+        seconds = math.nan
+    if not seconds > 0:
+        raise ValueError(f"{TIMEOUT_VARIABLE} must be a positive number of seconds, not {text!r}")
+    return seconds
+
+
+def _known_soc(name: str) -> str:
+    if name not in SOCS:
+        raise ValueError(f"Unknown SoC {name!r}; the emulator has {' and '.join(SOCS)}")
+    return name

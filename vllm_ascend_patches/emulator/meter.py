@@ -1,0 +1,92 @@
+"""Counts what a run asks of the device. Importing this module does not import torch."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Literal
+
+from vllm_ascend_patches.emulator import launch
+
+Kind = Literal["operator", "collective", "host-read", "capture", "replay", "error"]
+
+
+@dataclass(frozen=True)
+class Event:
+    kind: Kind
+    name: str
+    # Collectives only: the group's global ranks, its kind, and the size of this rank's input.
+    ranks: tuple[int, ...] = ()
+    on_device: bool = True
+    bytes_sent: int = 0
+    # Errors only.
+    message: str = ""
+
+
+_recordings: list[list[Event]] = []
+
+
+def start() -> list[Event]:
+    """A list that receives each event until it is given to `stop`, in the same thread."""
+    # torch comes first: importing it installs the emulator, which imports the observer.
+    import torch  # noqa: F401
+
+    from vllm_ascend_patches.emulator import observer
+
+    observer.attach()
+    _recordings.append([])
+    return _recordings[-1]
+
+
+def stop(events: list[Event] | None = None) -> list[Event]:
+    """End that recording, or else the newest one, and return its events."""
+    from vllm_ascend_patches.emulator import observer
+
+    for index in reversed(range(len(_recordings))):
+        if events is None or _recordings[index] is events:
+            observer.detach()
+            return _recordings.pop(index)
+    raise RuntimeError("The meter has no such recording to stop")
+
+
+@contextmanager
+def recording() -> Iterator[list[Event]]:
+    events = start()
+    try:
+        yield events
+    finally:
+        stop(events)
+
+
+def emit(event: Event) -> None:
+    for events in _recordings:
+        events.append(event)
+    folder = launch.trace_folder()
+    if folder:
+        folder.mkdir(parents=True, exist_ok=True)
+        # Closed after each line, so that a killed rank loses nothing and a fork shares nothing.
+        with (folder / f"{os.getpid()}.jsonl").open("a") as trace:
+            trace.write(json.dumps({"rank": global_rank(), **asdict(event)}) + "\n")
+
+
+def global_rank() -> int | None:
+    """None outside torch's world, as in an engine core that holds no worker."""
+    distributed = sys.modules.get("torch.distributed")
+    return distributed.get_rank() if distributed and distributed.is_initialized() else None
+
+
+def read_trace(folder: str | Path) -> dict[int | None, list[Event]]:
+    """The events that a run wrote to its trace folder, by global rank."""
+    by_rank: dict[int | None, list[Event]] = {}
+    for file in sorted(Path(folder).glob("*.jsonl")):
+        # What follows the last line end is still being written.
+        for line in file.read_text().split("\n")[:-1]:
+            fields = json.loads(line)
+            events = by_rank.setdefault(fields.pop("rank"), [])
+            events.append(Event(**{**fields, "ranks": tuple(fields["ranks"])}))
+    return by_rank

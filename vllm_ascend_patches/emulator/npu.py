@@ -1,0 +1,171 @@
+"""The module `torch.npu`. Work is done when it is launched, so streams and events do nothing."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import nullcontext
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any
+
+import torch
+
+from vllm_ascend_patches.emulator import launch, observer, placement
+from vllm_ascend_patches.emulator.graphs import NPUGraph as NPUGraph
+from vllm_ascend_patches.emulator.graphs import graph as graph
+
+_DEVICES = 16
+_SOC_VERSIONS = {"a2": 220, "a3": 253}
+_DEVICE_NAMES = {"a2": "Ascend910B1", "a3": "Ascend910_9391"}
+
+# vLLM gives what is free to the KV cache, and insists that loading the model took some.
+_TOTAL_BYTES = 64 << 20
+_MODEL_BYTES = 1 << 20
+
+config = SimpleNamespace(allow_internal_format=False)
+# Named in annotations of the sleep mode, which is not emulated.
+memory = SimpleNamespace(NPUPluggableAllocator=object, MemPool=object)
+
+
+@dataclass
+class _Selection:
+    index: int = 0
+    earlier_allocations: int = 0
+    tracing: bool = False
+
+
+_selected = _Selection()
+
+
+class Event:
+    def __init__(self, *args: Any, **kwargs: Any) -> None: ...
+
+    def record(self, stream: Stream | None = None) -> None: ...
+
+    def wait(self, stream: Stream | None = None) -> None: ...
+
+    def query(self) -> bool:
+        return True
+
+    def synchronize(self) -> None:
+        synchronize()
+
+
+ExternalEvent = Event
+
+
+class Stream:
+    def __init__(self, *args: Any, **kwargs: Any) -> None: ...
+
+    def wait_stream(self, stream: Stream) -> None: ...
+
+    def wait_event(self, event: Event) -> None: ...
+
+    def record_event(self, event: Event | None = None) -> Event:
+        return event or Event()
+
+    def synchronize(self) -> None:
+        synchronize()
+
+
+_STREAM = Stream()
+
+
+def current_stream(device: object = None) -> Stream:
+    return _STREAM
+
+
+def default_stream(device: object = None) -> Stream:
+    return _STREAM
+
+
+def set_stream(stream: Stream) -> None: ...
+
+
+def stream(stream: Stream | None) -> nullcontext[None]:
+    return nullcontext()
+
+
+def synchronize(device: object = None) -> None:
+    observer.note_read("synchronize")
+
+
+def is_current_stream_capturing() -> bool:
+    return observer.is_capturing()
+
+
+def is_available() -> bool:
+    return True
+
+
+def is_initialized() -> bool:
+    return True
+
+
+def is_bf16_supported() -> bool:
+    return True
+
+
+def device_count() -> int:
+    return _DEVICES
+
+
+def current_device() -> int:
+    return _selected.index
+
+
+def set_device(device: int | str | torch.device) -> None:
+    """Every worker calls this first, so a run's settings take effect here."""
+    _selected.index = device if isinstance(device, int) else torch.device(device).index or 0
+    _selected.earlier_allocations = placement.allocations
+    sys.stderr.write(
+        f"vllm-ascend-patches: npu:{_selected.index} is an {launch.soc().upper()} emulated on "
+        "the CPU. Nothing runs on an NPU.\n"
+    )
+    if launch.trace_folder() and not _selected.tracing:
+        _selected.tracing = True
+        observer.attach()
+
+
+def device(device: object) -> nullcontext[None]:
+    return nullcontext()
+
+
+def get_soc_version() -> int:
+    return _SOC_VERSIONS[launch.soc()]
+
+
+def get_device_name(device: object = None) -> str:
+    return _DEVICE_NAMES[launch.soc()]
+
+
+def set_compile_mode(jit_compile: bool = False) -> None: ...
+
+
+def memory_allocated(device: object = None) -> int:
+    return _MODEL_BYTES if placement.allocations > _selected.earlier_allocations else 0
+
+
+max_memory_allocated = memory_allocated
+
+
+def mem_get_info(device: object = None) -> tuple[int, int]:
+    return _TOTAL_BYTES - memory_allocated(), _TOTAL_BYTES
+
+
+def memory_stats(device: object = None) -> dict[str, int]:
+    return {f"allocated_bytes.all.{when}": memory_allocated() for when in ("current", "peak")}
+
+
+def empty_cache() -> None: ...
+
+
+def reset_peak_memory_stats(device: object = None) -> None: ...
+
+
+def manual_seed_all(seed: int) -> None:
+    torch.default_generator.manual_seed(seed)
+
+
+def _is_in_bad_fork() -> bool:
+    return False

@@ -1,0 +1,160 @@
+"""Watches torch's operators while the meter is on or a graph is being captured."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any, Callable
+
+import torch
+from torch import Tensor
+from torch._ops import OpOverload
+from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes
+from torch.utils._pytree import tree_leaves
+
+from vllm_ascend_patches.emulator import memory, meter
+
+# Takes an operator, its arguments, its keyword arguments and its result.
+Recorder = Callable[[OpOverload, Any, Any, Any], None]
+
+_DEVICE_NAMESPACES = ("npu", "atb", "_C", "_C_ascend")
+_COLLECTIVE_NAMESPACES = ("c10d", "_c10d_functional")
+_CPU = torch._C.DispatchKey.CPU
+
+# Operators whose result, or its shape, the host learns from the data. In inference mode the
+# composite ones arrive whole, so they are listed beside those that they are made of.
+_READS = {
+    **dict.fromkeys(["item", "_local_scalar_dense", "is_nonzero"], "item"),
+    **dict.fromkeys(["nonzero", "nonzero_numpy", "argwhere", "where.default"], "nonzero"),
+    **dict.fromkeys(["_unique", "_unique2", "unique_dim", "unique_consecutive"], "unique"),
+    **{name: name for name in ("equal", "allclose", "masked_select", "bincount")},
+}
+
+
+class HostReadInCapture(RuntimeError):
+    """The host waited for the device while a graph was being captured."""
+
+
+class _Observer(TorchDispatchMode):
+    @classmethod
+    def is_infra_mode(cls) -> bool:
+        # dynamo does not compile under any other kind of mode, which would hide frozen choices.
+        return True
+
+    def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        kwargs = kwargs or {}
+        if _is_python_custom_op(op):
+            with self:
+                return op._op_dk(_CPU, *args, **kwargs)
+
+        inputs = tensors_in((args, kwargs))
+        if op.namespace in _DEVICE_NAMESPACES:
+            on_host = False
+            meter.emit(meter.Event("operator", op.overloadpacket.__name__))
+        else:
+            on_host = bool(inputs) and all(map(memory.is_on_host, inputs))
+            read = None if on_host else _read_by(op, args, kwargs)
+            if read:
+                _report_read(read)
+
+        result = op(*args, **kwargs)
+        for output in tensors_in(result):
+            is_new = not any(memory.share_storage(output, each) for each in inputs)
+            if is_new or op.namespace in _DEVICE_NAMESPACES:
+                memory.place(output, on_host=on_host)
+        if _thread.recorder and not on_host:
+            _thread.recorder(op, args, kwargs, result)
+        return result
+
+
+class _ThreadState(threading.local):
+    users = 0
+    recorder: Recorder | None = None
+
+
+_thread = _ThreadState()
+
+
+def attach() -> None:
+    """Watch this thread until `detach` has been called as often."""
+    _thread.users += 1
+    if _thread.users == 1:
+        torch._C._push_on_torch_dispatch_stack(_Observer())
+
+
+def detach() -> None:
+    if not _thread.users:
+        raise RuntimeError("The meter must be stopped by the thread that started it")
+    _thread.users -= 1
+    if not _thread.users:
+        torch._C._pop_torch_dispatch_stack(None)
+
+
+def suspended() -> AbstractContextManager[Any]:
+    """Hide the emulator's own work."""
+    return _disable_current_modes()
+
+
+@contextmanager
+def capturing(recorder: Recorder) -> Iterator[None]:
+    """Hand each operator that runs on the device to `recorder`."""
+    if is_capturing():
+        raise RuntimeError("A graph is already being captured")
+    attach()
+    _thread.recorder = recorder
+    try:
+        yield
+    finally:
+        _thread.recorder = None
+        detach()
+
+
+def is_capturing() -> bool:
+    return _thread.recorder is not None
+
+
+def note_read(name: str, tensor: Tensor | None = None) -> None:
+    """Report a wait for the device that passes through no operator."""
+    # Inside a kernel the mode is off the stack: there the device reads its own memory.
+    watching = _thread.users and torch._C._len_torch_dispatch_stack()
+    if watching and not (tensor is not None and memory.is_on_host(tensor)):
+        _report_read(name)
+
+
+def tensors_in(value: Any) -> list[Tensor]:
+    return [leaf for leaf in tree_leaves(value) if isinstance(leaf, Tensor)]
+
+
+def _report_read(name: str) -> None:
+    if is_capturing():
+        raise HostReadInCapture(f"The host cannot wait for the device ({name}) during a capture")
+    meter.emit(meter.Event("host-read", name))
+
+
+def _is_python_custom_op(op: OpOverload) -> bool:
+    """Such as vLLM's, whose body is host code that launches further operators."""
+    is_kernel = op.namespace in ("aten", "prim", *_DEVICE_NAMESPACES, *_COLLECTIVE_NAMESPACES)
+    return not is_kernel and torch._C._dispatch_has_computed_kernel_for_dispatch_key(
+        op.name(), _CPU
+    )
+
+
+def _read_by(op: OpOverload, args: Any, kwargs: Any) -> str | None:
+    """How this call makes the host wait for the device, if it does."""
+    name = op.overloadpacket.__name__
+    if name == "copy_" and memory.is_on_host(args[0]):
+        return "copy_"
+    if name == "index" and any(map(_is_device_mask, args[1])):
+        return "mask"
+    # Assigning one value under a mask is a masked fill, whose shapes are known.
+    if name in ("index_put", "index_put_") and any(map(_is_device_mask, args[1])):
+        return "mask" if args[2].numel() > 1 else None
+    if name == "repeat_interleave" and kwargs.get("output_size") is None:
+        repeats = args[0] if op._overloadname == "Tensor" else args[1]
+        return name if isinstance(repeats, Tensor) and not memory.is_on_host(repeats) else None
+    return _READS.get(name) or _READS.get(f"{name}.{op._overloadname}")
+
+
+def _is_device_mask(index: Tensor | None) -> bool:
+    return index is not None and index.dtype == torch.bool and not memory.is_on_host(index)

@@ -1,0 +1,3 @@
+from torchair import _refuse
+
+npu_stream_switch = npu_wait_tensor = _refuse
