@@ -29,8 +29,9 @@ class Installer:
             wrapt.register_post_import_hook(self._on_import, module)
 
     def status(self) -> dict[str, str]:
+        # Some targets are in models that a server never imports, so the first one counts.
         return {
-            name: "applied" if modules <= self._done else "pending"
+            name: "applied" if modules & self._done else "pending"
             for name, modules in self._modules.items()
         }
 

@@ -9,7 +9,7 @@ import torch
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast
 
-VOCABULARY = 256
+from vllm_ascend_patches.verify.case import VOCABULARY
 
 # Sixteen heads and sixteen experts, so that one checkpoint serves every layout up to 16 ranks.
 _COMMON: dict[str, Any] = {
@@ -53,6 +53,29 @@ MODELS: dict[str, dict[str, Any]] = {
     "qwen2_moe": {**_QWEN, "shared_expert_intermediate_size": 96},
     "qwen3_moe": {**_QWEN, "head_dim": 16, "norm_topk_prob": True},
     "glm4_moe": {**_DEEPSEEK_STYLE, "head_dim": 16, "routed_scaling_factor": 2.5},
+    "dots1": {
+        **_DEEPSEEK_STYLE,
+        "sliding_window": None,
+        "scoring_func": "sigmoid",
+        "topk_method": "noaux_tc",
+    },
+    "ernie4_5_moe": {
+        "moe_num_experts": 16,
+        "moe_k": 4,
+        "moe_num_shared_experts": 1,
+        "moe_layer_start_index": 0,
+        "head_dim": 16,
+    },
+    "hunyuan_v1_moe": {
+        "num_experts": 16,
+        "moe_topk": 4,
+        "moe_intermediate_size": 96,
+        "head_dim": 16,
+        "use_qk_norm": True,
+        "use_mixed_mlp_moe": True,
+        "num_shared_expert": 1,
+    },
+    "mixtral": {"num_local_experts": 16, "num_experts_per_tok": 4, "head_dim": 16},
     "deepseek_v2": {
         **_DEEPSEEK_STYLE,
         **_MLA,

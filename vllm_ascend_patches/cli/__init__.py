@@ -1,0 +1,1 @@
+"""The command line: arguments in, one report out, as text or as JSON."""

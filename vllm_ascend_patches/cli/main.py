@@ -1,0 +1,71 @@
+"""Fixes for mixture-of-experts serving on pinned vLLM and vllm-ascend releases."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from vllm_ascend_patches import PatchesError, __version__
+from vllm_ascend_patches.cli.output import printable
+from vllm_ascend_patches.plan.manifest import SOCS
+
+_EXIT_STATUS = "exit status: 0 fine, 1 a finding, 2 bad usage or input"
+
+
+def _parser() -> argparse.ArgumentParser:
+    report = argparse.ArgumentParser(add_help=False)
+    report.add_argument("--json", action="store_true", help="print the report as JSON")
+    elsewhere = argparse.ArgumentParser(add_help=False)
+    elsewhere.add_argument(
+        "--path",
+        action="append",
+        type=lambda text: Path(os.path.expanduser(text)),
+        metavar="DIR",
+        help="inspect this site-packages folder or unpacked image (repeatable)",
+    )
+    parser = argparse.ArgumentParser(
+        prog="vllm-ascend-patches", description=__doc__, epilog=_EXIT_STATUS
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(
+        name: str, module: str, summary: str, *parents: argparse.ArgumentParser
+    ) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary, parents=parents)
+        added.set_defaults(module=module)
+        return added
+
+    listing = command("list", "listing", "what a server started here gets", report, elsewhere)
+    listing.add_argument("--all", action="store_true", help="add expired and not-applicable ones")
+    show = command("show", "show", "all about one patch", report, elsewhere)
+    show.add_argument("id", metavar="ID")
+    matrix = command("matrix", "matrix", "the patches and pins of each vLLM release", report)
+    matrix.add_argument("--requirements", metavar="RELEASE", help="print its pins for pip")
+    verify = command("verify", "verify", "run reproducers, unpatched and patched, emulated", report)
+    verify.add_argument("ids", nargs="*", metavar="ID", help="default: every patch needed here")
+    emulate = command("emulate", "emulate", "run a command on the CPU emulator of torch_npu")
+    emulate.add_argument("--soc", type=str.lower, choices=SOCS, default="a2", help="default: a2")
+    emulate.add_argument("command", nargs=argparse.REMAINDER, metavar="-- COMMAND...")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = _parser().parse_args(argv)
+    try:
+        status: int = importlib.import_module(f"{__package__}.{args.module}").run(args)
+        sys.stdout.flush()
+    except PatchesError as error:
+        print(f"vllm-ascend-patches: {printable(str(error))}", file=sys.stderr)
+        return error.exit_status
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
+        return 128 + signal.SIGPIPE
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    return status

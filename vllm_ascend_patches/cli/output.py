@@ -1,0 +1,60 @@
+"""Prints reports. A terminal gets wrapped text; a pipe gets one line a row, for grep and awk."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any, Callable
+
+Report = Mapping[str, Any]
+
+_STYLES = {
+    **dict.fromkeys(["active", "right"], "green"),
+    **dict.fromkeys(["disabled", "unsupported"], "yellow"),
+    **dict.fromkeys(["drifted", "wrong-output", "hang", "crash"], "red"),
+}
+
+
+def emit(report: Report, as_json: bool, render: Callable[[Report], None]) -> None:
+    if as_json:
+        print(json.dumps({"schema": 1, **report}, indent=2))
+    else:
+        render(report)
+
+
+def printable(text: str) -> str:
+    """Text from outside, with terminal codes and what the locale cannot show spelled out."""
+    shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    encoding = sys.stdout.encoding or "ascii"
+    return shown.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def paragraph(text: str) -> None:
+    table([[text]])
+
+
+def table(rows: Sequence[Sequence[str]], header: Sequence[str] = ()) -> None:
+    """Only the last column wraps, so that an id is never split."""
+    rows = [[printable(cell) for cell in row] for row in rows]
+    if sys.stdout.isatty():
+        _print_wrapped(rows, header)
+        return
+    rows = [header, *rows] if header else rows
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def _print_wrapped(rows: Sequence[Sequence[str]], header: Sequence[str]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    grid = Table(box=None, pad_edge=False, show_header=bool(header))
+    titles = header or [""] * len(rows[0])
+    for number, title in enumerate(titles, 1):
+        grid.add_column(title, no_wrap=number < len(titles), overflow="fold")
+    for row in rows:
+        grid.add_row(*(Text(cell, style=_STYLES.get(cell, "")) for cell in row))
+    Console().print(grid)

@@ -1,0 +1,128 @@
+"""One data-parallel rank of a launch: the body of a forked process."""
+
+from __future__ import annotations
+
+import json
+import os
+import pkgutil
+import sys
+import threading
+import traceback
+from collections.abc import Mapping
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from vllm_ascend_patches import status
+from vllm_ascend_patches.verify.case import Launch
+from vllm_ascend_patches.verify.sessions import end_session
+
+
+class Answer(NamedTuple):
+    prompt: list[int]
+    tokens: list[int]
+    log_probabilities: list[dict[int, float]]  # of each step's likeliest tokens
+
+
+class WorkerProbe:
+    """vLLM mixes this into each worker."""
+
+    model_runner: Any
+
+    def describe(self, probe: str | None) -> dict[str, Any]:
+        layers = [
+            type(each)
+            for each in self.model_runner.model.modules()
+            if hasattr(each, "top_k") and hasattr(each, "quant_method")
+        ]
+        return {
+            "status": status(),
+            "probe": probe and pkgutil.resolve_name(probe)(self),
+            "layers": sorted({f"{layer.__module__}.{layer.__name__}" for layer in layers}),
+        }
+
+
+def serve_rank(
+    launch: Launch, rank: int, folder: Path, variables: Mapping[str, str], parent: Connection
+) -> None:
+    """Sends the workers' descriptions, the answers, then the descriptions again, each when told."""
+    os.setsid()
+    log = os.open(folder / "log", os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+    os.dup2(log, 1)
+    os.dup2(log, 2)
+    sys.stdout = sys.stderr = os.fdopen(log, "w", buffering=1)
+    os.environ.update(variables)
+    os.chdir(folder)
+    sys.path.insert(0, str(folder))
+    threading.Thread(target=_die_with_parent, args=[os.getppid()], daemon=True).start()
+    try:
+        engine = _start_engine(launch, folder / "model")
+        parent.send(engine.collective_rpc("describe", args=(launch.probe,)))
+        parent.recv()
+        parent.send(_generate(engine, launch, rank))
+        parent.recv()
+        parent.send(engine.collective_rpc("describe", args=(launch.probe,)))
+    except BaseException:
+        traceback.print_exc()
+        parent.send(None)
+    # A rank that left would take the others' collectives with it.
+    threading.Event().wait()
+
+
+def _die_with_parent(parent: int) -> None:
+    while os.getppid() == parent:
+        threading.Event().wait(1)
+    end_session(os.getpid())
+    os._exit(1)
+
+
+def _start_engine(launch: Launch, checkpoint: Path) -> Any:
+    from vllm import LLM, ModelRegistry
+    from vllm.plugins import load_general_plugins
+
+    load_general_plugins()
+    # Given only a model's name, vLLM starts another Python to look at its class.
+    architecture = json.loads((checkpoint / "config.json").read_text())["architectures"][0]
+    ModelRegistry.register_model(architecture, ModelRegistry.models[architecture].load_model_cls())
+    longest = max(sum(request) for requests in launch.requests for request in requests)
+    settings = {
+        "dtype": launch.dtype,
+        "tensor_parallel_size": launch.tp,
+        "enable_expert_parallel": launch.expert_parallel,
+        "enforce_eager": launch.eager,
+        "max_model_len": max(128, longest),
+        "max_num_batched_tokens": max(128, longest),
+        "max_num_seqs": 8,
+        "swap_space": 0,
+        "seed": 0,
+        "worker_extension_cls": f"{__name__}.WorkerProbe",
+    }
+    if not launch.eager:
+        settings["compilation_config"] = {"level": 3, "cudagraph_capture_sizes": [1, 2, 4, 8, 16]}
+    return LLM(str(checkpoint), **{**settings, **launch.engine_args})
+
+
+def _generate(engine: Any, launch: Launch, rank: int) -> list[Answer]:
+    from vllm import SamplingParams
+
+    requests = launch.requests[rank]
+    prompts = [request.prompt(seed=100 * rank + n) for n, request in enumerate(requests)]
+    outputs = engine.generate(
+        [{"prompt_token_ids": prompt} for prompt in prompts],
+        [
+            SamplingParams(temperature=0, max_tokens=each.new_tokens, ignore_eos=True, logprobs=5)
+            for each in requests
+        ],
+        use_tqdm=False,
+    )
+    return [
+        Answer(
+            prompt,
+            list(output.outputs[0].token_ids),
+            [
+                {token: top.logprob for token, top in step.items()}
+                for step in output.outputs[0].logprobs
+            ],
+        )
+        for prompt, output in zip(prompts, outputs)
+    ]

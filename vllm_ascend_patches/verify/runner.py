@@ -1,0 +1,147 @@
+"""Runs launches on the emulator. vLLM is imported once, and each launch is forked from here."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import importlib
+import multiprocessing
+import socket
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
+from typing import Any
+
+from vllm_ascend_patches.emulator import launch as emulator
+from vllm_ascend_patches.emulator.meter import read_trace
+from vllm_ascend_patches.plan.selection import VARIABLE
+from vllm_ascend_patches.verify.case import TOLERANCE, Launch
+from vllm_ascend_patches.verify.checkpoints import write_checkpoint
+from vllm_ascend_patches.verify.outcome import Outcome, Trace, explain_failure, score
+from vllm_ascend_patches.verify.rank import serve_rank
+from vllm_ascend_patches.verify.sessions import end_session
+
+# None of these loads a plugin or a layer of vllm-ascend's, so a fork starts as a new process would.
+_IMPORT_ONCE = (
+    "vllm.entrypoints.llm",
+    "vllm.v1.engine.core",
+    "vllm.v1.executor.multiproc_executor",
+)
+
+
+class _NoAnswer(Exception):
+    pass
+
+
+def run(launch: Launch, selection: str) -> Outcome:
+    """`selection` is the value of VLLM_ASCEND_PATCHES. This process must be on the emulator."""
+    for module in _IMPORT_ONCE:
+        importlib.import_module(module)
+    with tempfile.TemporaryDirectory(prefix="verify-") as name:
+        folder = Path(name)
+        write_checkpoint(launch.model, folder / "model", **launch.config)
+        for file, data in launch.files.items():
+            (folder / file).write_bytes(data)
+        if launch.plugin:
+            install_plugin(launch.plugin, folder)
+        try:
+            with _ranks(launch, selection, folder) as pipes:
+                workers = _collect(pipes, seconds=120 + 30 * launch.dp * launch.tp)
+                at_start = _trace(folder)
+                answers = _ask(pipes, launch.answer_within)
+                events = {r: all_[len(at_start.get(r, ())) :] for r, all_ in _trace(folder).items()}
+                workers_after = _ask(pipes, launch.answer_within)
+        except _NoAnswer:
+            return Outcome(*explain_failure(_log(folder), _trace(folder)), log=_log(folder))
+        except TimeoutError as error:
+            return Outcome("hang", str(error), log=_log(folder))
+        result = score(folder / "model", answers)
+        verdict = "right" if result.error <= TOLERANCE[launch.dtype] else "wrong-output"
+        return Outcome(
+            verdict, str(result), result, answers, events, workers, workers_after, _log(folder)
+        )
+
+
+def install_plugin(entry_point: str, site: Path) -> None:
+    info = site / "reproducer_plugin-0.dist-info"
+    info.mkdir()
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: reproducer-plugin\nVersion: 0\n")
+    (info / "entry_points.txt").write_text(f"[vllm.general_plugins]\nreproducer = {entry_point}\n")
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return int(server.getsockname()[1])
+
+
+@contextlib.contextmanager
+def _ranks(launch: Launch, selection: str, folder: Path) -> Iterator[list[Connection]]:
+    variables = {
+        VARIABLE: selection,
+        emulator.SOC_VARIABLE: launch.soc,
+        emulator.TRACE_VARIABLE: str(folder / "trace"),
+        "VLLM_WORKER_MULTIPROC_METHOD": launch.workers,
+        # With the scheduler in the caller's process, all requests arrive before the first step.
+        "VLLM_ENABLE_V1_MULTIPROCESSING": str(int(launch.dp > 1)),
+        "VLLM_USE_V1": "1",
+        "VLLM_CACHE_ROOT": str(folder),
+        "VLLM_RPC_BASE_PATH": str(folder),
+        **launch.variables,
+    }
+    if launch.dp > 1:
+        variables["VLLM_DP_SIZE"] = str(launch.dp)
+        variables["VLLM_DP_MASTER_IP"] = "127.0.0.1"
+        variables["VLLM_DP_MASTER_PORT"] = str(free_port())
+    gc.freeze()  # or each fork's collector copies, page by page, all that was imported
+    with contextlib.ExitStack() as stack:
+        pipes = []
+        for rank in range(launch.dp):
+            if launch.dp > 1:
+                variables["VLLM_DP_RANK"] = variables["VLLM_DP_RANK_LOCAL"] = str(rank)
+            ours, theirs = multiprocessing.Pipe()
+            process = multiprocessing.get_context("fork").Process(
+                target=serve_rank, args=(launch, rank, folder, variables, theirs)
+            )
+            process.start()
+            stack.callback(_end, process)
+            theirs.close()
+            pipes.append(stack.enter_context(ours))
+        yield pipes
+
+
+def _end(process: Any) -> None:
+    process.kill()
+    end_session(process.pid)
+    process.join()
+
+
+def _ask(pipes: Sequence[Connection], seconds: float) -> list[Any]:
+    for pipe in pipes:
+        pipe.send("go on")
+    return _collect(pipes, seconds)
+
+
+def _collect(pipes: Sequence[Connection], seconds: float) -> list[Any]:
+    """One list from each rank, joined in the order of the ranks."""
+    deadline = time.monotonic() + seconds
+    received: dict[Any, list[Any]] = {}
+    while waiting := [pipe for pipe in pipes if pipe not in received]:
+        ready: list[Any] = wait(waiting, timeout=max(0, deadline - time.monotonic()))
+        if not ready:
+            raise TimeoutError(f"no answer within {seconds:.0f} s")
+        for pipe in ready:
+            with contextlib.suppress(EOFError):
+                received[pipe] = pipe.recv()
+            if received.get(pipe) is None:
+                raise _NoAnswer
+    return [item for pipe in pipes for item in received[pipe]]
+
+
+def _trace(folder: Path) -> Trace:
+    return {r: events for r, events in read_trace(folder / "trace").items() if r is not None}
+
+
+def _log(folder: Path) -> str:
+    return (folder / "log").read_text(errors="replace")

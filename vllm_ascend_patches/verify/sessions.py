@@ -1,0 +1,33 @@
+"""Ends a process that we started in a session of its own, with all that it started."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import time
+
+import psutil
+
+
+def _members(session: int) -> list[psutil.Process]:
+    found = []
+    for pid in psutil.pids():
+        with contextlib.suppress(psutil.Error, OSError):
+            if os.getsid(pid) == session and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
+                found.append(psutil.Process(pid))
+    return found
+
+
+def end_session(session: int) -> None:
+    """Hung ranks ignore anything gentler than SIGKILL. The caller itself is spared."""
+    started = time.monotonic()
+    while members := [each for each in _members(session) if each.pid != os.getpid()]:
+        waited = time.monotonic() - started
+        if waited > 30:
+            raise TimeoutError(f"These processes do not end: {[each.pid for each in members]}")
+        for member in members:
+            with contextlib.suppress(psutil.Error):
+                # Python's tracker frees the others' shared memory and then ends by itself.
+                if waited > 3 or "resource_tracker" not in " ".join(member.cmdline()):
+                    member.kill()
+        time.sleep(0.02)
