@@ -8,11 +8,10 @@ import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import yaml
-
 from devtools import wheels
 from devtools.lock import lock_file, write_lock
 from devtools.workspace import CACHE, REPO, UV, exclusive, run, say
+from vllm_ascend_patches.plan.catalog import load_catalog
 
 # Measured with du. Stacks share one copy of each torch release and its CUDA libraries.
 _GB_PER_TORCH = 5.5
@@ -20,7 +19,7 @@ _GB_PER_STACK = 1.2
 
 
 def pins_by_release() -> dict[str, Mapping[str, str]]:
-    return {r["pins"]["vllm"]: r["pins"] for r in yaml.safe_load((REPO / "compat_matrix.yaml").read_text())["releases"]}
+    return {name: release.pins for name, release in load_catalog(REPO).releases.items()}
 
 
 def location(release: str) -> Path:

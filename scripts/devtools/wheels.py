@@ -6,6 +6,7 @@ import re
 import sys
 import tempfile
 import zipfile
+from collections.abc import Mapping
 from pathlib import Path
 
 from devtools.workspace import CACHE, exclusive, run, say
@@ -65,3 +66,7 @@ def sources(name: str, version: str) -> Path:
                 wheel.extractall(partial)
             partial.rename(folder)
     return folder
+
+
+def pair_sources(pins: Mapping[str, str]) -> list[Path]:
+    return [sources(name, pins[name]) for name in ("vllm", "vllm-ascend")]

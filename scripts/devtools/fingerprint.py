@@ -1,0 +1,67 @@
+"""Write each patch's fingerprints.json from the published wheels of the matrix."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+
+from devtools import wheels
+from devtools.workspace import REPO, say
+from vllm_ascend_patches.plan.catalog import load_catalog
+from vllm_ascend_patches.plan.installation import find_in
+from vllm_ascend_patches.plan.manifest import Manifest
+from vllm_ascend_patches.plan.sources import Snapshot, Sources, module_of
+
+# Differs in every release. It identifies one that has none of a patch's own symbols.
+_LANDMARK = "vllm_ascend.worker.model_runner_v1:NPUModelRunner"
+
+
+def _snapshot(patch: Manifest, release: str, sources: Sources) -> Snapshot:
+    variants = [variant for variant in patch.variants if release in variant.releases]
+    symbols = {
+        symbol: sources.fingerprint(symbol)
+        for variant in variants or patch.variants
+        for symbol in variant.symbols
+    }
+    if not variants and not any(symbols[s] for s in symbols if s.startswith("vllm_ascend.")):
+        symbols[_LANDMARK] = sources.fingerprint(_LANDMARK)
+    return Snapshot(symbols, {m: sources.file_digest(m) for m in map(module_of, symbols)})
+
+
+def render(patch: Manifest, stacks: dict[str, Sources]) -> str:
+    snapshots = {release: _snapshot(patch, release, stacks[release]) for release in stacks}
+    for variant in patch.variants:
+        for symbol in variant.symbols:
+            if not any(sources.fingerprint(symbol) for sources in stacks.values()):
+                sys.exit(f"{patch.id}: no release of the matrix has {symbol}. Is it misspelt?")
+        for faulty in variant.releases:
+            for other, sources in stacks.items():
+                if other not in variant.releases and sources.matches(snapshots[faulty]):
+                    sys.exit(
+                        f"{patch.id}: its symbols are the same on {faulty} and {other}. "
+                        f"List {other} in that variant, or add a witness that tells them apart."
+                    )
+    return json.dumps({name: each._asdict() for name, each in snapshots.items()}, indent=1) + "\n"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/fingerprint", description=__doc__)
+    parser.add_argument("--check", action="store_true", help="write nothing; fail if any is stale")
+    args = parser.parse_args()
+    catalog = load_catalog(REPO)
+    stacks = {
+        name: Sources(find_in(wheels.pair_sources(release.pins)).folders)
+        for name, release in catalog.releases.items()
+    }
+    for patch in catalog.patches.values():
+        file, text = patch.folder / "fingerprints.json", render(patch, stacks)
+        if not file.exists() or file.read_text() != text:
+            if args.check:
+                sys.exit(f"{file} is stale. Run scripts/fingerprint.")
+            file.write_text(text)
+            say(f"Wrote {file}")
+
+
+if __name__ == "__main__":
+    main()

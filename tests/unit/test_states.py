@@ -1,0 +1,191 @@
+"""The plan on the published source, as it is and as vendors and operators change it."""
+
+import ast
+import shutil
+
+import pytest
+
+from devtools import wheels
+from vllm_ascend_patches.plan.catalog import load_catalog
+from vllm_ascend_patches.plan.diagnosis import State
+from vllm_ascend_patches.plan.installation import find_in
+from vllm_ascend_patches.plan.planner import make_plan
+
+CATALOG = load_catalog()
+SUM, REGISTRATION = "shared-expert-tp-sum", "shared-moe-registration"
+LAYERS = "vllm_ascend.ops.common_fused_moe"
+GLM = "vllm.model_executor.models.glm4_moe"
+
+
+def published(pins):
+    return make_plan(CATALOG, find_in(wheels.pair_sources(pins)), {"VLLM_ASCEND_PATCHES": "all"})
+
+
+def drift(site):
+    site.edit(GLM, "if self.tp_size > 1:", "if self.tp_size > 2:")
+    return site
+
+
+@pytest.mark.parametrize("release", CATALOG.releases.values(), ids=CATALOG.releases)
+def test_the_matrix_says_what_the_plan_decides(release):
+    plan = published(release.pins)
+    assert {each.patch.id for each in plan.having(State.ACTIVE)} == set(release.patches)
+    assert not any(each.state.unknown_source for each in plan.decisions.values())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("release", ["0.9.1", "0.11.0", "0.13.0", "0.18.0", "0.23.0"])
+def test_no_patch_is_active_outside_the_matrix(release):
+    plan = published({"vllm": release, "vllm-ascend": release})
+    states = {each.state for each in plan.decisions.values()}
+    assert states <= {State.EXPIRED, State.NOT_APPLICABLE, State.UNSUPPORTED}
+
+
+def test_each_state(site):
+    assert site("0.12.0", "a").states()[SUM] == "expired"
+    assert site("0.9.2", "b").states()[SUM] == "not-applicable"
+    stack = site()
+    assert stack.states()[SUM] == "active"
+    assert stack.states(VLLM_ASCEND_PATCHES=f"-{SUM}")[SUM] == "disabled"
+    assert drift(stack).states()[SUM] == "drifted"
+    stack.claim("vllm", "0.11.0")
+    stack.claim("vllm_ascend", "0.11.0")
+    assert stack.states()[SUM] == "unsupported"
+
+
+@pytest.mark.parametrize(
+    ("patch", "variant"),
+    [
+        pytest.param(patch, variant, id=f"{patch.id}-{variant.releases[0]}")
+        for patch in CATALOG.patches.values()
+        for variant in patch.variants
+    ],
+)
+def test_one_more_line_in_any_target_or_witness_is_drift(site, patch, variant):
+    stack = site(variant.releases[0])
+    for symbol in variant.symbols:
+        module, _, name = symbol.partition(":")
+        original = stack.file(module).read_bytes()
+        tree = node = ast.parse(original)
+        for part in name.split("."):
+            if not any(getattr(child, "name", None) == part for child in node.body):
+                node.body += ast.parse(f"def {part}(): pass").body  # an inherited method
+            node = next(child for child in node.body if getattr(child, "name", None) == part)
+        node.body += ast.parse("changed = True").body
+        stack.write(stack.file(module), ast.unparse(tree).encode())
+        decision = stack.plan().decisions[patch.id]
+        assert decision.state is State.DRIFTED
+        assert f"{name} differs in {stack.file(module)}" in decision.reason
+        stack.write(stack.file(module), original)
+
+
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
+def test_comments_and_line_ends_are_no_drift(site, line_end):
+    stack = site()
+    stack.edit(LAYERS, "# Matrix multiply.", "# Ours now.")
+    for file in (stack.file(LAYERS), stack.file(GLM)):
+        stack.write(file, b"\xef\xbb\xbf" + line_end.join(file.read_bytes().splitlines()))
+    assert stack.states()[SUM] == "active"
+
+
+def test_half_of_another_release_is_drift(site):
+    stack = site()
+    stack.write(stack.file(GLM), site("0.12.0", "later").file(GLM).read_bytes())
+    assert stack.states()[SUM] == "drifted"
+
+
+def test_drift_in_a_requirement_spreads(site):
+    decision = drift(site()).plan().decisions[REGISTRATION]
+    assert decision.state is State.DRIFTED
+    assert f"requires {SUM}, where Glm4MoE differs" in decision.reason
+
+
+def test_drift_is_an_error_only_where_insisted_on(site):
+    stack = drift(site())
+
+    def counts(**environment):
+        plan = stack.plan(**environment)
+        return bool(plan.warnings), bool(plan.errors)
+
+    assert counts() == (True, False)
+    assert counts(VLLM_ASCEND_PATCHES="shared-*") == (True, False)
+    assert counts(VLLM_ASCEND_PATCHES=SUM) == (False, True)
+    assert counts(VLLM_ASCEND_PATCHES_STRICT="1") == (False, True)
+    assert counts(VLLM_ASCEND_PATCHES_STRICT="1", VLLM_ASCEND_PATCHES="-shared-*") == (False, False)
+
+
+@pytest.mark.parametrize(
+    ("vllm", "ascend"),
+    [
+        ("0.10.2+empty", "0.10.2rc2.dev0"),
+        ("0.1.dev1+g1234567", "0.0.0"),
+        ("0.13.0", "0.13.0"),
+        ("main", "main"),
+    ],
+)
+@pytest.mark.parametrize("release", ["0.9.2", "0.10.2"])
+def test_known_source_outranks_versions(site, release, vllm, ascend):
+    stack = site(release)
+    stack.claim("vllm", vllm)
+    stack.claim("vllm_ascend", ascend)
+    plan = stack.plan()
+    assert {each.patch.id for each in plan.having(State.ACTIVE)} == set(
+        CATALOG.releases[release].patches
+    )
+    assert not plan.warnings
+
+
+def test_unsupported_patches_share_one_line(site):
+    stack = drift(site())
+    stack.edit(LAYERS, "assert self.quant_method is not None", "pass")
+    stack.claim("vllm", "0.1.dev1+g1234567")
+    stack.claim("vllm_ascend", "0.0.0")
+    (warning,) = stack.plan().warnings
+    assert SUM in warning
+    assert REGISTRATION in warning
+
+
+def test_removing_a_requirement_warns(site):
+    plan = site().plan(VLLM_ASCEND_PATCHES=f"-{SUM}")
+    assert plan.decisions[REGISTRATION].state is State.DISABLED
+    assert f"{REGISTRATION} is disabled too" in plan.warnings[0]
+
+
+def test_naming_a_needless_patch_is_a_notice(site):
+    plan = site("0.12.0").plan(VLLM_ASCEND_PATCHES=f"{REGISTRATION},-{SUM}")
+    assert (len(plan.notices), plan.warnings, plan.errors) == (1, [], [])
+
+
+def test_a_symbol_can_show_the_fix_and_an_expired_requirement_is_met(site, checkout):
+    manifest = checkout / "patches/shared_expert_tp_sum/manifest.yaml"
+    manifest.write_text(f"{manifest.read_text()}  symbol: {LAYERS}:sum_shared\n")
+    catalog, stack = load_catalog(checkout), site()
+    assert stack.plan(catalog).decisions[SUM].state is State.ACTIVE
+    stack.edit(LAYERS, "def fused_experts_moge(", "def sum_shared(")
+    decisions = stack.plan(catalog, VLLM_ASCEND_PATCHES=f"-{SUM}").decisions
+    assert (decisions[SUM].state, decisions[REGISTRATION].state) == (State.EXPIRED, State.ACTIVE)
+
+
+def test_contract_evidence_is_outside_the_default_set(site, checkout):
+    manifest = checkout / "patches/shared_moe_registration/manifest.yaml"
+    manifest.write_text(manifest.read_text().replace("reproduced", "contract"))
+    catalog, stack = load_catalog(checkout), site()
+    assert stack.plan(catalog).decisions[REGISTRATION].state is State.DISABLED
+    everything = stack.plan(catalog, VLLM_ASCEND_PATCHES="all")
+    assert everything.decisions[REGISTRATION].state is State.ACTIVE
+
+
+def test_nothing_applies_without_vllm_ascend(site):
+    stack = site()
+    for folder in stack.folder.glob("vllm_ascend*"):
+        shutil.rmtree(folder)
+    assert set(stack.states().values()) == {"not-applicable"}
+
+
+def test_the_digest_follows_the_selection_and_the_fixes(site, checkout):
+    stack, catalog = site(), load_catalog(checkout)
+    digest = stack.plan().digest()
+    assert stack.plan(catalog).digest() == digest
+    assert stack.plan(VLLM_ASCEND_PATCHES=SUM).digest() != digest
+    (checkout / "patches/shared_moe_registration/fix_layer.py").write_text("")
+    assert stack.plan(catalog).digest() != digest
