@@ -18,6 +18,8 @@ _CONDITIONS = {
     "min_tp": "tensor parallel size >= {}",
     "min_dp": "data parallel size >= {}",
     "min_ranks": "DP x TP >= {}",
+    "min_redundant": "redundant experts >= {}",
+    "eplb": "EPLB {}",
     "soc": "SoC {}",
     "models": "model type {}",
     "releases": "vLLM {}",
@@ -25,6 +27,7 @@ _CONDITIONS = {
     "out_of_tree": ("a built-in model", "a model from another plugin"),
     "expert_parallel": ("no expert parallel", "expert parallel"),
     "eager": ("graph mode", "eager mode"),
+    "quantized": ("float weights", "quantized weights"),
 }
 
 

@@ -10,6 +10,7 @@ from vllm_ascend_patches.plan import document
 from vllm_ascend_patches.plan.document import Field
 
 SOCS = ("a2", "a3")
+EPLB_MODES = ("static", "dynamic", "record")
 
 
 def _texts(field: Field) -> list[str]:
@@ -27,6 +28,9 @@ _CONDITIONS: dict[str, Callable[[Field], object]] = {
     "min_tp": Field.count,
     "min_dp": Field.count,
     "min_ranks": Field.count,
+    "eplb": lambda field: [mode.one_of(EPLB_MODES) for mode in field.each(at_least=1)],
+    "min_redundant": Field.count,
+    "quantized": Field.flag,
 }
 
 
