@@ -90,6 +90,10 @@ def synchronize(device: object = None) -> None:
     observer.note_read("synchronize")
 
 
+def graph_pool_handle() -> tuple[int, int]:
+    return 0, 0
+
+
 def is_current_stream_capturing() -> bool:
     return observer.is_capturing()
 

@@ -47,6 +47,7 @@ def install() -> None:
     methods = {"to": _move, "cpu": _cpu, "npu": _npu, "pin_memory": _pin_memory}
     for name, method in methods.items():
         setattr(Tensor, name, method)
+    setattr(Tensor, "is_npu", property(lambda tensor: not memory.is_on_host(tensor)))  # noqa: B010
     vars(torch)["Generator"] = _Generator
 
 
