@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import os
+import sys
 
 from vllm_ascend_patches.errors import InputError, InstallError, PatchesError
 
@@ -15,16 +17,21 @@ def apply() -> None:
 
     Raises a `PatchesError` where a server would refuse to start.
     """
-    from vllm_ascend_patches.plan.selection import is_switched_off
+    from vllm_ascend_patches.plan import selection
 
-    if not is_switched_off(os.environ):
-        from vllm_ascend_patches.runtime import startup
+    # Ray workers get only the variables that vLLM knows of. The kill switch must reach them too.
+    known = getattr(sys.modules.get("vllm.envs"), "environment_variables", {})
+    for name in (selection.VARIABLE, selection.STRICT_VARIABLE):
+        if name in os.environ:
+            known[name] = functools.partial(os.environ.get, name)
+    if not selection.is_switched_off(os.environ):
+        from vllm_ascend_patches.runtime.startup import this_process
 
-        startup.apply()
+        this_process.apply()
 
 
 def status() -> dict[str, str]:
     """This process's active patches: `applied`, or `pending` until their targets are imported."""
-    from vllm_ascend_patches.runtime import startup
+    from vllm_ascend_patches.runtime.startup import this_process
 
-    return startup.status()
+    return this_process.status()

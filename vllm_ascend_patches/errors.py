@@ -15,3 +15,8 @@ class InputError(PatchesError):
 
 class InstallError(PatchesError):
     """A patch that was asked for cannot be put in place."""
+
+
+def printable(text: str) -> str:
+    """Text from outside, with terminal codes and line ends spelled out."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

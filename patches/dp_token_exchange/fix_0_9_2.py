@@ -3,7 +3,6 @@
 from typing import Any
 
 import torch
-from vllm import envs
 from vllm.forward_context import get_forward_context
 
 from vllm_ascend_patches.runtime.overrides import Function, wraps
@@ -22,7 +21,7 @@ def note_who_exchanges(original: Function, layer: Any, *args: Any, **kwargs: Any
     if layer.dp_size > 1:
         # The methods of a quantized model send tokens to their experts by themselves.
         plain = type(layer.quant_method).__name__ == "UnquantizedFusedMoEMethod"
-        get_forward_context().needs_dp_exchange = plain and envs.VLLM_USE_V1
+        get_forward_context().needs_dp_exchange = plain
     return original(layer, *args, **kwargs)
 
 

@@ -32,4 +32,4 @@ def mark_layer(original: Function, block: Any, *args: Any, **kwargs: Any) -> Non
 
 
 def is_marked(layer: Any) -> bool:
-    return getattr(layer, "block_always_sums", False)
+    return "block_always_sums" in vars(layer)  # a getattr that misses is slow on a Module

@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
         "errors": plan.errors,
     }
     emit(report, args.json, _render)
-    return int(bool(plan.errors or plan.having(State.DRIFTED)))
+    return int(bool(plan.errors or plan.mispaired or plan.having(State.DRIFTED)))
 
 
 def _render(report: Report) -> None:

@@ -7,6 +7,8 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, Callable
 
+from vllm_ascend_patches.errors import printable
+
 Report = Mapping[str, Any]
 
 _STYLES = {
@@ -23,11 +25,9 @@ def emit(report: Report, as_json: bool, render: Callable[[Report], None]) -> Non
         render(report)
 
 
-def printable(text: str) -> str:
-    """Text from outside, with terminal codes and what the locale cannot show spelled out."""
-    shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+def _shown(text: str) -> str:
     encoding = sys.stdout.encoding or "ascii"
-    return shown.encode(encoding, "backslashreplace").decode(encoding)
+    return printable(text).encode(encoding, "backslashreplace").decode(encoding)
 
 
 def paragraph(text: str) -> None:
@@ -36,7 +36,7 @@ def paragraph(text: str) -> None:
 
 def table(rows: Sequence[Sequence[str]], header: Sequence[str] = ()) -> None:
     """Only the last column wraps, so that an id is never split."""
-    rows = [[printable(cell) for cell in row] for row in rows]
+    rows = [[_shown(cell) for cell in row] for row in rows]
     if sys.stdout.isatty():
         _print_wrapped(rows, header)
         return

@@ -69,7 +69,8 @@ def diagnose(
         reason = f"the {known or claimed} stack does not have the fault"
         return Decision(patch, State.NOT_APPLICABLE, reason)
     if claimed:
-        return Decision(patch, State.DRIFTED, "; ".join(sources.differences(snapshots[claimed])))
+        differences = dict.fromkeys(sources.differences(snapshots[claimed]))
+        return Decision(patch, State.DRIFTED, "; ".join(differences))
     if patch.since and version and not version.is_devrelease and version < Version(patch.since):
         reason = f"the fault came with vllm-ascend {patch.since}"
         return Decision(patch, State.NOT_APPLICABLE, reason)

@@ -11,6 +11,7 @@ import yaml
 from packaging.version import InvalidVersion, Version
 
 from vllm_ascend_patches.errors import InputError
+from vllm_ascend_patches.plan.files import read_bytes
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -82,7 +83,7 @@ class Field(NamedTuple):
 
 def read(file: Path) -> Field:
     try:
-        node = yaml.compose(file.read_bytes(), Loader=_LOADER)
+        node = yaml.compose(read_bytes(file), Loader=_LOADER)
     except OSError as error:
         raise InputError(f"{file} cannot be read: {error.strerror}.") from error
     except yaml.YAMLError as error:

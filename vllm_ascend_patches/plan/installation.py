@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-import ast
-import importlib.metadata
 import importlib.util
+import os
 import re
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from vllm_ascend_patches.errors import InputError
+from vllm_ascend_patches.plan.files import read_bytes
 from vllm_ascend_patches.plan.matrix import PINNED
 
 _PACKAGES = {"vllm": "vllm", "vllm-ascend": "vllm_ascend"}
+_METADATA = {"dist-info": "METADATA", "egg-info": "PKG-INFO"}
 
 
 class Installation(NamedTuple):
@@ -27,11 +29,8 @@ class Installation(NamedTuple):
 
 def find_current() -> Installation:
     """What this interpreter would import."""
-    versions = {}
-    for name in PINNED:
-        found = next(iter(importlib.metadata.distributions(name=name)), None)
-        if found is not None:
-            versions[name] = _version(found)
+    sites = [Path(entry) for entry in sys.path]
+    versions = {name: found[0] for name, found in _versions(sites).items()}
     folders = {}
     for name, package in _PACKAGES.items():
         spec = importlib.util.find_spec(package)
@@ -39,8 +38,7 @@ def find_current() -> Installation:
             folders[package] = Path(spec.origin).parent
         elif name in versions:
             # A folder of that name in the working directory hides an editable install.
-            site = Path(str(importlib.metadata.distribution(name).locate_file("")))
-            folders[package] = _locate(package, [site])
+            folders[package] = _locate(package, sites)
     return Installation(versions, folders)
 
 
@@ -48,16 +46,13 @@ def find_in(paths: Sequence[Path]) -> Installation:
     """What is installed in other site-packages folders, or in unpacked images."""
     sites = [site for path in paths for site in _sites(path)]
     versions = {}
-    for name in PINNED:
-        found = importlib.metadata.distributions(name=name, path=[str(site) for site in sites])
-        distinct = sorted(set(map(_version, found)))
-        if len(distinct) > 1:
+    for name, found in _versions(sites).items():
+        if len(set(found)) > 1:
             raise InputError(
-                f"--path holds several versions of {name}: {', '.join(distinct)}. "
+                f"--path holds several versions of {name}: {', '.join(sorted(set(found)))}. "
                 "Give the one site-packages folder that the server uses."
             )
-        if distinct:
-            versions[name] = distinct[0]
+        versions[name] = found[0]
     return Installation(
         versions,
         {
@@ -68,16 +63,38 @@ def find_in(paths: Sequence[Path]) -> Installation:
     )
 
 
-def _version(distribution: importlib.metadata.Distribution) -> str:
-    # Parsing all of the metadata, which holds a README, would take many times as long.
-    text = distribution.read_text("METADATA") or distribution.read_text("PKG-INFO") or ""
-    match = re.search(r"(?m)^Version: *(\S+)", text)
-    return match[1] if match else "unknown"
+def _versions(sites: Sequence[Path]) -> dict[str, list[str]]:
+    """Not by importlib.metadata, which would take as long as all the rest of our start-up."""
+    found: dict[str, list[str]] = {}
+    for site in sites:
+        for entry in _entries(site):
+            stem, _, kind = entry.rpartition(".")
+            name = stem.partition("-")[0].lower().replace("_", "-")
+            if name in PINNED and kind in _METADATA:
+                match = re.search(r"(?m)^Version: *(\S+)", _text(site / entry / _METADATA[kind]))
+                found.setdefault(name, []).append(match[1] if match else "unknown")
+    return found
+
+
+def _entries(site: Path) -> list[str]:
+    try:
+        return [entry for entry in os.listdir(site) if entry.endswith("-info")]
+    except OSError:  # sys.path may name what is no folder
+        return []
+
+
+def _text(file: Path) -> str:
+    try:
+        return read_bytes(file).decode("utf-8", "replace")
+    except OSError:
+        return ""
 
 
 def _sites(path: Path) -> list[Path]:
-    if not path.is_dir():
-        raise InputError(f"--path {path} is no folder. Give a site-packages or an unpacked image.")
+    if not os.path.isdir(path) or not os.access(path, os.R_OK | os.X_OK):
+        raise InputError(
+            f"--path {path} is no folder that can be read. Give a site-packages or an unpacked image."
+        )
     prefixes = ("", "*/", "usr/local/*/", "usr/*/", "opt/*/", "opt/*/envs/*/", "root/*/envs/*/")
     nested = {s for prefix in prefixes for s in path.glob(f"{prefix}lib*/python3*/*-packages")}
     return [path.absolute(), *sorted(site.absolute() for site in nested)]
@@ -102,10 +119,9 @@ def _locate(package: str, sites: Sequence[Path]) -> Path:
 
 def _editable_folders(package: str, site: Path) -> Iterator[Path]:
     for file in site.glob("*.pth"):
-        for line in file.read_text("utf-8", "replace").splitlines():
+        for line in _text(file).splitlines():
             if line.startswith("/"):
                 yield Path(line.strip(), package)
     for file in site.glob("__editable___*_finder.py"):
-        mapping = re.search(r"(?m)^MAPPING\b.*?= *(\{.*\})", file.read_text("utf-8", "replace"))
-        if mapping and (folder := ast.literal_eval(mapping[1]).get(package)):
-            yield Path(folder)
+        if match := re.search(rf"(?m)^MAPPING\b.*'{package}': '([^']+)'", _text(file)):
+            yield Path(match[1])

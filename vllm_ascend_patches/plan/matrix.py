@@ -52,13 +52,32 @@ def parse_version(text: str) -> Version | None:
 
 def identify(versions: Mapping[str, str], releases: Sequence[Release]) -> Release | None:
     """The row that the installed version strings point to, if any."""
-    pair = {name: parse_version(versions.get(name, "")) for name in ("vllm", "vllm-ascend")}
-    # A development build's number only guesses at the next release, so it contradicts nothing.
-    telling = {name: v for name, v in pair.items() if v is not None and not v.is_devrelease}
+    telling = _telling(versions)
     for release in reversed(releases):
         if telling and all(Version(release.pins[name]) == v for name, v in telling.items()):
             return release
     return None
+
+
+def wrong_pair(versions: Mapping[str, str], releases: Sequence[Release]) -> str | None:
+    """Says so if one of the two is in the matrix, but with another partner."""
+    telling = _telling(versions)
+    if len(telling) < 2 or identify(versions, releases):
+        return None
+    rows = [identify({name: versions[name]}, releases) for name in telling]
+    pairs = [f"vllm {row.name} with vllm-ascend {row.pins['vllm-ascend']}" for row in rows if row]
+    if not pairs:
+        return None
+    return (
+        f"vllm {versions['vllm']} does not go with vllm-ascend {versions['vllm-ascend']}. "
+        f"Install {' or '.join(pairs)}."
+    )
+
+
+def _telling(versions: Mapping[str, str]) -> dict[str, Version]:
+    pair = {name: parse_version(versions.get(name, "")) for name in ("vllm", "vllm-ascend")}
+    # A development build's number only guesses at the next release, so it contradicts nothing.
+    return {name: v for name, v in pair.items() if v is not None and not v.is_devrelease}
 
 
 def off_pin(versions: Mapping[str, str], release: Release) -> list[str]:

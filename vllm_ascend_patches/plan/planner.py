@@ -9,7 +9,7 @@ from vllm_ascend_patches.plan.catalog import Catalog
 from vllm_ascend_patches.plan.diagnosis import Decision, State, diagnose
 from vllm_ascend_patches.plan.fingerprint import digest
 from vllm_ascend_patches.plan.installation import Installation
-from vllm_ascend_patches.plan.matrix import Release, identify
+from vllm_ascend_patches.plan.matrix import Release, identify, wrong_pair
 from vllm_ascend_patches.plan.selection import (
     STRICT_VARIABLE,
     VARIABLE,
@@ -25,6 +25,7 @@ class Plan(NamedTuple):
     installation: Installation
     release: Release | None
     decisions: Mapping[str, Decision]  # in the order of install
+    mispaired: bool  # and the source does not say otherwise
     notices: list[str]
     warnings: list[str]
     errors: list[str]  # a server does not start with any
@@ -64,7 +65,11 @@ def make_plan(catalog: Catalog, installation: Installation, environment: Mapping
         if decision.state is State.ACTIVE and name not in selection.chosen:
             reason = _why_left_out(decision, selection)
             decisions[name] = decision._replace(state=State.DISABLED, reason=reason)
-    plan = Plan(installation, release, decisions, [], [], [])
+    unknown = any(decision.state.unknown_source for decision in decisions.values())
+    pairing = unknown and wrong_pair(installation.versions, list(catalog.releases.values()))
+    plan = Plan(
+        installation, release, decisions, bool(pairing), [], [pairing] if pairing else [], []
+    )
     _add_messages(
         plan, selection, strict=not is_switched_off(environment) and is_strict(environment)
     )

@@ -11,6 +11,7 @@ from vllm_ascend_patches.errors import InputError
 
 VARIABLE = "VLLM_ASCEND_PATCHES"
 STRICT_VARIABLE = "VLLM_ASCEND_PATCHES_STRICT"
+MOST_CHARACTERS = 16384
 # Quotes come from env files; curly quotes, long dashes and invisible marks from pasted text.
 _TYPING = {
     **dict.fromkeys(map(ord, "'\"`\u2018\u2019\u201c\u201d\u200b\ufeff"), ""),
@@ -36,7 +37,7 @@ def is_switched_off(environment: Mapping[str, str]) -> bool:
 def is_strict(environment: Mapping[str, str]) -> bool:
     value = " ".join(words(environment.get(STRICT_VARIABLE, "")))
     if value not in ("", "0", "false", "no", "off", "1", "true", "yes", "on"):
-        raise InputError(f"{STRICT_VARIABLE} is {value!r}. Set it to 1 or 0.")
+        raise InputError(f"{STRICT_VARIABLE} is {value[:80]!r}. Set it to 1 or 0.")
     return value in ("1", "true", "yes", "on")
 
 
@@ -50,6 +51,11 @@ def find_id(typed: str, ids: Collection[str]) -> str:
 
 def select(text: str, needs: Mapping[str, Collection[str]], default: Collection[str]) -> Selection:
     """`needs` has every id as a key, with all that it requires, directly or not."""
+    if len(text) > MOST_CHARACTERS:
+        raise InputError(
+            f"{VARIABLE} has {len(text)} characters, over the limit of {MOST_CHARACTERS}. "
+            "A glob such as 'eplb-*' stands for many ids."
+        )
     steps = words(text)
     if not steps or steps[0].startswith("-"):
         steps.insert(0, "default")
@@ -59,10 +65,10 @@ def select(text: str, needs: Mapping[str, Collection[str]], default: Collection[
     dropped: dict[str, str] = {}
     for step in steps:
         name = step.removeprefix("-")
-        matched = set(groups[name] if name in groups else fnmatch.filter(needs, name))
+        matched = set(groups[name] if name in groups else _matching(name, needs))
         if not matched and name not in groups:
             hint = _suggestion(name, [*needs, *groups])
-            raise InputError(f"{VARIABLE} has {step!r}, which matches no patch. {hint}")
+            raise InputError(f"{VARIABLE} has {step[:80]!r}, which matches no patch. {hint}")
         if step == "none":
             chosen, dropped = set(), {}
         elif step.startswith("-"):
@@ -82,6 +88,13 @@ def select(text: str, needs: Mapping[str, Collection[str]], default: Collection[
         named &= chosen
     still_dropped = {name: lost for name, lost in dropped.items() if name not in chosen}
     return Selection(frozenset(chosen), frozenset(named), still_dropped)
+
+
+def _matching(glob: str, ids: Collection[str]) -> list[str]:
+    try:
+        return fnmatch.filter(ids, glob)
+    except re.error:  # a range such as [z-a], on Python 3.9
+        return []
 
 
 def _suggestion(name: str, choices: Collection[str]) -> str:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import ast
 import json
+import os
 import warnings
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from vllm_ascend_patches.errors import InputError
+from vllm_ascend_patches.plan.files import read_bytes
 from vllm_ascend_patches.plan.fingerprint import digest, fingerprint
 from vllm_ascend_patches.plan.manifest import Manifest
 
@@ -26,7 +28,7 @@ def read_snapshots(patch: Manifest) -> dict[str, Snapshot]:
     try:
         snapshots = {
             release: Snapshot(dict(entry["symbols"]), dict(entry["files"]))
-            for release, entry in json.loads(file.read_bytes()).items()
+            for release, entry in json.loads(read_bytes(file)).items()
         }
         current = all(
             set(snapshots[release].symbols) == set(variant.symbols)
@@ -59,8 +61,11 @@ class Sources:
     def file(self, module: str) -> Path:
         package, *rest = module.split(".")
         path = self._folders[package].joinpath(*rest)
-        initializer = path / "__init__.py"
-        return initializer if initializer.exists() else path.with_suffix(".py")
+        return (
+            path / "__init__.py"
+            if os.path.isfile(path / "__init__.py")
+            else path.with_suffix(".py")
+        )
 
     def file_digest(self, module: str) -> str | None:
         if module not in self._digests:
@@ -72,7 +77,11 @@ class Sources:
         module, _, name = symbol.partition(":")
         if module not in self._trees:
             self._trees[module] = self._parse(module)
-        return fingerprint(self._trees[module], name)
+        try:
+            return fingerprint(self._trees[module], name)
+        except RecursionError:
+            self._problems[module] = "is nested too deeply"
+            return None
 
     def differences(self, snapshot: Snapshot) -> Iterator[str]:
         """Says, lazily, which of the snapshot's symbols are otherwise here."""
@@ -81,9 +90,10 @@ class Sources:
             if self.file_digest(module) == snapshot.files.get(module, ""):
                 continue
             found = self.fingerprint(symbol)
-            if found != expected or module in self._problems:
-                problem = self._problems.get(module)
-                detail = problem or f"found {found or 'none'}, expected {expected or 'none'}"
+            if module in self._problems:
+                yield f"{self.file(module)} {self._problems[module]}"
+            elif found != expected:
+                detail = f"found {found or 'none'}, expected {expected or 'none'}"
                 yield f"{symbol.partition(':')[2]} differs in {self.file(module)} ({detail})"
 
     def matches(self, snapshot: Snapshot) -> bool:
@@ -91,18 +101,21 @@ class Sources:
 
     def _read(self, module: str) -> bytes | None:
         try:
-            return self.file(module).read_bytes()
+            data = read_bytes(self.file(module))
         except FileNotFoundError:
             return None
         except OSError as error:
-            self._problems[module] = f"the file cannot be read: {error.strerror}"
+            self._problems[module] = f"cannot be read ({error.strerror})"
             return b""
+        if not data:
+            self._problems[module] = "is empty"
+        return data
 
     def _parse(self, module: str) -> ast.Module:
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # upstream's invalid escapes are not ours to report
                 return ast.parse(self._read(module) or b"")
-        except (SyntaxError, ValueError, RecursionError) as error:
-            self._problems[module] = f"the file is not valid Python: {error}"
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            self._problems[module] = f"is not valid Python ({error})"
             return ast.parse("")

@@ -12,7 +12,7 @@ Function = Callable[..., Any]
 
 class Override(NamedTuple):
     symbol: str
-    mode: str
+    mode: str  # "wraps", "replaces", or "guards": a wrapper of the runtime's own
     function: Function
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import faulthandler
 import json
 import os
 import pkgutil
@@ -51,6 +52,7 @@ def serve_rank(
     os.dup2(log, 1)
     os.dup2(log, 2)
     sys.stdout = sys.stderr = os.fdopen(log, "w", buffering=1)
+    faulthandler.enable()
     os.environ.update(variables)
     os.chdir(folder)
     sys.path.insert(0, str(folder))
@@ -97,6 +99,8 @@ def _start_engine(launch: Launch, checkpoint: Path) -> Any:
         "seed": 0,
         "worker_extension_cls": f"{__name__}.WorkerProbe",
     }
+    if launch.w8a8:
+        settings["quantization"] = "ascend"
     if not launch.eager:
         settings["compilation_config"] = {"level": 3, "cudagraph_capture_sizes": [1, 2, 4, 8, 16]}
     return LLM(str(checkpoint), **{**settings, **launch.engine_args})
