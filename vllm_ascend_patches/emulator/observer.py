@@ -20,7 +20,6 @@ Recorder = Callable[[OpOverload, Any, Any, Any], None]
 
 _DEVICE_NAMESPACES = ("npu", "atb", "_C", "_C_ascend")
 _COLLECTIVE_NAMESPACES = ("c10d", "_c10d_functional")
-_CPU = torch._C.DispatchKey.CPU
 
 # Operators whose result, or its shape, the host learns from the data. In inference mode the
 # composite ones arrive whole, so they are listed beside those that they are made of.
@@ -46,7 +45,7 @@ class _Observer(TorchDispatchMode):
         kwargs = kwargs or {}
         if _is_python_custom_op(op):
             with self:
-                return op._op_dk(_CPU, *args, **kwargs)
+                return op._op_dk(torch._C.DispatchKey.CPU, *args, **kwargs)
 
         inputs = tensors_in((args, kwargs))
         if op.namespace in _DEVICE_NAMESPACES:
@@ -74,13 +73,15 @@ class _ThreadState(threading.local):
 
 
 _thread = _ThreadState()
+# torch frees a mode as it pops it, unless someone else holds it too.
+_observer = _Observer()
 
 
 def attach() -> None:
     """Watch this thread until `detach` has been called as often."""
     _thread.users += 1
     if _thread.users == 1:
-        torch._C._push_on_torch_dispatch_stack(_Observer())
+        torch._C._push_on_torch_dispatch_stack(_observer)
 
 
 def detach() -> None:
@@ -134,10 +135,9 @@ def _report_read(name: str) -> None:
 
 def _is_python_custom_op(op: OpOverload) -> bool:
     """Such as vLLM's, whose body is host code that launches further operators."""
-    is_kernel = op.namespace in ("aten", "prim", *_DEVICE_NAMESPACES, *_COLLECTIVE_NAMESPACES)
-    return not is_kernel and torch._C._dispatch_has_computed_kernel_for_dispatch_key(
-        op.name(), _CPU
-    )
+    if op.namespace in ("aten", "prim", *_DEVICE_NAMESPACES, *_COLLECTIVE_NAMESPACES):
+        return False
+    return bool(torch._C._dispatch_has_computed_kernel_for_dispatch_key(op.name(), "CPU"))
 
 
 def _read_by(op: OpOverload, args: Any, kwargs: Any) -> str | None:
