@@ -50,7 +50,9 @@ def _run_device_kernels_on_cpu() -> None:
     register = torch.library.Library.impl
 
     def impl(library: Any, op_name: Any, fn: Any, dispatch_key: str = "", **kwargs: Any) -> None:
-        key = "CPU" if dispatch_key == "PrivateUse1" else dispatch_key
-        register(library, op_name, fn, key, **kwargs)
+        # torch's own libraries come with CPU kernels.
+        if dispatch_key == "PrivateUse1" and not str(fn.__module__).startswith("torch."):
+            dispatch_key = "CPU"
+        register(library, op_name, fn, dispatch_key, **kwargs)
 
     setattr(torch.library.Library, "impl", impl)  # noqa: B010

@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 
 from vllm_ascend_patches.emulator import launch
+from vllm_ascend_patches.emulator.operators import compiled
 
 _BUILD_INFO = "vllm_ascend._build_info"
 _KERNELS = "vllm_ascend.vllm_ascend_C"
@@ -34,8 +35,10 @@ class _Finder(MetaPathFinder, Loader):
     def exec_module(self, module: ModuleType) -> None:
         if module.__name__ == _BUILD_INFO:
             vars(module).update(__getattr__=_build_setting, __sleep_mode_enabled__=False)
-        else:
+        elif launch.has_extension():
             _define_kernels()
+        else:
+            raise ModuleNotFoundError(f"No module named {_KERNELS!r}", name=_KERNELS)
 
 
 def install() -> None:
@@ -62,6 +65,8 @@ def _define_kernels() -> None:
             name = library.define(schema)
             for key in ("CPU", "Meta"):
                 library.impl(name, kernel, key)
+    for schema, kernel in compiled.kernels().items():
+        _LIBRARIES[-1].impl(_LIBRARIES[-1].define(schema), kernel, "CPU")
 
 
 def _weak_ref_tensor(tensor: Tensor) -> Tensor:

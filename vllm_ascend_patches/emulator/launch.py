@@ -10,6 +10,7 @@ from pathlib import Path
 SOCS = ("a2", "a3")
 
 SOC_VARIABLE = "VLLM_ASCEND_PATCHES_EMULATOR_SOC"
+EXTENSION_VARIABLE = "VLLM_ASCEND_PATCHES_EMULATOR_EXTENSION"
 TRACE_VARIABLE = "VLLM_ASCEND_PATCHES_EMULATOR_TRACE"
 TIMEOUT_VARIABLE = "VLLM_ASCEND_PATCHES_EMULATOR_TIMEOUT"
 
@@ -42,6 +43,14 @@ def environment(soc: str, base: Mapping[str, str]) -> dict[str, str]:
 def soc() -> str:
     """The emulated SoC: "a2" or "a3"."""
     return _known_soc(os.environ.get(SOC_VARIABLE, "a2"))
+
+
+def has_extension() -> bool:
+    """Whether vllm-ascend's compiled extension can be imported."""
+    text = os.environ.get(EXTENSION_VARIABLE) or "1"
+    if text not in ("0", "1"):
+        raise ValueError(f"{EXTENSION_VARIABLE} must be 0 or 1, not {text!r}")
+    return text == "1"
 
 
 def trace_folder() -> Path | None:
