@@ -40,7 +40,12 @@ class Launch:
     files: Mapping[str, bytes] = field(default_factory=dict)  # put in the working directory
     probe: str | None = None  # "module:function", given each worker before and after the requests
     answer_within: float = 55  # seconds from the first request, after which the launch has hung
-    w8a8: bool = False
+    w8a8: bool = False  # dynamic W8A8 MLPs in a bfloat16 model
+    extension: bool = True  # whether vllm-ascend's compiled extension is there
+
+    def __post_init__(self) -> None:
+        if self.w8a8:
+            object.__setattr__(self, "dtype", "bfloat16")
 
     @property
     def dp(self) -> int:
@@ -52,6 +57,7 @@ class Launch:
         words += [
             "eager" if self.eager else "graph",
             "W8A8" if self.w8a8 else self.dtype,
+            "no-extension" * (not self.extension),
             "spawn" * (self.workers == "spawn"),
         ]
         return " ".join(filter(None, words))

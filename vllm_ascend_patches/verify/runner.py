@@ -22,6 +22,7 @@ from vllm_ascend_patches.verify.checkpoints import write_checkpoint
 from vllm_ascend_patches.verify.outcome import Outcome, Trace, explain_failure, score
 from vllm_ascend_patches.verify.rank import serve_rank
 from vllm_ascend_patches.verify.sessions import end_session
+from vllm_ascend_patches.verify.w8a8 import quantize_checkpoint
 
 # None of these loads a plugin or a layer of vllm-ascend's, so a fork starts as a new process would.
 _IMPORT_ONCE = (
@@ -42,6 +43,7 @@ def run(launch: Launch, selection: str) -> Outcome:
     with tempfile.TemporaryDirectory(prefix="verify-") as name:
         folder = Path(name)
         write_checkpoint(launch.model, folder / "model", **launch.config)
+        reference = quantize_checkpoint(folder / "model") if launch.w8a8 else folder / "model"
         for file, data in launch.files.items():
             (folder / file).write_bytes(data)
         if launch.plugin:
@@ -57,7 +59,7 @@ def run(launch: Launch, selection: str) -> Outcome:
             return Outcome(*explain_failure(_log(folder), _trace(folder)), log=_log(folder))
         except TimeoutError as error:
             return Outcome("hang", str(error), log=_log(folder))
-        result = score(folder / "model", answers)
+        result = score(reference, answers)
         verdict = "right" if result.error <= TOLERANCE[launch.dtype] else "wrong-output"
         return Outcome(
             verdict, str(result), result, answers, events, workers, workers_after, _log(folder)
@@ -81,6 +83,7 @@ def _ranks(launch: Launch, selection: str, folder: Path) -> Iterator[list[Connec
     variables = {
         VARIABLE: selection,
         emulator.SOC_VARIABLE: launch.soc,
+        emulator.EXTENSION_VARIABLE: str(int(launch.extension)),
         emulator.TRACE_VARIABLE: str(folder / "trace"),
         "VLLM_WORKER_MULTIPROC_METHOD": launch.workers,
         # With the scheduler in the caller's process, all requests arrive before the first step.

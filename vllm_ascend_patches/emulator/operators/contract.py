@@ -70,8 +70,9 @@ def emulated_only(*modelled: object, **arguments: object) -> None:
 
 
 def undefined(*shape: int, dtype: torch.dtype = torch.float32) -> Tensor:
-    """Memory that a device does not write. NaN makes any use of it show."""
-    return torch.full(shape, math.nan, dtype=dtype)
+    """Memory that a device does not write. NaN, or a large integer, makes any use show."""
+    value = math.nan if dtype.is_floating_point else torch.iinfo(dtype).max
+    return torch.full(shape, value, dtype=dtype)
 
 
 def pad_undefined(rows: Tensor, total: int) -> Tensor:

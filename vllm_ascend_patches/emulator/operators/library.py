@@ -21,6 +21,7 @@ from . import (  # noqa: F401  (importing these fills KERNELS and FAKES)
     misc,
     mla,
     norms,
+    quantization,
     rotary,
     shapes,
     sorting,

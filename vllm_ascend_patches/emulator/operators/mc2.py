@@ -20,8 +20,9 @@ from .contract import (
     require_shape,
     undefined,
 )
+from .quantization import quantize_rows
 from .registry import emulates
-from .sorting import sort_slots, weighted_sum
+from .sorting import sort_by_local_expert, sort_slots, weighted_sum
 from .waivers import Waiver, waive
 
 Dispatched = tuple[Tensor, Tensor, Tensor, Tensor, Tensor, Tensor, Tensor]
@@ -120,7 +121,7 @@ def _group(name: str, ranks: int, rank: int) -> dist.ProcessGroup:
     return group
 
 
-def _exchange(rows: Tensor, sent: Tensor, received: Tensor, group: dist.ProcessGroup) -> Tensor:
+def exchange(rows: Tensor, sent: Tensor, received: Tensor, group: dist.ProcessGroup) -> Tensor:
     """`sent` and `received` count rows by [rank, local expert]."""
     result = rows.new_empty(int(received.sum()), rows.shape[1])
     dist.all_to_all_single(result, rows, received.sum(1).tolist(), sent.sum(1).tolist(), group)
@@ -142,13 +143,6 @@ def _exchange_counts(layout: Layout, sent: Tensor, group: dist.ProcessGroup) -> 
     return incoming[:, 3:]
 
 
-def _sort_by_local_expert(received: Tensor) -> tuple[Tensor, Tensor]:
-    """`sort_slots` for rows that arrive by rank, and within a rank by expert."""
-    ranks, local_experts = received.shape
-    experts = torch.arange(local_experts).repeat(ranks)
-    return sort_slots(experts.repeat_interleave(received.flatten()))
-
-
 @emulates("npu_moe_distribute_dispatch", "npu_moe_distribute_dispatch_v2")
 def dispatch(
     operator: str,
@@ -161,9 +155,11 @@ def dispatch(
     x_active_mask: Tensor | None,
     group_tp: str,  # unused with a single TP rank
     tp_world_size: int,
+    quant_mode: int,
     global_bs: int,
     expert_token_nums_type: int,
 ) -> Dispatched:
+    emulated_only(0, 2, quant_mode=quant_mode)
     emulated_only(0, 1, tp_world_size=tp_world_size)
     require_halves(x=x)
     require_shape(None, None, x=x)
@@ -176,16 +172,17 @@ def dispatch(
 
     with collectives.fused(operator, group):
         received = _exchange_counts(layout, sent, group)
-        rows = _exchange(x[slots // layout.k], sent, received, group)
+        rows = exchange(x[slots // layout.k], sent, received, group)
 
     require(len(rows) <= layout.capacity, "repeated expert_ids overflow the output")
-    order, _ = _sort_by_local_expert(received)
+    order, _ = sort_by_local_expert(received)
+    rows, scales = quantize_rows(rows[order]) if quant_mode else (rows[order], undefined(0))
     counts = received.sum(0)
     handle = torch.zeros(layout.handle_size, dtype=torch.int32)
     handle[: len(places)] = places ^ _SCRAMBLE
     return (
-        pad_undefined(rows[order], layout.capacity),
-        undefined(layout.capacity),
+        pad_undefined(rows, layout.capacity),
+        pad_undefined(scales, layout.capacity),
         handle,
         counts if expert_token_nums_type == 1 else counts.cumsum(0),
         received.flatten().int() ^ _SCRAMBLE,
@@ -240,9 +237,9 @@ def combine(
         "ep_send_counts must be as dispatch returned it",
     )
 
-    _, arrival_places = _sort_by_local_expert(received)
+    _, arrival_places = sort_by_local_expert(received)
     with collectives.fused(operator, group):
-        rows = _exchange(expand_x[arrival_places], received, sent, group)
+        rows = exchange(expand_x[arrival_places], received, sent, group)
 
     # A masked token's slots are -1, which is the undefined row.
     rows = pad_undefined(rows, len(rows) + 1)

@@ -28,6 +28,12 @@ def format_cast(input: Tensor, acl_format: int) -> Tensor:
     return input.clone(memory_format=torch.contiguous_format)
 
 
+@emulates("npu_format_cast_.acl_format")
+def format_cast_in_place(input: Tensor, acl_format: int) -> Tensor:
+    emulated_only(_FORMAT_ND, _FORMAT_FRACTAL_NZ, acl_format=acl_format)
+    return input
+
+
 @emulates("npu_prefetch")
 def prefetch(input: Tensor, dependency: Tensor | None, max_size: int, offset: int) -> None:
     """It only warms a device's cache."""

@@ -64,8 +64,31 @@ def swiglu(input: Tensor, dim: int) -> Tensor:
 
 
 @fakes("npu_grouped_matmul")
-def grouped_matmul(x: list[Tensor], weight: list[Tensor]) -> list[Tensor]:
-    return [x[0].new_empty(x[0].shape[0], weight[0].shape[2])]
+def grouped_matmul(
+    x: list[Tensor], weight: list[Tensor], output_dtype: torch.dtype | None
+) -> list[Tensor]:
+    return [x[0].new_empty(x[0].shape[0], weight[0].shape[-1], dtype=output_dtype)]
+
+
+@fakes("npu_dynamic_quant")
+def dynamic_quant(input: Tensor) -> tuple[Tensor, ...]:
+    return quantize(input), input.new_empty(input.shape[:-1], dtype=torch.float32)
+
+
+@fakes("npu_quant_matmul")
+def quant_matmul(x1: Tensor, x2: Tensor, output_dtype: torch.dtype | None) -> Tensor:
+    return x1.new_empty(x1.shape[0], x2.shape[1], dtype=output_dtype)
+
+
+@fakes("npu_dequant_swiglu_quant")
+def dequant_swiglu_quant(x: Tensor) -> tuple[Tensor, ...]:
+    return dynamic_quant(swiglu(x, -1))
+
+
+@fakes("npu_grouped_matmul_swiglu_quant")
+def grouped_matmul_swiglu_quant(x: Tensor, weight: Tensor) -> tuple[Tensor, ...]:
+    rows, scales = dynamic_quant(x.new_empty(x.shape[0], weight.shape[2] // 2))
+    return rows, scales, _like(scales)
 
 
 @fakes("npu_moe_gating_top_k_softmax")
@@ -100,11 +123,11 @@ def finalize_routing(
 
 @fakes("npu_moe_init_routing_v2")
 def init_routing_v2(
-    x: Tensor, expert_idx: Tensor, active_expert_range: list[int]
+    x: Tensor, expert_idx: Tensor, quant_mode: int, active_expert_range: list[int]
 ) -> tuple[Tensor, ...]:
     slots, (start, end) = expert_idx.numel(), active_expert_range
     return (
-        x.new_empty(slots, x.shape[1]),
+        x.new_empty(slots, x.shape[1], dtype=torch.int8 if quant_mode == 1 else x.dtype),
         x.new_empty(slots, dtype=torch.int32),
         x.new_empty(end - start, dtype=torch.int64),
         x.new_empty(slots, dtype=torch.float32),
@@ -135,11 +158,12 @@ def dispatch(
     ep_world_size: int,
     moe_expert_num: int,
     tp_world_size: int,
+    quant_mode: int,
     global_bs: int,
 ) -> Dispatched:
     layout = Layout.of(operator, expert_ids, ep_world_size, moe_expert_num, global_bs)
     return (
-        x.new_empty(layout.capacity, x.shape[1]),
+        x.new_empty(layout.capacity, x.shape[1], dtype=torch.int8 if quant_mode else x.dtype),
         x.new_empty(layout.capacity, dtype=torch.float32),
         x.new_empty(layout.handle_size, dtype=torch.int32),
         x.new_empty(layout.local_experts, dtype=torch.int64),

@@ -11,7 +11,6 @@ from torch import Tensor
 
 from .contract import (
     FLOATS,
-    NotEmulated,
     emulated_only,
     pad_undefined,
     require,
@@ -21,6 +20,7 @@ from .contract import (
     require_shape,
     undefined,
 )
+from .quantization import quantize_rows
 from .registry import emulates
 from .waivers import Waiver, waive
 
@@ -33,6 +33,13 @@ def sort_slots(ids: Tensor, active: Tensor | None = None) -> tuple[Tensor, Tenso
     places = torch.full((ids.numel(),), -1, dtype=torch.int32)
     places[slots] = torch.arange(len(slots), dtype=torch.int32)
     return slots, places
+
+
+def sort_by_local_expert(received: Tensor) -> tuple[Tensor, Tensor]:
+    """`sort_slots` for rows that arrive by rank, and within a rank by expert."""
+    ranks, local_experts = received.shape
+    experts = torch.arange(local_experts).repeat(ranks)
+    return sort_slots(experts.repeat_interleave(received.flatten()))
 
 
 def weighted_sum(rows: Tensor, weights: Tensor) -> Tensor:
@@ -97,6 +104,7 @@ def finalize_routing(
 def init_routing_v2(
     x: Tensor,
     expert_idx: Tensor,
+    scale: Tensor | None,
     active_num: int,
     expert_capacity: int,  # documented as unused when nothing is dropped
     expert_num: int,
@@ -104,15 +112,19 @@ def init_routing_v2(
     expert_tokens_num_flag: bool,
     quant_mode: int,
     active_expert_range: list[int],
+    row_idx_type: int,
 ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     require(quant_mode in (-1, 1), "quant_mode must be -1 or 1")
     require(expert_tokens_num_type in (1, 2), "expert_tokens_num_type must be 1 or 2")
     require(expert_tokens_num_flag, "expert_tokens_num_flag must be True")
-    emulated_only(-1, quant_mode=quant_mode)
+    require_range(0, 1, row_idx_type=row_idx_type)
     emulated_only(1, expert_tokens_num_type=expert_tokens_num_type)
-    if x.dtype == torch.int8:
-        raise NotEmulated("int8 rows are not emulated")
-    require_floats(x=x)
+    if quant_mode == 1:
+        emulated_only(False, smoothing=scale is not None)
+        require_floats(x=x)
+    require_dtype(*FLOATS, torch.int8, x=x)
+    require_dtype(torch.float32, scale=scale)
+    require_shape(len(x), scale=scale)
     require_dtype(torch.int32, expert_idx=expert_idx)
     require_shape(None, None, x=x)
     require_shape(len(x), None, expert_idx=expert_idx)
@@ -123,10 +135,36 @@ def init_routing_v2(
     require(0 <= start < end <= expert_num, "active_expert_range must lie within expert_num")
     require(expert_idx < expert_num, "expert_idx must be below expert_num")
 
-    slots, places = sort_slots(expert_idx, (expert_idx >= start) & (expert_idx < end))
-    rows = pad_undefined(x[slots // expert_idx.shape[1]], active_num)
+    active = (expert_idx >= start) & (expert_idx < end)
+    slots, places = sort_slots(expert_idx, active)
+    if quant_mode == 1:
+        x, scale = quantize_rows(x)
+    tokens = slots // expert_idx.shape[1]
+    scales = undefined(0) if scale is None else scale[tokens]
     counts = torch.bincount(expert_idx.flatten()[slots] - start, minlength=end - start)
-    return rows, places, counts, undefined(active_num)
+    if row_idx_type == 1:
+        waive(Waiver.INACTIVE_SLOTS, len(slots) < active_num)
+        places = torch.cat([slots, sort_slots(expert_idx, ~active)[0]]).int()
+    return pad_undefined(x[tokens], active_num), places, counts, pad_undefined(scales, active_num)
+
+
+@emulates("npu_moe_re_routing")
+def re_routing(
+    tokens: Tensor, expert_token_num_per_rank: Tensor, per_token_scales: Tensor | None
+) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    table = expert_token_num_per_rank
+    require_dtype(*FLOATS, torch.int8, tokens=tokens)
+    require_dtype(torch.int32, torch.int64, expert_token_num_per_rank=table)
+    require_dtype(torch.float32, per_token_scales=per_token_scales)
+    require_shape(None, None, tokens=tokens, expert_token_num_per_rank=table)
+    require_shape(len(tokens), per_token_scales=per_token_scales)
+    require_range(1, 16383, hidden_size=tokens.shape[1])
+    require((table >= 0) & (table.sum() == len(tokens)), "the counts must add up to the rows")
+    waive(Waiver.FLOAT32, tokens.dtype == torch.float32)
+    waive(Waiver.EMPTY_SHARE, not table.all())
+    order, _ = sort_by_local_expert(table)
+    scales = undefined(len(tokens)) if per_token_scales is None else per_token_scales[order]
+    return tokens[order], scales, order.int(), table.sum(0).to(table.dtype)
 
 
 @emulates("npu_moe_token_permute")
@@ -134,9 +172,7 @@ def token_permute(
     tokens: Tensor, indices: Tensor, num_out_tokens: int | None, padded_mode: bool
 ) -> tuple[Tensor, Tensor]:
     require(not padded_mode, "padded_mode must be False")
-    if tokens.dtype == torch.int8:
-        raise NotEmulated("int8 rows are not emulated")
-    require_floats(tokens=tokens)
+    require_dtype(*FLOATS, torch.int8, tokens=tokens)
     require_dtype(torch.int32, torch.int64, indices=indices)
     require_shape(None, None, tokens=tokens)
     ids = indices[:, None] if indices.dim() == 1 else indices

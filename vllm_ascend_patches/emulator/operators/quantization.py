@@ -1,0 +1,68 @@
+"""Dynamic W8A8: int8 rows with a scale each, times int8 weights with a scale a column."""
+
+from __future__ import annotations
+
+import torch
+from torch import Tensor
+
+from .contract import (
+    emulated_only,
+    require,
+    require_dtype,
+    require_halves,
+    require_shape,
+)
+from .registry import emulates
+
+
+def quantize_rows(rows: Tensor) -> tuple[Tensor, Tensor]:
+    """A row of zeros gets the scale 0, and an undefined row an undefined scale."""
+    scales = rows.float().abs().amax(-1) / 127
+    return (rows.float() / scales[..., None]).nan_to_num(0).round().to(torch.int8), scales
+
+
+def integer_product(rows: Tensor, matrix: Tensor) -> Tensor:
+    """Exact, as float64 holds any sum of int8 products. It is faster than an integer matmul."""
+    return (rows.double() @ matrix.double()).to(torch.int32)
+
+
+@emulates("npu_dynamic_quant")
+def dynamic_quant(input: Tensor) -> tuple[Tensor, Tensor]:
+    require_halves(input=input)
+    require(input.dim() >= 2, "input must have at least 2 dimensions")
+    return quantize_rows(input)
+
+
+@emulates("npu_quant_matmul")
+def quant_matmul(
+    x1: Tensor,
+    x2: Tensor,
+    scale: Tensor,
+    pertoken_scale: Tensor | None,
+    bias: Tensor | None,
+    output_dtype: torch.dtype | None,
+) -> Tensor:
+    emulated_only(torch.float16, torch.bfloat16, torch.int32, output_dtype=output_dtype)
+    require_dtype(torch.int8, x1=x1, x2=x2)
+    require_shape(None, None, x1=x1)
+    require_shape(x1.shape[1], None, x2=x2)
+    require(x1.numel() > 0 and x2.numel() > 0, "x1 and x2 must not be empty")
+    require_shape(1 if len(scale) == 1 else x2.shape[1], scale=scale)
+    require_shape(x2.shape[1], bias=bias)
+    require_shape(len(x1), pertoken_scale=pertoken_scale)
+    require_dtype(torch.float32, pertoken_scale=pertoken_scale)
+    require_dtype(torch.float32, torch.bfloat16, scale=scale)
+    if output_dtype == torch.float16:
+        require_dtype(torch.float32, scale=scale)
+
+    sums = integer_product(x1, x2)
+    if bias is not None and bias.dtype == torch.int32:
+        sums, bias = sums + bias, None
+    if output_dtype == torch.int32:
+        require(bias is None, "an int32 output takes only an int32 bias")
+        require(pertoken_scale is None, "an int32 output takes no pertoken_scale")
+        return sums
+    result = sums * scale.float()
+    if pertoken_scale is not None:
+        result *= pertoken_scale[:, None]
+    return (result if bias is None else result + bias.float()).to(output_dtype)
