@@ -1,0 +1,44 @@
+"""A map file is read by one strict reader, and held against the launch before any weight loads."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import torch
+
+from vllm_ascend_patches.eplb import map_file
+from vllm_ascend_patches.runtime.overrides import Function, wraps
+
+BALANCER = "vllm_ascend.ops.expert_load_balancer:ExpertLoadBalancer"
+
+
+def as_tensor(file: map_file.MapFile) -> tuple[torch.Tensor, int, int]:
+    """What vllm-ascend's own readers return."""
+    return torch.tensor(file.layers, dtype=torch.int32), len(file.layers), len(file.layers[0])
+
+
+def read_for(vllm_config: Any, path: str) -> map_file.MapFile:
+    from vllm.distributed import get_ep_group
+
+    file = map_file.read(path)
+    expert_parallel = vllm_config.parallel_config.enable_expert_parallel
+    file.check_devices(get_ep_group().world_size if expert_parallel else 1)
+    return file
+
+
+@wraps("vllm.model_executor.model_loader.utils:initialize_model")
+def check_against_model(original: Function, vllm_config: Any, **kwargs: Any) -> Any:
+    """The loader builds the model here, and reads weights only afterwards."""
+    path = (vllm_config.additional_config or {}).get("expert_map_path")
+    if not path:
+        return original(vllm_config, **kwargs)
+    listed = len(read_for(vllm_config, path).layers)
+    model = original(vllm_config, **kwargs)
+    ids = {each.moe_instance_id for each in model.modules() if hasattr(each, "moe_instance_id")}
+    if 0 in ids:  # else a draft model, whose layers are numbered after the main model's
+        drafts = getattr(vllm_config.model_config.hf_text_config, "num_nextn_predict_layers", 0)
+        whole_model = vllm_config.parallel_config.pipeline_parallel_size == 1
+        if listed < len(ids) or (whole_model and listed > len(ids) + (drafts or 0)):
+            problem = f"it lists {listed} layers, but the model has {len(ids)} MoE layers"
+            raise map_file.MapFileError(path, problem)
+    return model

@@ -1,0 +1,24 @@
+"""One rank's planner is killed before the first request, as for want of memory."""
+
+from typing import Any
+
+from vllm_ascend_patches.verify.case import Case, Launch, Request
+from vllm_ascend_patches.verify.eplb import rebalancing
+
+
+def kill_planner(worker: Any) -> None:
+    if worker.rank == 1:
+        worker.model_runner.process.kill()
+
+
+_LAUNCH = Launch(
+    "qwen3_moe",
+    tp=2,
+    dtype="bfloat16",
+    w8a8=True,
+    requests=[[Request(5, 9)]],
+    probe=f"{__name__}:kill_planner",
+    answer_within=15,
+)
+
+CASES = [Case(rebalancing(_LAUNCH), fails_as="hang", saying="no answer")]

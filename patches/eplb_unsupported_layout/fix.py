@@ -1,0 +1,38 @@
+"""A launch that dynamic EPLB cannot serve is refused before its weights load."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from vllm_ascend_patches.runtime.overrides import Function, wraps
+
+_MODELS = ("deepseek_v2", "deepseek_v3", "qwen3_moe")
+
+
+@wraps("vllm_ascend.worker.model_runner_v1:NPUModelRunner.load_model")
+def refuse_early(original: Function, runner: Any) -> None:
+    if runner.dynamic_eplb and (need := _unmet_need(runner.vllm_config)):
+        raise ValueError(
+            f"Dynamic EPLB on this release needs {need}. Change that, or take dynamic_eplb and "
+            "expert_map_record_path out of --additional-config."
+        )
+    original(runner)
+
+
+def _unmet_need(vllm_config: Any) -> str | None:
+    from vllm.distributed import get_ep_group
+
+    parallel, model = vllm_config.parallel_config, vllm_config.model_config.hf_config
+    if parallel.pipeline_parallel_size > 1:
+        return f"one pipeline stage, not --pipeline-parallel-size {parallel.pipeline_parallel_size}"
+    if not parallel.enable_expert_parallel or get_ep_group().world_size < 2:
+        return "--enable-expert-parallel on two or more ranks"
+    if model.model_type not in _MODELS:
+        return f"one of the model types {', '.join(_MODELS)}, not {model.model_type}"
+    if (
+        getattr(model, "mlp_only_layers", None)
+        or getattr(model, "decoder_sparse_step", 1) != 1
+        or getattr(model, "moe_layer_freq", 1) != 1
+    ):
+        return "a model with no dense layers but those of first_k_dense_replace"
+    return None

@@ -1,0 +1,26 @@
+id: eplb-unsupported-layout
+summary: Refuses, before any weight loads, a launch that dynamic EPLB cannot serve.
+symptom: >
+  With pipeline stages, or without expert parallelism, the server loads all its weights and then
+  dies of an AttributeError or a TypeError that does not mention EPLB.
+cause: >
+  The adaptor takes every layer of the model to be on this rank, to have experts and to have an
+  expert map. It counts ranks across the whole world, and only the last stage counts its steps.
+severity: crash
+evidence: reproduced
+trigger:
+  - {eplb: [dynamic, record]}
+upstream:
+  - https://github.com/vllm-project/vllm-ascend/pull/10486
+variants:
+  - releases: ["0.12.0"]
+    fix: fix.py
+    wraps:
+      - vllm_ascend.worker.model_runner_v1:NPUModelRunner.load_model
+    witnesses:
+      - vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor.__init__
+      - vllm_ascend.eplb.utils:get_all_moe_loads
+      - vllm_ascend.eplb.utils:model_register
+expires:
+  # The first release that balances each pipeline stage by itself.
+  release: "0.23.0rc1"

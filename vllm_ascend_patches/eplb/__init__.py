@@ -1,0 +1,1 @@
+"""What the EPLB patches share. Needs neither torch nor vLLM."""
