@@ -86,14 +86,15 @@ def _start_engine(launch: Launch, checkpoint: Path) -> Any:
     # Given only a model's name, vLLM starts another Python to look at its class.
     architecture = json.loads((checkpoint / "config.json").read_text())["architectures"][0]
     ModelRegistry.register_model(architecture, ModelRegistry.models[architecture].load_model_cls())
-    longest = max(sum(request) for requests in launch.requests for request in requests)
+    # All of a rank's prompts fit into one step.
+    tokens = max(128, *(sum(map(sum, requests)) for requests in launch.requests))
     settings = {
         "dtype": launch.dtype,
         "tensor_parallel_size": launch.tp,
         "enable_expert_parallel": launch.expert_parallel,
         "enforce_eager": launch.eager,
-        "max_model_len": max(128, longest),
-        "max_num_batched_tokens": max(128, longest),
+        "max_model_len": tokens,
+        "max_num_batched_tokens": tokens,
         "max_num_seqs": 8,
         "swap_space": 0,
         "seed": 0,

@@ -26,7 +26,13 @@ from vllm_ascend_patches.verify.w8a8 import quantize_checkpoint
 
 # None of these loads a plugin or a layer of vllm-ascend's, so a fork starts as a new process would.
 _IMPORT_ONCE = (
+    "networkx",
+    "numba",
+    "torch._inductor.compile_fx",
+    "torch._inductor.fx_passes.post_grad",
+    "torch.utils.cpp_extension",
     "vllm.entrypoints.llm",
+    "vllm.model_executor.model_loader",
     "vllm.v1.engine.core",
     "vllm.v1.executor.multiproc_executor",
 )

@@ -1,0 +1,121 @@
+"""`vllm serve`, started as an operator starts it, on loopback."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from vllm_ascend_patches.emulator.meter import read_trace
+from vllm_ascend_patches.verify.case import Request
+from vllm_ascend_patches.verify.checkpoints import write_checkpoint
+from vllm_ascend_patches.verify.outcome import score
+from vllm_ascend_patches.verify.rank import Answer
+from vllm_ascend_patches.verify.runner import free_port
+from vllm_ascend_patches.verify.sessions import end_session
+
+PROGRAMS = Path(sys.executable).parent
+TINY = ["--dtype=float32", "--max-model-len=512", "--max-num-seqs=8", "--swap-space=0"]
+DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+class Server:
+    def __init__(self, folder, checkpoint, flags, soc, programs, variables):
+        self.folder, self.checkpoint, self.port = folder, checkpoint, free_port()
+        command = [PROGRAMS / "vllm-ascend-patches", "emulate", "--soc", soc, "--"]
+        command += [programs / "vllm", "serve", checkpoint, *TINY, *flags]
+        command += ["--host=127.0.0.1", f"--port={self.port}", "--data-parallel-address=127.0.0.1"]
+        variables = {
+            "VLLM_ASCEND_PATCHES_EMULATOR_TRACE": str(folder / "trace"),
+            "VLLM_CACHE_ROOT": str(folder),
+            "VLLM_RPC_BASE_PATH": str(folder),
+            "VLLM_USE_V1": "1",
+            **variables,
+        }
+        with (folder / "log").open("w") as log:
+            self.process = subprocess.Popen(
+                command,
+                cwd=folder,
+                env={**os.environ, **variables},
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+
+    @property
+    def log(self):
+        return (self.folder / "log").read_text(errors="replace")
+
+    def names(self, kind, rank=0):
+        events = read_trace(self.folder / "trace").get(rank, [])
+        return [event.name for event in events if event.kind == kind]
+
+    def is_up(self):
+        try:
+            return DIRECT.open(f"http://127.0.0.1:{self.port}/health", timeout=5).status == 200
+        except OSError:
+            return False
+
+    def wait_until_up(self, seconds=300):
+        deadline = time.monotonic() + seconds
+        while not self.is_up():
+            assert self.process.poll() is None, self.log
+            assert time.monotonic() < deadline, self.log
+            time.sleep(0.3)
+        return self
+
+    def chat(self, prompt_tokens=11, new_tokens=12):
+        """How the answer to a seeded prompt scores against transformers."""
+        prompt = Request(prompt_tokens).prompt(seed=prompt_tokens)
+        message = {"role": "user", "content": " ".join(f"t{token}" for token in prompt)}
+        body = {"messages": [message], "logprobs": True, "top_logprobs": 5}
+        steps = self._post("chat/completions", body, new_tokens)["logprobs"]["content"]
+        tops = [{top["token"]: top["logprob"] for top in step["top_logprobs"]} for step in steps]
+        return self._score(prompt, [step["token"] for step in steps], tops)
+
+    def complete(self, prompt_tokens=11, new_tokens=12):
+        prompt = Request(prompt_tokens).prompt(seed=prompt_tokens)
+        steps = self._post("completions", {"prompt": prompt, "logprobs": 5}, new_tokens)["logprobs"]
+        return self._score(prompt, steps["tokens"], steps["top_logprobs"])
+
+    def _post(self, path, body, new_tokens):
+        settings = {"model": str(self.checkpoint), "temperature": 0, "ignore_eos": True}
+        request = urllib.request.Request(
+            f"http://127.0.0.1:{self.port}/v1/{path}",
+            json.dumps({**settings, **body, "max_tokens": new_tokens}).encode(),
+            {"Content-Type": "application/json"},
+        )
+        with DIRECT.open(request, timeout=120) as response:
+            return json.load(response)["choices"][0]
+
+    def _score(self, prompt, words, tops):
+        def token(word):
+            return int(word.strip().removeprefix("t"))
+
+        tops = [{token(word): value for word, value in top.items()} for top in tops]
+        return score(self.checkpoint, [Answer(prompt, list(map(token, words)), tops)])
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """serve(model type or checkpoint folder, *flags, VARIABLE=value) starts a Server."""
+    with ExitStack() as stack:
+
+        def start(model, *flags, soc="a2", programs=PROGRAMS, **variables):
+            checkpoint = tmp_path / model
+            if not checkpoint.exists():
+                write_checkpoint(model, checkpoint)
+            # Not under tmp_path: the path of a socket may have only 107 characters.
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="serve-")))
+            server = Server(folder, checkpoint, flags, soc, programs, variables)
+            stack.callback(server.process.wait, 30)
+            stack.callback(end_session, server.process.pid)
+            return server
+
+        yield start
