@@ -38,7 +38,10 @@ def _numba_seeder() -> Any:
     """Compiled code draws from a generator of its own, which only compiled code can seed."""
     import numba
 
-    return numba.njit(lambda seed: np.random.seed(seed))
+    def seed(value: int) -> None:
+        np.random.seed(value)
+
+    return numba.njit(seed)
 
 
 @replaces(f"{_WORKER}.compose_expert_update_info_bipartite")

@@ -11,7 +11,6 @@ from vllm_ascend_patches.eplb.placement import find_flaw
 from vllm_ascend_patches.runtime import log
 from vllm_ascend_patches.runtime.overrides import Function, wraps
 
-
 spawned = wraps(planner_process.CONSTRUCTOR)(planner_process.carry_patches)
 
 

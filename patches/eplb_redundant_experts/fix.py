@@ -11,6 +11,7 @@ from vllm_ascend_patches.eplb import placement
 from vllm_ascend_patches.runtime.overrides import Function, replaces, wraps
 
 _ADAPTOR = "vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor"
+_MC2 = "vllm_ascend.ops.fused_moe.token_dispatcher:TokenDispatcherWithMC2"
 
 
 @wraps("vllm_ascend.ops.fused_moe.fused_moe:AscendFusedMoE.__init__")
@@ -20,7 +21,7 @@ def fill_every_slot(original: Function, layer: Any, *args: Any, **kwargs: Any) -
     if layer.log2phy is None or layer.expert_map is None:  # no EPLB, or no expert parallelism
         return
     experts, redundant = layer.moe_config.original_num_experts, layer.global_redundant_expert_num
-    # A draft layer that the map file leaves out sizes its slots by this setting, not by the file.
+    # A map file overrules this setting, yet a draft layer that it leaves out is sized by it.
     get_ascend_config().init_redundancy_expert = redundant
     file = getattr(layer, "expert_load_balancer", None)
     if file and layer.moe_instance_id < file.layers_num:
@@ -30,6 +31,18 @@ def fill_every_slot(original: Function, layer: Any, *args: Any, **kwargs: Any) -
     on_device = layer.log2phy.new_tensor
     layer.expert_map = on_device(placement.expert_map(held, layer.ep_rank, experts))
     layer.log2phy = on_device(placement.log2phy(held, layer.ep_rank, experts))
+
+
+def _count_replicas(original: Function, *args: Any, **kwargs: Any) -> Any:
+    """MC2 takes the length of `expert_map` for the number of slots on all ranks."""
+    arguments, config = original(*args, **kwargs), get_ascend_config()
+    if config.dynamic_eplb or config.expert_map_record_path or config.expert_map_path:
+        arguments["moe_expert_num"] += config.init_redundancy_expert
+    return arguments
+
+
+dispatch = wraps(f"{_MC2}.get_dispatch_mc2_kwargs")(_count_replicas)
+combine = wraps(f"{_MC2}.get_combine_mc_kwargs")(_count_replicas)
 
 
 @replaces(f"{_ADAPTOR}.get_init_expert_map_from_file")

@@ -31,6 +31,8 @@ variants:
       - vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor.do_update_log2phy_map
       - vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor.init_buffer_tensor
       - vllm_ascend.ops.fused_moe.fused_moe:AscendFusedMoE.__init__
+      - vllm_ascend.ops.fused_moe.token_dispatcher:TokenDispatcherWithMC2.get_combine_mc_kwargs
+      - vllm_ascend.ops.fused_moe.token_dispatcher:TokenDispatcherWithMC2.get_dispatch_mc2_kwargs
     witnesses:
       - vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor.__init__
       - vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor.get_init_expert_map

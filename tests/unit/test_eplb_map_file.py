@@ -55,7 +55,7 @@ def number_from_three(document):
         re.sub(rb'"\w+_id": \d,', b"", CLEAN),
         re.sub(rb"(\d)", rb"\1.0", CLEAN),
     ],
-    ids=lambda data: len(data),
+    ids=len,
 )
 def test_reads_like_a_clean_file(load, data):
     assert load(data) == LAYERS
