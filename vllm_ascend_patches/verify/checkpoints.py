@@ -31,6 +31,7 @@ _DEEPSEEK_STYLE: dict[str, Any] = {
     "n_shared_experts": 1,
     "num_experts_per_tok": 4,
     "first_k_dense_replace": 0,
+    "moe_layer_freq": 1,
     "n_group": 1,
     "topk_group": 1,
     "norm_topk_prob": True,
@@ -44,7 +45,6 @@ _MLA: dict[str, Any] = {
     "qk_rope_head_dim": 64,
     "qk_nope_head_dim": 128,
     "v_head_dim": 128,
-    "moe_layer_freq": 1,
 }
 _QWEN: dict[str, Any] = {"num_experts": 16, "num_experts_per_tok": 4, "sliding_window": None}
 
