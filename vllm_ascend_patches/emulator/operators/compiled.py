@@ -11,8 +11,19 @@ from .contract import require, require_dtype, require_halves, require_range, req
 from .experts import grouped_matmul, swiglu_quant_of_lists
 from .mc2 import exchange
 from .quantization import quantize_rows
-from .registry import Function, bind
+from .registry import Function, bind, refusing
 from .sorting import sort_by_local_expert, sort_slots, weighted_sum
+
+# vllm-ascend registers meta functions for these when it loads the extension.
+_DECLARED_ONLY = (
+    "get_masked_input_and_mask(Tensor input, int org_vocab_start_index, int org_vocab_end_index, "
+    "int num_org_vocab_padding, int added_vocab_start_index, int added_vocab_end_index) "
+    "-> (Tensor, Tensor)",
+    "bgmv_expand(Tensor! x, Tensor! weight, Tensor! indices, Tensor! y, int slice_offset, "
+    "int slice_size) -> Tensor",
+    "sgmv_expand(Tensor! x, Tensor! weight, Tensor! lora_indices, Tensor! seq_len, Tensor! y, "
+    "int slice_offset, int slice_size) -> Tensor",
+)
 
 
 def _dispatch_ffn_combine(
@@ -76,7 +87,8 @@ def kernels() -> dict[str, Function]:
         "Tensor scale1, Tensor scale2, Tensor probs, str group, int max_output_size, "
         "Tensor! out) -> Tensor": _dispatch_ffn_combine,
     }
-    return {
+    bound = {
         schema: bind(torch._C.parse_schema(schema), function, refuse_others=True)
         for schema, function in functions.items()
     }
+    return {**bound, **{schema: refusing(schema.partition("(")[0]) for schema in _DECLARED_ONLY}}

@@ -1,4 +1,4 @@
-"""Dynamic W8A8: int8 rows with a scale each, times int8 weights with a scale a column."""
+"""W8A8: int8 rows with a scale each, times int8 weights with a scale a column."""
 
 from __future__ import annotations
 
@@ -9,9 +9,12 @@ from .contract import (
     emulated_only,
     require,
     require_dtype,
+    require_floats,
     require_halves,
     require_shape,
+    undefined,
 )
+from .norms import add_rms_norm
 from .registry import emulates
 
 
@@ -31,6 +34,40 @@ def dynamic_quant(input: Tensor) -> tuple[Tensor, Tensor]:
     require_halves(input=input)
     require(input.dim() >= 2, "input must have at least 2 dimensions")
     return quantize_rows(input)
+
+
+@emulates("npu_quantize")
+def quantize(
+    input: Tensor,
+    scales: Tensor,
+    zero_points: Tensor | None,
+    dtype: torch.dtype,
+    axis: int,
+    div_mode: bool,
+) -> Tensor:
+    """vllm-ascend runs this and the next once, to trace a fusion pattern, whatever the model."""
+    emulated_only(torch.qint8, torch.int8, dtype=dtype)
+    emulated_only(-1, input.dim() - 1, axis=axis)
+    require_floats(input=input)
+    require_shape(1 if len(scales) == 1 else input.shape[-1], scales=scales)
+    require_shape(len(scales), zero_points=zero_points)
+    scaled = input.float() / scales if div_mode else input.float() * scales
+    shifted = scaled if zero_points is None else scaled + zero_points
+    return shifted.round().clamp(-128, 127).to(torch.int8)
+
+
+@emulates("npu_add_rms_norm_quant")
+def add_rms_norm_quant(
+    x1: Tensor,
+    x2: Tensor,
+    gamma: Tensor,
+    scales1: Tensor,
+    zero_points1: Tensor | None,
+    epsilon: float,
+) -> tuple[Tensor, Tensor, Tensor]:
+    normed, _, total = add_rms_norm(x1, x2, gamma, epsilon)
+    first = quantize(normed, scales1, zero_points1, torch.int8, axis=-1, div_mode=True)
+    return first, undefined(*first.shape, dtype=torch.int8), total
 
 
 @emulates("npu_quant_matmul")

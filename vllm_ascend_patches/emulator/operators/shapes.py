@@ -39,7 +39,6 @@ def add_rms_norm(x1: Tensor, gamma: Tensor) -> tuple[Tensor, ...]:
 
 @fakes("npu_quantize")
 def quantize(input: Tensor) -> Tensor:
-    """vllm-ascend traces this and the next for a fusion pattern, whatever the model."""
     return input.new_empty(input.shape, dtype=torch.int8)
 
 
