@@ -19,6 +19,7 @@ from vllm_ascend_patches.emulator.transport import Call, Channel
 Tensors = Sequence[Tensor]
 
 _LIBRARY = torch.library.Library("c10d", "IMPL")
+_work_from_future = vars(torch._C._distributed_c10d)["_create_work_from_future"]
 
 
 def install() -> None:
@@ -35,7 +36,7 @@ def _as_operator(name: str, kernel: Callable[..., None]) -> Callable[..., Any]:
         kernel(*args)
         done: torch.futures.Future[None] = torch.futures.Future()
         done.set_result(None)
-        work = torch._C._distributed_c10d._create_work_from_future(done).boxed()
+        work = _work_from_future(done).boxed()
         return (args[0], work) if returns_outputs else work
 
     return run

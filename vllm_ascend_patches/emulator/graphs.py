@@ -49,7 +49,9 @@ def graph(npu_graph: NPUGraph, pool: object = None, stream: object = None) -> It
             if not any(memory.share_storage(output, each) for each in inputs)
         }
         if outputs or _has_effects(op):
-            steps.append(_Step(op, *tree_map_only(Tensor, _pinned, (args, kwargs)), outputs))
+            pin = Tensor.detach if op.overloadpacket is torch.ops.aten.copy_ else _pinned
+            args, kwargs = tree_map_only(Tensor, pin, (args, kwargs))
+            steps.append(_Step(op, args, kwargs, outputs))
 
     meter.emit(meter.Event("capture", "graph"))
     with observer.capturing(record):
@@ -59,7 +61,7 @@ def graph(npu_graph: NPUGraph, pool: object = None, stream: object = None) -> It
 
 def _pinned(tensor: Tensor) -> Tensor:
     """The present address and shape, whatever happens to the Python object later."""
-    # A host tensor among an operator's arguments is read at launch, like a Python number.
+    # Any operator but a copy reads a host tensor when it is launched, like a Python number.
     return tensor.detach().clone() if memory.is_on_host(tensor) else tensor.detach()
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 import torch.distributed as dist
+from torch._C._distributed_c10d import Store
 
 from vllm_ascend_patches.emulator import c10d, collectives, observer
 from vllm_ascend_patches.emulator.transport import Channel
@@ -16,7 +17,7 @@ class ProcessGroupHCCL(dist.ProcessGroupGloo):
     class Options:
         _timeout = timedelta(minutes=30)
 
-    def __init__(self, store: dist.Store, rank: int, size: int, options: Options) -> None:
+    def __init__(self, store: Store, rank: int, size: int, options: Options) -> None:
         super().__init__(store, rank, size, options._timeout)
         self.comm_name = ""
 
@@ -46,7 +47,7 @@ def install() -> None:
     c10d.install()
 
 
-def _create(store: dist.Store, rank: int, size: int, timeout: timedelta) -> ProcessGroupHCCL:
+def _create(store: Store, rank: int, size: int, timeout: timedelta) -> ProcessGroupHCCL:
     options = ProcessGroupHCCL.Options()
     options._timeout = timeout
     return ProcessGroupHCCL(store, rank, size, options)

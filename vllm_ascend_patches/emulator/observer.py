@@ -9,7 +9,8 @@ from typing import Any, Callable
 
 import torch
 from torch import Tensor
-from torch._ops import OpOverload
+from torch._C import DispatchKey
+from torch._ops import HigherOrderOperator, OpOverload
 from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes
 from torch.utils._pytree import tree_leaves
 
@@ -36,6 +37,8 @@ class HostReadInCapture(RuntimeError):
 
 
 class _Observer(TorchDispatchMode):
+    supports_higher_order_operators = True
+
     @classmethod
     def is_infra_mode(cls) -> bool:
         # dynamo does not compile under any other kind of mode, which would hide frozen choices.
@@ -43,9 +46,12 @@ class _Observer(TorchDispatchMode):
 
     def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
+        if isinstance(op, HigherOrderOperator):  # AOTAutograd's wrapper of an in-place operator
+            with self:
+                return op.py_kernels[DispatchKey.CompositeExplicitAutograd](*args, **kwargs)
         if _is_python_custom_op(op):
             with self:
-                return op._op_dk(torch._C.DispatchKey.CPU, *args, **kwargs)
+                return op._op_dk(DispatchKey.CPU, *args, **kwargs)
 
         inputs = tensors_in((args, kwargs))
         if op.namespace in _DEVICE_NAMESPACES:

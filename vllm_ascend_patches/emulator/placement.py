@@ -27,7 +27,7 @@ allocations = 0
 
 
 def install() -> None:
-    torch.utils.rename_privateuse1_backend("npu")
+    torch.utils.backend_registration.rename_privateuse1_backend("npu")
     for name in _FACTORIES.split():
         _wrap(torch, name, functools.partial(_factory, inherits_device=False))
     for name in _LIKE_FACTORIES.split():
@@ -141,7 +141,12 @@ def _move(tensor: Tensor, *args: Any, **kwargs: Any) -> Tensor:
     if to_host:
         observer.note_read("cpu", tensor)
     moved = _to(tensor, *args, **kwargs)
-    return moved if moved is tensor else memory.place(moved, on_host=to_host)
+    if moved is tensor:
+        return tensor
+    memory.place(moved, on_host=to_host)
+    if observer.is_capturing() and memory.is_on_host(tensor):
+        moved.copy_(tensor)  # The copy above looked like the host's own work, so was not recorded.
+    return moved
 
 
 def _cpu(tensor: Tensor, **kwargs: Any) -> Tensor:

@@ -43,7 +43,7 @@ class Channel:
         self.rank: int = gloo.rank()
         self.size: int = gloo.size()
         self._entered = 0
-        self._work: Any = None
+        self._work: Any
         own = (uuid.uuid4().hex, deadlock.own_address(), meter.global_rank(), os.getpid())
         texts = self._post_to_all(own)
         self._work.wait()
@@ -74,7 +74,7 @@ class Channel:
         sent = torch.cat([_as_bytes(tensor) for tensor in outgoing])
         self._start(received, sent, sizes, [tensor.nbytes for tensor in outgoing])
         self._work.wait()
-        for tensor, part in zip(incoming, received.split(sizes)):
+        for tensor, part in zip(incoming, received.split_with_sizes(sizes)):
             if part.numel():
                 tensor.detach().copy_(part.view(tensor.dtype).view(tensor.shape))
 

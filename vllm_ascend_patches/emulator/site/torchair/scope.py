@@ -1,3 +1,3 @@
-from torchair import _refuse
+from . import _refuse
 
 npu_stream_switch = npu_wait_tensor = _refuse
