@@ -45,6 +45,8 @@ _MLA: dict[str, Any] = {
     "qk_rope_head_dim": 64,
     "qk_nope_head_dim": 128,
     "v_head_dim": 128,
+    # vllm-ascend's MLA needs YaRN's tables. A factor of 1 leaves the positions as they are.
+    "rope_scaling": {"type": "yarn", "factor": 1.0, "original_max_position_embeddings": 8192},
 }
 _QWEN: dict[str, Any] = {"num_experts": 16, "num_experts_per_tok": 4, "sliding_window": None}
 
