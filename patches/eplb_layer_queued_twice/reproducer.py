@@ -7,4 +7,4 @@ _LAUNCH = Launch(
     "qwen3_moe", soc="a3", tp=2, dtype="bfloat16", w8a8=True, requests=[[Request(1, 40)] * 4]
 )
 
-CASES = [Case(rebalancing(_LAUNCH, eplb_policy_type=2), exchange="mc2", hidden=True)]
+CASES = [Case(rebalancing(_LAUNCH, eplb_policy_type=2), exchange="mc2")]

@@ -14,8 +14,12 @@ upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/5311
 # Without these, what no longer stops the server would answer wrongly instead.
 requires:
+  - eplb-all-gather-placement
+  - eplb-expert-mlp-fallback
+  - eplb-fused-all-to-all
   - eplb-idle-rank-maps
   - eplb-layer-queued-twice
+  - eplb-static-map-ignored
 variants:
   - releases: ["0.9.2", "0.10.0", "0.10.1", "0.10.1.1", "0.10.2"]
     fix: fix_0_9_2.py

@@ -18,6 +18,7 @@ from . import fix_planner
 # Well inside vLLM's own limit for a step, which is 300 s.
 PLAN_TIMEOUT_SECONDS = 120
 _NO_PLAN = "none"
+_KEYS = "vllm_ascend_patches/eplb"
 _UPDATOR = "vllm_ascend.eplb.eplb_updator:EplbUpdator"
 _cycles = itertools.count()
 
@@ -69,11 +70,12 @@ def skip_window_without_plan(original: Function, updator: Any) -> bool:
 
 def _swap_with_all_ranks(updator: Any, digest: str) -> list[str]:
     """Through torch's store, so that the step gains no collective and waits for no device."""
-    store = dist.PrefixStore("vllm-ascend-patches/eplb", dist.distributed_c10d._get_default_store())
+    store: Any = dist.distributed_c10d._get_default_store()
     cycle = next(_cycles)
-    store.set(f"{cycle}/{updator.rank_id}", digest)
-    digests = store.multi_get([f"{cycle}/{rank}" for rank in range(dist.get_world_size())])
-    store.delete_key(f"{cycle - 1}/{updator.rank_id}")  # whoever wrote this cycle has read that
+    store.set(f"{_KEYS}/{cycle}/{updator.rank_id}", digest)
+    digests = store.multi_get([f"{_KEYS}/{cycle}/{rank}" for rank in range(dist.get_world_size())])
+    # Every rank has written this cycle's key, so all are done with the last one's.
+    store.delete_key(f"{_KEYS}/{cycle - 1}/{updator.rank_id}")
     return [each.decode() for each in digests]
 
 

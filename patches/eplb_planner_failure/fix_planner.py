@@ -36,7 +36,7 @@ def plan_reproducibly(original: Function, worker: Any) -> Any:
 @functools.cache
 def _numba_seeder() -> Any:
     """Compiled code draws from a generator of its own, which only compiled code can seed."""
-    import numba
+    import numba  # type: ignore[import-untyped]
 
     def seed(value: int) -> None:
         np.random.seed(value)

@@ -15,6 +15,9 @@ upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/10832
 # Without these, what no longer stops the server would answer wrongly instead.
 requires:
+  - eplb-all-gather-placement
+  - eplb-expert-mlp-fallback
+  - eplb-fused-all-to-all
   - eplb-idle-rank-maps
   - eplb-layer-queued-twice
 variants:

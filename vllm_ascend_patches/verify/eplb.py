@@ -11,6 +11,7 @@ from vllm_ascend_patches.eplb.placement import even_placement
 from vllm_ascend_patches.verify.case import Launch
 
 MAP = "map.json"
+HELD_EXPERTS = f"{__name__}:held_experts"  # a probe
 
 
 def _configured(launch: Launch, **settings: Any) -> Launch:
@@ -39,3 +40,10 @@ def shuffled_map(ranks: int, redundant: int = 0, layers: int = 2, experts: int =
     even = even_placement(experts, redundant, ranks)
     orders = [random.Random(layer).sample(range(experts), experts) for layer in range(layers)]
     return map_file.dumps([[[order[n] for n in held] for held in even] for order in orders])
+
+
+def held_experts(worker: Any) -> list[list[int]]:
+    """The worker's logical experts, by MoE layer and slot."""
+    layers = [each for each in worker.model_runner.model.modules() if hasattr(each, "log2phy")]
+    maps = [layer.expert_map.tolist() for layer in layers]
+    return [[slots.index(slot) for slot in range(max(slots) + 1)] for slots in maps]

@@ -10,7 +10,9 @@ from safetensors.torch import load_file
 from vllm.distributed import get_dp_group, get_world_group, tensor_model_parallel_all_reduce
 
 from vllm_ascend_patches.emulator import meter
+from vllm_ascend_patches.verify.eplb import held_experts
 
+EXCHANGES = ("ALLGATHER", "MC2", "ALLTOALL")
 TENSORS = ("w13_weight_list", "w2_weight_list", "w13_weight_scale_fp32_list")
 TENSORS += ("w2_weight_scale_list", "w13_weight_offset", "w2_weight_offset")
 
@@ -21,32 +23,17 @@ def from_all_ranks(value):
     return values
 
 
-def moe_layers(worker):
-    return [each for each in worker.model_runner.model.modules() if hasattr(each, "log2phy")]
-
-
-def held(layer):
-    slots = layer.expert_map.tolist()
-    return [slots.index(slot) for slot in range(max(slots) + 1)]
-
-
-def placement(worker):
-    """As a probe: this rank's experts, by layer and slot."""
-    return [held(layer) for layer in moe_layers(worker)]
-
-
 class Driver:
-    def __init__(self, worker, exchanges=("ALLGATHER", "MC2", "ALLTOALL")):
+    def __init__(self, worker):
         self.worker, self.runner = worker, worker.model_runner
         self.updator = self.runner.eplb_updator
-        self.layers = moe_layers(worker)
+        self.layers = [each for each in self.runner.model.modules() if hasattr(each, "log2phy")]
         self.experts = self.updator.global_expert_num
-        self.exchanges = exchanges
         self.steps, self.error = 0, 0.0
         self.random = torch.Generator().manual_seed(get_dp_group().rank_in_group)
         self.checkpoint = load_file("model-dequantized/model.safetensors")
-        for layer in self.layers:
-            for slot, expert in enumerate(held(layer)):
+        for layer, held in zip(self.layers, held_experts(worker)):
+            for slot, expert in enumerate(held):
                 # No operator reads the offsets, so they can tell which expert they belong to.
                 layer.w13_weight_offset.data[slot] = layer.w2_weight_offset.data[slot] = expert
         self.originals = {}
@@ -65,7 +52,7 @@ class Driver:
 
     def placements(self):
         """By layer, rank and slot."""
-        return [list(layer) for layer in zip(*from_all_ranks(placement(self.worker)))]
+        return [list(layer) for layer in zip(*from_all_ranks(held_experts(self.worker)))]
 
     def cycle(self, load):
         """Returns the busiest rank's share of the tokens, averaged over layers, before any move."""
@@ -79,7 +66,7 @@ class Driver:
         return float((counts.amax(0) / counts.sum(0)).mean())
 
     def step(self, load):
-        exchange = self.exchanges[self.steps % len(self.exchanges)]
+        exchange = EXCHANGES[self.steps % len(EXCHANGES)]
         self.steps += 1
         self.updator.forward_before()
         self.updator.take_update_info_from_eplb_process()
@@ -135,8 +122,8 @@ class Driver:
     def _contents(self):
         return {
             (index, expert): [getattr(layer, name)[slot].tolist() for name in TENSORS]
-            for index, layer in enumerate(self.layers)
-            for slot, expert in enumerate(held(layer))
+            for index, (layer, held) in enumerate(zip(self.layers, held_experts(self.worker)))
+            for slot, expert in enumerate(held)
         }
 
     def _logits(self, load, top_k):
