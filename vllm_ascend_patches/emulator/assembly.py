@@ -47,7 +47,7 @@ def _hide_accelerator() -> None:
 
 def _run_device_kernels_on_cpu() -> None:
     """vLLM registers its custom ops for the device's dispatch key, which no tensor here has."""
-    register = torch.library.Library.impl
+    register: Any = torch.library.Library.impl
 
     def impl(library: Any, op_name: Any, fn: Any, dispatch_key: str = "", **kwargs: Any) -> None:
         # torch's own libraries come with CPU kernels.

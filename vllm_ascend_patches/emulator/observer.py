@@ -80,7 +80,7 @@ class _ThreadState(threading.local):
 
 _thread = _ThreadState()
 # torch frees a mode as it pops it, unless someone else holds it too.
-_observer = _Observer()
+_observer = _Observer()  # type: ignore[no-untyped-call]
 
 
 def attach() -> None:

@@ -65,7 +65,7 @@ def install(torch_npu: ModuleType) -> None:
 
 
 def _define(namespace: str, schemas: list[str]) -> object:
-    library: Any = Library(namespace, "FRAGMENT")  # type: ignore[no-untyped-call]
+    library: Any = Library(namespace, "FRAGMENT")
     for text in schemas:
         library.define(text)
         overload = text.partition("(")[0]

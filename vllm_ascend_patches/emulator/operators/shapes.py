@@ -103,7 +103,7 @@ def gating_top_k(x: Tensor, k: int) -> tuple[Tensor, ...]:
 
 @fakes("npu_moe_init_routing")
 def init_routing(x: Tensor, expert_idx: Tensor, active_num: int) -> tuple[Tensor, ...]:
-    tokens = torch.sym_min(x.shape[0], active_num)  # type: ignore[no-untyped-call]
+    tokens = torch.sym_min(x.shape[0], active_num)
     places = expert_idx.new_empty(expert_idx.numel())
     return x.new_empty(tokens * expert_idx.shape[1], x.shape[1]), places, _like(places)
 
