@@ -7,7 +7,8 @@ import tempfile
 from pathlib import Path
 
 from devtools import stack
-from devtools.workspace import REPO, UV, run, say
+from devtools.package import build_distributions
+from devtools.workspace import run, say
 
 RELEASE = "0.10.2"
 
@@ -17,8 +18,8 @@ def main() -> None:
     stack.build([RELEASE])
     with tempfile.TemporaryDirectory() as dist:
         say("Building our wheel and installing it beside vLLM")
-        run(UV, "build", "-q", "--out-dir", dist, REPO)
-        stack.install(RELEASE, "--reinstall", next(Path(dist).glob("*.whl")))
+        wheel, _ = build_distributions(Path(dist))
+        stack.install(RELEASE, "--reinstall", wheel)
     programs = stack.location(RELEASE) / "bin"
     print("\n$ vllm-ascend-patches list", flush=True)
     run(programs / "vllm-ascend-patches", "list")

@@ -111,7 +111,11 @@ def generate() -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/schemas", description=__doc__)
     parser.add_argument("--check", action="store_true", help="compare, and write nothing")
-    if not parser.parse_args().check:
+    parser.add_argument("--wheel", metavar="VERSION", help="print where that torch_npu is cached")
+    args = parser.parse_args()
+    if args.wheel:
+        print(_published(args.wheel))
+    elif not args.check:
         _SHIPPED.write_text(generate())
     elif not _SHIPPED.exists() or _SHIPPED.read_text() != generate():
         sys.exit(f"{_SHIPPED.relative_to(REPO)} differs from the wheels. Run scripts/schemas.")

@@ -88,7 +88,7 @@ def _on_stack(checks: Checks, release: str) -> None:
     python = stack.location(release) / "bin/python"
     emulated = environment("a2", clean_environment())
     # Apart, as engines are forked from pytest's process and must not inherit the others' imports.
-    for folder in ("emulator", "engine"):
+    for folder in ("emulator", "lifecycle", "engine"):
         checks.pytest(f"{folder} tests on {release}", python, f"tests/stack/{folder}", emulated)
 
 

@@ -12,7 +12,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 REPO = Path(__file__).resolve().parents[2]
-CACHE = Path(os.environ["VLLM_ASCEND_PATCHES_CACHE"])  # set by devtools/run
+# devtools/run sets it. Without it we are in CACHE/tools or in CACHE/stacks/RELEASE.
+CACHE = Path(
+    os.environ.get("VLLM_ASCEND_PATCHES_CACHE")
+    or next(folder for folder in Path(sys.prefix).parents if (folder / "bootstrap").is_dir())
+)
 UV = CACHE / "bootstrap" / "bin" / "uv"
 TOOLS = CACHE / "tools" / "bin"
 

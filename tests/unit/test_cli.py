@@ -1,3 +1,4 @@
+import contextlib
 import os
 import pty
 import re
@@ -50,9 +51,9 @@ def test_a_terminal_of_80_columns_gets_whole_ids(site, command):
     ):
         os.close(theirs)
         shown = b""
-        with pytest.raises(OSError, match="Input/output"):  # how a terminal says that it is closed
-            while True:
-                shown += os.read(ours, 4096)
+        with contextlib.suppress(OSError):  # how a terminal says that it is closed
+            while chunk := os.read(ours, 4096):
+                shown += chunk
     os.close(ours)
     text = re.sub(r"\x1b\[[0-9;]*m", "", shown.decode())
     assert max(map(len, text.splitlines())) <= 80

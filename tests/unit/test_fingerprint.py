@@ -1,6 +1,8 @@
 import ast
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from vllm_ascend_patches.plan.fingerprint import fingerprint
 
@@ -67,3 +69,35 @@ def test_meaning_counts(old, new):
 
 def test_an_absent_symbol_has_none():
     assert [of(SOURCE, name) for name in ("forward", "Layer.x", "Base.forward")] == [None] * 3
+
+
+names = st.sampled_from(["x", "y", "self.z"])
+expressions = st.recursive(
+    names | st.integers(0, 3).map(str) | st.text("a '\n{", max_size=2).map(repr) | st.just("None"),
+    lambda inner: (
+        st.builds("({} {} {})".format, inner, st.sampled_from(["+", "-", "<", "and", ","]), inner)
+        | st.builds("{}({})".format, names, inner)
+        | st.builds("{}[{}]".format, names, inner)
+    ),
+    max_leaves=4,
+)
+statements = st.builds("{} {}".format, st.sampled_from(["return", "x =", "assert"]), expressions)
+bodies = st.lists(statements, min_size=1, max_size=3)
+
+
+def function(body, indent="    ", end="\n"):
+    return end.join(["def f(self, x):", *(indent + line for line in body), ""])
+
+
+@given(bodies, st.sampled_from([" ", "\t"]), st.sampled_from(["\r\n", "  # why\n", "\n\n", ";\n"]))
+def test_no_formatting_changes_a_fingerprint(body, indent, end):
+    plain = function(body)
+    styled = function(["'Docs.'", *body], indent, end).replace(":;", ":")
+    assert of(styled, "f") == of(ast.unparse(ast.parse(plain)), "f") == of(plain, "f")
+
+
+@given(bodies, st.integers(0, 2), statements)
+def test_any_other_statement_changes_it(body, position, other):
+    changed = [*body[:position], other, *body[position + 1 :]]
+    same_tree = ast.dump(ast.parse(function(body))) == ast.dump(ast.parse(function(changed)))
+    assert (of(function(body), "f") == of(function(changed), "f")) is same_tree

@@ -56,10 +56,12 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = _parser().parse_args(argv)
     try:
-        status: int = importlib.import_module(f"{__package__}.{args.module}").run(args)
-        sys.stdout.flush()
+        try:
+            args = _parser().parse_args(argv)
+            status: int = importlib.import_module(f"{__package__}.{args.module}").run(args)
+        finally:
+            sys.stdout.flush()  # here, where a closed pipe can still be handled
     except PatchesError as error:
         print(f"vllm-ascend-patches: {printable(str(error))}", file=sys.stderr)
         return error.exit_status

@@ -93,7 +93,8 @@ def _text(file: Path) -> str:
 def _sites(path: Path) -> list[Path]:
     if not os.path.isdir(path) or not os.access(path, os.R_OK | os.X_OK):
         raise InputError(
-            f"--path {path} is no folder that can be read. Give a site-packages or an unpacked image."
+            f"--path {path} is no folder that can be read. "
+            "Give a site-packages folder or an unpacked image."
         )
     prefixes = ("", "*/", "usr/local/*/", "usr/*/", "opt/*/", "opt/*/envs/*/", "root/*/envs/*/")
     nested = {s for prefix in prefixes for s in path.glob(f"{prefix}lib*/python3*/*-packages")}

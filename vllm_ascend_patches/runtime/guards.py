@@ -55,8 +55,8 @@ class Guards:
         group = original(world, *args, **kwargs)  # returns once every rank has got this far
         if others := self._try(ranks.differing, self._plan, world):
             message = (
-                f"The ranks are not patched alike: rank {group.rank} has {self._plan}, but {others}. "
-                "Give every node the same vllm-ascend-patches and VLLM_ASCEND_PATCHES."
+                f"The ranks are not patched alike: rank {group.rank} has {self._plan}, "
+                f"but {others}. Give every node the same vllm-ascend-patches and VLLM_ASCEND_PATCHES."
             )
             if not self._model_config or ranks.has_experts(self._model_config.hf_config.to_dict()):
                 raise InstallError(message)

@@ -52,6 +52,7 @@ _QWEN: dict[str, Any] = {"num_experts": 16, "num_experts_per_tok": 4, "sliding_w
 
 # By transformers' `model_type`.
 MODELS: dict[str, dict[str, Any]] = {
+    "qwen3": {"head_dim": 16, "sliding_window": None},
     "qwen2_moe": {**_QWEN, "shared_expert_intermediate_size": 96},
     "qwen3_moe": {**_QWEN, "head_dim": 16, "norm_topk_prob": True},
     "glm4_moe": {**_DEEPSEEK_STYLE, "head_dim": 16, "routed_scaling_factor": 2.5},

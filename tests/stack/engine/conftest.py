@@ -1,17 +1,21 @@
-"""`vllm serve`, started as an operator starts it, on loopback."""
+"""`vllm serve` as an operator starts it, on loopback, and images to install the package into."""
 
 import json
 import os
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import time
 import urllib.request
+import venv
 from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
+from devtools.package import build_distributions
+from devtools.workspace import TOOLS
 from vllm_ascend_patches.emulator.meter import read_trace
 from vllm_ascend_patches.verify.case import Request
 from vllm_ascend_patches.verify.checkpoints import write_checkpoint
@@ -26,10 +30,11 @@ DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 class Server:
-    def __init__(self, folder, checkpoint, flags, soc, programs, variables):
+    def __init__(self, folder, checkpoint, flags, soc, image, variables):
         self.folder, self.checkpoint, self.port = folder, checkpoint, free_port()
         command = [PROGRAMS / "vllm-ascend-patches", "emulate", "--soc", soc, "--"]
-        command += [programs / "vllm", "serve", checkpoint, *TINY, *flags]
+        command += [image.python, PROGRAMS / "vllm"] if image else ["vllm"]
+        command += ["serve", checkpoint, *TINY, *flags]
         command += ["--host=127.0.0.1", f"--port={self.port}", "--data-parallel-address=127.0.0.1"]
         variables = {
             "VLLM_ASCEND_PATCHES_EMULATOR_TRACE": str(folder / "trace"),
@@ -38,6 +43,9 @@ class Server:
             "VLLM_USE_V1": "1",
             **variables,
         }
+        if image:
+            variables["PYTHONPATH"] = ""
+            command[0:1] = [image.python, "-m", "vllm_ascend_patches"]
         with (folder / "log").open("w") as log:
             self.process = subprocess.Popen(
                 command,
@@ -107,15 +115,54 @@ def serve(tmp_path):
     """serve(model type or checkpoint folder, *flags, VARIABLE=value) starts a Server."""
     with ExitStack() as stack:
 
-        def start(model, *flags, soc="a2", programs=PROGRAMS, **variables):
+        def start(model, *flags, soc="a2", image=None, **variables):
             checkpoint = tmp_path / model
             if not checkpoint.exists():
                 write_checkpoint(model, checkpoint)
             # Not under tmp_path: the path of a socket may have only 107 characters.
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="serve-")))
-            server = Server(folder, checkpoint, flags, soc, programs, variables)
+            server = Server(folder, checkpoint, flags, soc, image, variables)
             stack.callback(server.process.wait, 30)
             stack.callback(end_session, server.process.pid)
             return server
 
         yield start
+
+
+class Image:
+    """Another environment with this stack's packages, but with neither wrapt nor us."""
+
+    def __init__(self, folder):
+        venv.create(folder, symlinks=True)
+        self.folder, self.python = folder, folder / "bin/python"
+        (self.site,) = folder.glob("lib/*/site-packages")
+        for entry in Path(sysconfig.get_path("purelib")).iterdir():
+            if "vllm_ascend_patches" not in entry.name and not entry.name.startswith("wrapt"):
+                (self.site / entry.name).symlink_to(entry)
+
+    def pip(self, *args):
+        return self.run(TOOLS / "python", "-m", "pip", "--python", self.python, *args)
+
+    def run(self, *command, seconds=400):
+        result = subprocess.run(
+            command,
+            cwd=self.folder,
+            env={**os.environ, "PYTHONPATH": ""},
+            capture_output=True,
+            text=True,
+            timeout=seconds,
+            check=False,
+        )
+        assert result.returncode == 0, result.stdout + result.stderr
+        return result.stdout
+
+
+@pytest.fixture
+def image(tmp_path):
+    return Image(tmp_path / "image")
+
+
+@pytest.fixture(scope="session")
+def distributions(tmp_path_factory):
+    """Our wheel and our sdist."""
+    return build_distributions(tmp_path_factory.mktemp("dist"))

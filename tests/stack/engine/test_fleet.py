@@ -1,0 +1,197 @@
+"""Every process is patched, or the job stops and says why."""
+
+import json
+import shutil
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from vllm_ascend_patches.verify.case import Launch, Request
+from vllm_ascend_patches.verify.runner import free_port, run
+
+slow = pytest.mark.slow
+on_0_10_2 = pytest.mark.stacks("0.10.2")
+GLM = Launch("glm4_moe", "a3", tp=2, expert_parallel=True)
+SUM = "shared-expert-tp-sum"
+
+
+def two_nodes(serve, head, other):
+    flags = [
+        "glm4_moe",
+        "--data-parallel-size=2",
+        "--data-parallel-size-local=1",
+        "--enforce-eager",
+    ]
+    flags += [
+        "--tensor-parallel-size=2",
+        "--enable-expert-parallel",
+        f"--data-parallel-rpc-port={free_port()}",
+    ]
+    common = {"soc": "a3", "VLLM_WORKER_MULTIPROC_METHOD": "fork"}
+    return (
+        serve(*flags, **common, **head),
+        serve(*flags, "--headless", "--data-parallel-start-rank=1", **common, **other),
+    )
+
+
+@slow
+@on_0_10_2
+def test_two_nodes_patched_alike_answer(serve, image, distributions):
+    image.pip("install", distributions[0])
+    head, _ = two_nodes(serve, {}, {"image": image})
+    assert head.wait_until_up().chat().error <= 1e-4
+
+
+@slow
+@on_0_10_2
+@pytest.mark.parametrize("odd", ["selection", "fix", "no package", "no package on the head"])
+def test_two_nodes_that_differ_stop_and_name_the_rank(serve, image, distributions, odd):
+    image.pip("install", distributions[0])
+    node = {"image": image}
+    if odd == "selection":
+        node["VLLM_ASCEND_PATCHES"] = SUM
+    elif odd == "fix":
+        with (image.site / "vllm_ascend_patches/patches/shared_expert_tp_sum/fix.py").open(
+            "a"
+        ) as fix:
+            fix.write("VERSION = 2\n")
+    else:  # vLLM finds no plugin; the code stays only for its emulator
+        shutil.rmtree(next(image.site.glob("vllm_ascend_patches-*.dist-info")))
+    nodes = two_nodes(serve, *([node, {}] if "head" in odd else [{}, node]))
+
+    deadline, met = time.monotonic() + 300, False
+    while any(each.process.poll() is None for each in nodes):
+        if not met and any("not patched alike" in each.log for each in nodes):  # as they meet
+            deadline, met = time.monotonic() + 30, True
+        assert time.monotonic() < deadline, nodes[0].log + nodes[1].log
+        assert not nodes[0].is_up()
+        time.sleep(0.2)
+    assert nodes[0].process.returncode != 0
+    if "head" in odd:
+        assert "but ranks 0, 1 have no patches" in nodes[1].log
+    else:
+        assert f"but ranks 2, 3 have {'no patches' if odd == 'no package' else ''}" in nodes[0].log
+
+
+def give_rank_one_another_plan():
+    """A plugin that stands in for a node with another version of a fix."""
+    import os
+
+    from vllm_ascend_patches.runtime import ranks
+
+    publish = ranks.publish
+    if os.environ["VLLM_DP_RANK"] == "1":
+        ranks.publish = lambda plan: publish("another plan")
+
+
+def break_the_store():
+    from vllm_ascend_patches.runtime import ranks
+
+    ranks._store = None
+
+
+@pytest.mark.parametrize(
+    ("model", "plugin", "verdict", "says"),
+    [
+        ("qwen3_moe", "give_rank_one_another_plan", "crash", "but rank 1 has another plan"),
+        pytest.param(
+            "qwen3",
+            "give_rank_one_another_plan",
+            "right",
+            "This model has no experts",
+            marks=[slow, on_0_10_2],
+        ),
+        pytest.param(
+            "qwen3_moe", "break_the_store", "right", "Could not check", marks=[slow, on_0_10_2]
+        ),
+    ],
+)
+def test_ranks_compare_their_plans(model, plugin, verdict, says):
+    launch = Launch(
+        model,
+        expert_parallel="moe" in model,
+        requests=[[Request(3, 2)]] * 2,
+        plugin=f"{__name__}:{plugin}",
+    )
+    outcome = run(launch, "default")
+    assert outcome.verdict == verdict, outcome.log
+    assert says in outcome.log
+
+
+def _after_us(change):
+    import vllm_ascend_patches
+
+    vllm_ascend_patches.apply()
+    from vllm_ascend.ops.common_fused_moe import AscendFusedMoE
+
+    AscendFusedMoE.forward_impl = change(AscendFusedMoE.forward_impl)
+
+
+def replace_our_override():
+    _after_us(lambda ours: lambda layer, hidden_states, router_logits: hidden_states)
+
+
+def wrap_our_override():
+    _after_us(lambda ours: lambda layer, *args: ours(layer, *args).clone())
+
+
+@on_0_10_2
+def test_another_plugin_may_wrap_an_override_but_not_replace_it():
+    assert run(replace(GLM, plugin=f"{__name__}:wrap_our_override"), "default").verdict == "right"
+    stopped = run(
+        replace(GLM, tp=1, soc="a2", plugin=f"{__name__}:replace_our_override"), "default"
+    )
+    assert not stopped.workers
+    assert (
+        f"AscendFusedMoE.forward_impl, which {SUM} overrides, is now held by {__name__}"
+        in stopped.detail
+    )
+
+
+@slow
+@pytest.mark.parametrize(
+    ("settings", "says"),
+    [
+        pytest.param(
+            {"additional_config": {"torchair_graph_config": {"enabled": True}}},
+            "TorchAir graphs are not covered",
+            marks=pytest.mark.stacks("0.9.2", "0.10.2"),
+        ),
+        pytest.param({}, "The V0 engine is not covered", marks=pytest.mark.stacks("0.9.2")),
+    ],
+)
+def test_uncovered_engines_say_so(settings, says):
+    """The emulator runs neither to the end. What counts is the line, before the model loads."""
+    variables = {} if settings else {"VLLM_USE_V1": "0"}
+    launch = Launch(
+        "deepseek_v3",
+        eager=not settings,
+        engine_args={**settings, "compilation_config": 0},
+        variables=variables,
+    )
+    assert run(launch, "default").log.count(says) == 1
+
+
+@slow
+@on_0_10_2
+def test_the_drivers_selection_reaches_ray_workers(image, distributions):
+    image.pip("install", distributions[0], "ray==2.48.0")
+    # Ray probes outside addresses by default. These namespaces have only loopback, and their
+    # processes end with them.
+    isolated = [
+        "unshare",
+        "--map-root-user",
+        "--net",
+        "--pid",
+        "--mount-proc",
+        "--fork",
+        "--kill-child",
+    ]
+    emulated = [image.folder / "bin/vllm-ascend-patches", "emulate", "--soc", "a3", "--"]
+    shown = image.run(*isolated, *emulated, image.python, Path(__file__).with_name("ray_driver.py"))
+    assert json.loads(shown.splitlines()[-1]) == {
+        "none": ["wrong-output", [{}, {}]],
+        SUM: ["right", [{SUM: "applied"}] * 2],
+    }

@@ -1,0 +1,97 @@
+"""`vllm-ascend-patches emulate -- vllm serve ...`, the reported launches among them."""
+
+import json
+
+import pytest
+
+EP = "--enable-expert-parallel"
+GLM_TP2 = ("glm4_moe", "--tensor-parallel-size=2", EP, "--enforce-eager")
+GRAPHS = '--compilation-config={"level": 3, "cudagraph_capture_sizes": [1, 2, 4, 8, 16]}'
+slow = pytest.mark.slow
+
+
+def ascend_scheduler(**settings):
+    config = {"ascend_scheduler_config": {"enabled": True, **settings}}
+    return f"--additional-config={json.dumps(config)}"
+
+
+@pytest.mark.stacks("0.10.2")
+@pytest.mark.parametrize("workers", [pytest.param("fork", marks=slow), "spawn"])
+def test_glm_answers_a_chat_rightly(serve, workers):
+    server = serve(*GLM_TP2, soc="a3", VLLM_WORKER_MULTIPROC_METHOD=workers).wait_until_up()
+    assert server.chat().error <= 1e-4
+    assert "npu_moe_distribute_dispatch_v2" in server.names("operator")
+    assert "shared-expert-tp-sum" in server.log
+    assert "Nothing runs on an NPU" in server.log
+
+
+@slow
+@pytest.mark.stacks("0.10.2")
+def test_none_brings_the_fault_back(serve):
+    server = serve(
+        *GLM_TP2, soc="a3", VLLM_WORKER_MULTIPROC_METHOD="fork", VLLM_ASCEND_PATCHES="none"
+    )
+    assert server.wait_until_up().chat().error > 0.1
+
+
+@pytest.mark.stacks("0.10.2")
+def test_a_misspelt_id_stops_the_server(serve):
+    server = serve(*GLM_TP2, VLLM_ASCEND_PATCHES="shared-expert-tp-sun")
+    assert server.process.wait(120) == 2
+    assert "Did you mean 'shared-expert-tp-sum'?" in server.log
+    assert "Traceback" not in server.log
+
+
+@slow
+@pytest.mark.parametrize(
+    ("flags", "replays"),
+    [
+        pytest.param(
+            [EP, ascend_scheduler()], True, marks=pytest.mark.stacks("0.9.2"), id="reported"
+        ),
+        pytest.param([EP, GRAPHS], True, marks=pytest.mark.stacks("0.10.0"), id="EP graph"),
+        pytest.param([GRAPHS], True, marks=pytest.mark.stacks("0.9.2", "0.10.0"), id="graph"),
+        pytest.param(
+            [EP, "--enforce-eager"], False, marks=pytest.mark.stacks("0.9.2"), id="EP eager"
+        ),
+        pytest.param(
+            ["--enforce-eager"], False, marks=pytest.mark.stacks("0.9.2", "0.10.1.1"), id="eager"
+        ),
+    ],
+)
+def test_one_request_while_the_other_rank_idles(serve, flags, replays):
+    server = serve(
+        "qwen3_moe", "--data-parallel-size=2", *flags, VLLM_WORKER_MULTIPROC_METHOD="fork"
+    )
+    server.wait_until_up()
+    for prompt_tokens in (3, 37):
+        assert server.complete(prompt_tokens).error <= 1e-4
+    assert all(bool(server.names("replay", rank)) is replays for rank in (0, 1))
+
+
+@slow
+@pytest.mark.stacks("0.10.1.1")
+def test_eager_ranks_hang_online_without_the_sync(serve):
+    flags = ("--data-parallel-size=2", "--enforce-eager")
+    server = serve(
+        "qwen3_moe", *flags, VLLM_WORKER_MULTIPROC_METHOD="fork", VLLM_ASCEND_PATCHES="none"
+    )
+    with pytest.raises(OSError, match="500"):
+        server.wait_until_up().complete()
+    assert "CollectiveMismatch" in server.log
+
+
+@slow
+@pytest.mark.stacks("0.10.2")
+def test_deepseek_v2_lite_on_one_rank(serve):
+    assert serve("deepseek_v2", "--enforce-eager").wait_until_up().chat().error <= 1e-4
+
+
+@slow
+@pytest.mark.stacks("0.10.2")
+def test_glm_on_sixteen_spawned_workers(serve):
+    flags = ("--tensor-parallel-size=16", EP, "--enforce-eager", "--max-num-batched-tokens=32")
+    scheduler = ascend_scheduler(enable_chunked_prefill=True)
+    server = serve("glm4_moe", *flags, scheduler, VLLM_WORKER_MULTIPROC_METHOD="spawn")
+    assert server.wait_until_up(500).chat(prompt_tokens=75).error <= 1e-4
+    assert "npu_moe_distribute_dispatch_v2" in server.names("operator")

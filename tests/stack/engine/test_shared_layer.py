@@ -1,0 +1,94 @@
+"""Out-of-tree models that build vLLM's SharedFusedMoE."""
+
+from dataclasses import replace
+
+import pytest
+
+from vllm_ascend_patches.verify.case import Launch
+from vllm_ascend_patches.verify.runner import run
+
+pytestmark = [pytest.mark.stacks("0.10.2"), pytest.mark.slow]
+
+FOLDER = "vllm_ascend_patches.patches.shared_moe_registration"
+OURS = [f"{FOLDER}.fix_layer.AscendSharedFusedMoE"]
+MODEL = Launch("glm4_moe", "a3", 2, True, plugin=f"{FOLDER}.reproducer_model:register")
+
+
+def register_glm_with_vllms_deepseek_block():
+    """That block takes the class by a name that vllm-ascend swaps, and passes every argument."""
+    from vllm import ModelRegistry
+    from vllm.model_executor.models import deepseek_v2, glm4_moe
+
+    class Model(glm4_moe.Glm4MoeForCausalLM):
+        def __init__(self, *, vllm_config, prefix=""):
+            super().__init__(vllm_config=vllm_config, prefix=prefix)
+            for number, layer in enumerate(self.model.layers):
+                name = f"model.layers.{number}.deepseek"
+                layer.mlp = deepseek_v2.DeepseekV2MoE(
+                    self.config, vllm_config.parallel_config, prefix=name
+                )
+
+    ModelRegistry.register_model("Glm4MoeForCausalLM", Model)
+
+
+def returns_a_pair_at_each_level(worker):
+    import torch
+    from vllm_ascend.ascend_forward_context import set_ascend_forward_context
+
+    layer = worker.model_runner.model.model.layers[0].mlp.experts
+    tokens, logits = torch.randn(4, 64).to(worker.device), torch.randn(4, 16).to(worker.device)
+    with set_ascend_forward_context(
+        None, worker.vllm_config, num_tokens=4, moe_comm_method="allgather"
+    ):
+        pairs = [
+            layer(tokens.clone(), logits),
+            layer.forward_impl(tokens.clone(), logits),
+            torch.ops.vllm.moe_forward_shared(tokens.clone(), logits, layer.layer_name),
+        ]
+    shared, routed = pairs[0]
+    alike = all(torch.equal(s, shared) and torch.equal(r, routed) for s, r in pairs)
+    return alike and not torch.equal(shared, routed)
+
+
+@pytest.mark.parametrize(
+    ("changes", "arguments"),
+    [
+        ({"workers": "spawn", "probe": None}, {}),
+        ({"eager": False}, {"use_overlapped": False}),
+        ({"soc": "a2"}, {}),
+        ({"soc": "a2"}, {"reduce_results": True, "use_overlapped": False}),
+        ({}, {"reduce_results": True}),
+    ],
+    ids=str,
+)
+def test_the_shared_output_is_summed_once(changes, arguments):
+    launch = replace(
+        MODEL,
+        config={"layer_arguments": arguments},
+        probe=f"{__name__}:returns_a_pair_at_each_level",
+    )
+    launch = replace(launch, **changes)
+    outcome = run(launch, "default")
+    assert outcome.verdict == "right", outcome.log
+    for worker in outcome.workers:
+        assert worker["layers"] == OURS
+        assert worker["probe"] or not launch.probe
+
+
+@pytest.mark.parametrize(
+    ("soc", "backend"),
+    [("a3", "naive"), ("a3", "deepep_low_latency"), ("a2", "deepep_low_latency")],
+)
+def test_vllms_deepseek_block_with_and_without_sequence_parallelism(soc, backend):
+    launch = replace(
+        MODEL,
+        soc=soc,
+        plugin=f"{__name__}:register_glm_with_vllms_deepseek_block",
+        config={"topk_method": "noaux_tc", "scoring_func": "sigmoid"},
+        variables={"VLLM_ALL2ALL_BACKEND": backend},
+    )
+    if backend == "naive":
+        assert "is_sequence_parallel" in run(launch, "none").detail
+    outcome = run(launch, "default")
+    assert outcome.verdict == "right", outcome.log
+    assert outcome.workers[0]["layers"] == OURS

@@ -1,0 +1,105 @@
+"""A MoE block's output is summed over the TP ranks exactly once, through the whole engine."""
+
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+
+from vllm_ascend_patches.verify.case import Launch, Request
+from vllm_ascend_patches.verify.runner import run
+
+GLM = Launch("glm4_moe", soc="a3", tp=2, expert_parallel=True)
+LAYERS = 2
+slow = pytest.mark.slow
+
+
+def collectives(outcome):
+    return Counter(outcome.names("collective"))
+
+
+@pytest.mark.stacks("0.10.2")
+@pytest.mark.parametrize(
+    ("model", "tp", "exchange"),
+    [
+        pytest.param("glm4_moe", 2, "mc2", marks=slow),
+        pytest.param("glm4_moe", 2, "all-to-all", marks=slow),
+        pytest.param("glm4_moe", 4, "mc2", marks=slow),
+        pytest.param("glm4_moe", 4, "all-to-all", marks=slow),
+        pytest.param("qwen2_moe", 2, "mc2", marks=slow),
+        ("qwen2_moe", 2, "all-to-all"),
+        pytest.param("qwen2_moe", 4, "mc2", marks=slow),
+        pytest.param("qwen2_moe", 4, "all-to-all", marks=slow),
+        pytest.param("ernie4_5_moe", 2, "mc2", marks=slow),
+    ],
+)
+def test_the_shared_expert_costs_one_all_reduce_a_layer(model, tp, exchange):
+    launch, steps = replace(GLM, model=model, tp=tp), 8
+    if exchange == "all-to-all":  # one step, of just over 512 x TP tokens
+        launch, steps = (
+            replace(launch, requests=[[Request(64 * tp + 1, 1)] * 7 + [Request(64 * tp, 1)]]),
+            1,
+        )
+    stock, patched = run(launch, "none"), run(launch, "default")
+    assert stock.verdict == "wrong-output"
+    assert stock.score.error > 0.1
+    assert patched.score.error <= 1e-4
+    assert stock.exchanges == patched.exchanges == {exchange}
+    assert collectives(patched) == collectives(stock) + Counter(all_reduce=LAYERS * steps)
+
+
+@pytest.mark.parametrize(
+    "launch",
+    [
+        pytest.param(replace(GLM, soc="a2"), marks=pytest.mark.stacks("0.10.2")),
+        pytest.param(replace(GLM, model="qwen3_moe"), marks=pytest.mark.stacks("0.10.2", "0.12.0")),
+        *(
+            pytest.param(launch, marks=[slow, pytest.mark.stacks(*stacks)])
+            for launch, *stacks in [
+                (replace(GLM, model="qwen3_moe", eager=False), "0.10.2"),
+                (
+                    replace(GLM, model="ernie4_5_moe", config={"moe_num_shared_experts": 0}),
+                    "0.10.2",
+                ),
+                (replace(GLM, model="deepseek_v2"), "0.10.2"),
+                (GLM, "0.10.1.1", "0.12.0"),
+            ]
+        ),
+    ],
+    ids=str,
+)
+def test_what_is_right_on_stock_keeps_its_bits_operators_and_collectives(launch):
+    stock, patched = run(launch, "none"), run(launch, "default")
+    assert stock.verdict == "right"
+    assert "applied" in patched.workers[0]["status"].values()
+    assert patched.answers == stock.answers
+    assert patched.events == stock.events
+
+
+def choose_an_unknown_exchange(worker):
+    worker.model_runner._select_moe_comm_method = lambda num_tokens: "telepathy"
+
+
+@pytest.mark.stacks("0.10.2")
+def test_an_unknown_exchange_is_an_error_that_lists_the_known_ones():
+    launch = Launch("glm4_moe", probe=f"{__name__}:choose_an_unknown_exchange")
+    detail = run(launch, "default").detail
+    assert detail.startswith("ValueError: Unknown MoE exchange method 'telepathycommimpl'")
+    assert "allgathercommimpl, alltoallcommimpl, mc2commimpl" in detail
+
+
+@slow
+@pytest.mark.stacks("0.10.1.1", "0.10.2")
+@pytest.mark.parametrize("eager", [True, False], ids=["eager", "graph"])
+def test_glm_on_two_nodes_of_eight(eager):
+    # The long prompt is over 512 x TP tokens. Its step takes all-gather, and decoding takes MC2.
+    requests = [[Request(4100, 6)], [Request(5), Request(11)]]
+    launch = Launch(
+        "glm4_moe", tp=8, expert_parallel=True, eager=eager, requests=requests, answer_within=200
+    )
+    patched = run(launch, "default")
+    assert patched.verdict == "right", patched.log
+    assert patched.exchanges == {"mc2", "all-gather"}
+    assert bool(patched.names("replay")) is not eager
+    stock = run(launch, "none")
+    assert stock.verdict in ("wrong-output", "hang"), stock.log
+    print(f"stock: {stock.detail}; patched: {patched.detail}")

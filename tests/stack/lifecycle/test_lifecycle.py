@@ -1,0 +1,213 @@
+"""One suite that every patch passes, on the real packages of each stack that needs it."""
+
+import ast
+import functools
+import importlib
+import inspect
+import logging
+import os
+import shutil
+import sys
+import types
+
+import pytest
+
+import vllm_ascend_patches
+from vllm_ascend_patches.plan.catalog import load_catalog
+from vllm_ascend_patches.plan.diagnosis import State
+from vllm_ascend_patches.plan.installation import find_current
+from vllm_ascend_patches.plan.planner import make_plan
+from vllm_ascend_patches.plan.sources import module_of
+
+CATALOG = load_catalog()
+PLAN = make_plan(CATALOG, find_current(), {"VLLM_ASCEND_PATCHES": "all"})
+TARGETS = {each.patch.id: list(each.variant.targets) for each in PLAN.having(State.ACTIVE)}
+pytestmark = pytest.mark.parametrize("patch", TARGETS)
+
+
+def import_targets():
+    # The order of a worker's start: vllm-ascend's modules cannot be imported in just any.
+    importlib.import_module("vllm_ascend.worker.worker_v1")
+    importlib.import_module("vllm_ascend.ops")
+    for targets in TARGETS.values():
+        for symbol in targets:
+            importlib.import_module(module_of(symbol))
+
+
+def live(symbol):
+    module, _, path = symbol.partition(":")
+    found = functools.reduce(inspect.getattr_static, path.split("."), sys.modules[module])
+    return getattr(found, "__func__", found)
+
+
+def overrides_of(symbol):
+    """The patches whose fix runs when the symbol is called, outermost first."""
+    found, function = [], live(symbol)
+    while hasattr(function, "__wrapped__"):
+        assert type(function) is types.FunctionType  # torch.compile leaves a wrapt proxy out
+        fix = inspect.getclosurevars(function).nonlocals.get("function")
+        if fix and fix.__module__.startswith("vllm_ascend_patches.patches."):
+            found.append(fix.__module__.split(".")[2].replace("_", "-"))
+        function = function.__wrapped__
+    return found
+
+
+def snapshot():
+    """By patch: its status, and how often each of its targets has it."""
+    status = vllm_ascend_patches.status()
+    return {
+        patch: (status.get(patch), {overrides_of(symbol).count(patch) for symbol in targets})
+        for patch, targets in TARGETS.items()
+    }
+
+
+def apply(selection, times=1):
+    os.environ["VLLM_ASCEND_PATCHES"] = selection
+    for _ in range(times):
+        vllm_ascend_patches.apply()
+
+
+def traced_by_torch_compile(patch):
+    """The fixes whose code dynamo asks to trace into when compiled code calls their targets."""
+    import torch
+    from torch._dynamo.variables import UserFunctionVariable
+
+    entered = set()
+    call = UserFunctionVariable.call_function
+
+    def stop_at_a_fix(self, *args):
+        if self.fn.__module__.startswith("vllm_ascend_patches.patches."):
+            entered.add(self.fn.__module__.split(".")[2].replace("_", "-"))
+            raise LookupError("far enough")
+        return call(self, *args)
+
+    UserFunctionVariable.call_function = stop_at_a_fix
+    reached = []
+    for symbol in TARGETS[patch]:
+        entered.clear()
+        torch.compiler.reset()
+        target = live(symbol)
+        with pytest.raises(Exception, match="far enough"):
+            torch.compile(lambda: target(), backend="eager", fullgraph=True)()  # noqa: B023, PLW0108
+        reached.append(entered == {overrides_of(symbol)[0]})
+    return reached
+
+
+@pytest.fixture(scope="module")
+def imported_after(fork):
+    def scenario():
+        apply("all")
+        waiting = vllm_ascend_patches.status()
+        heavy = {"vllm", "vllm_ascend"} & set(sys.modules)
+        import_targets()
+        return waiting, heavy, snapshot()
+
+    return fork(scenario)
+
+
+@pytest.fixture(scope="module")
+def imported_before(fork):
+    def applied(selection, times=1):
+        apply(selection, times)
+        return snapshot()
+
+    def compiled(patch):
+        apply(patch)
+        return traced_by_torch_compile(patch)
+
+    def expired(patch):
+        """Its manifest names a symbol that shows the fix, and the stack has that symbol."""
+        from vllm_ascend_patches.plan.manifest import Expiry
+        from vllm_ascend_patches.runtime import startup
+
+        expiry = Expiry(None, (), "vllm_ascend.platform:NPUPlatform")
+        patches = {**CATALOG.patches, patch: CATALOG.patches[patch]._replace(expires=expiry)}
+        startup.load_catalog = lambda: CATALOG._replace(patches=patches)
+        return applied("all")
+
+    def scenarios():
+        import_targets()
+        return {
+            patch: {
+                "alone": fork(applied, patch),
+                "twice": fork(applied, "all", 2),
+                "disabled": fork(applied, f"all,-{patch}"),
+                "expired": fork(expired, patch),
+                "compiled": fork(compiled, patch),
+            }
+            for patch in TARGETS
+        }
+
+    return fork(scenarios)
+
+
+@pytest.fixture(scope="module")
+def drifted(fork, tmp_path_factory):
+    """A copy of vllm_ascend with one more statement in a symbol of each patch."""
+    site = tmp_path_factory.mktemp("fork-of-vllm-ascend")
+    shutil.copytree(PLAN.installation.folders["vllm_ascend"], site / "vllm_ascend")
+    for decision in PLAN.having(State.ACTIVE):
+        symbol = next(each for each in decision.variant.symbols if each.startswith("vllm_ascend."))
+        file = site / f"{module_of(symbol).replace('.', '/')}.py"
+        tree = node = ast.parse(file.read_bytes())
+        *classes, name = symbol.partition(":")[2].split(".")
+        for each in classes:
+            node = next(child for child in node.body if getattr(child, "name", "") == each)
+        found = [child for child in node.body if getattr(child, "name", "") == name]
+        if found:
+            found[0].body.append(ast.Pass())
+        else:
+            node.body += ast.parse(f"def {name}(self): pass").body
+        file.write_text(ast.unparse(tree))
+
+    def scenario():
+        sys.path.insert(0, str(site))
+        warnings = []
+        logging.getLogger("vllm.ascend_patches").addFilter(
+            lambda r: warnings.append(r.getMessage())
+        )
+        refusals = {}
+        for patch in TARGETS:
+            with pytest.raises(vllm_ascend_patches.InstallError) as refusal:
+                apply(patch)
+            refusals[patch] = str(refusal.value)
+        apply("all")
+        import_targets()
+        return snapshot(), "\n".join(warnings), refusals
+
+    return fork(scenario)
+
+
+def test_target_imported_after_us(imported_after, patch):
+    waiting, heavy, state = imported_after
+    assert (waiting[patch], heavy) == ("pending", set())
+    assert state[patch] == ("applied", {1})
+
+
+def test_target_imported_before_us(imported_before, patch):
+    assert imported_before[patch]["alone"][patch] == ("applied", {1})
+
+
+def test_applied_twice(imported_before, patch):
+    assert imported_before[patch]["twice"][patch] == ("applied", {1})
+
+
+def test_disabled(imported_before, patch):
+    assert imported_before[patch]["disabled"][patch] == (None, {0})
+
+
+def test_expired(imported_before, patch):
+    state = imported_before[patch]["expired"]
+    assert state.pop(patch) == (None, {0})
+    assert all(other == ("applied", {1}) for other in state.values())
+
+
+def test_traced_by_torch_compile(imported_before, patch):
+    assert all(imported_before[patch]["compiled"])
+
+
+def test_drifted(drifted, patch):
+    state, warnings, refusals = drifted
+    assert state[patch] == (None, {0})
+    assert patch in warnings
+    assert "differs in" in refusals[patch]
