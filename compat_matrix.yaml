@@ -4,22 +4,25 @@ schema: 1
 releases:
   - pins: {vllm: "0.9.2", vllm-ascend: "0.9.2rc1", torch: "2.5.1", torch-npu: "2.5.1.post1.dev20250619"}
     cann: "8.1.RC1"
-    patches: [dp-token-exchange, eplb-map-file]
+    patches: [dp-token-exchange, eplb-map-file, eplb-static-map-ignored]
   - pins: {vllm: "0.10.0", vllm-ascend: "0.10.0rc1", torch: "2.7.1", torch-npu: "2.7.1.dev20250724"}
     cann: "8.2.RC1"
-    patches: [dp-token-exchange, eplb-map-file]
+    patches: [dp-token-exchange, eplb-map-file, eplb-static-map-ignored]
   - pins: {vllm: "0.10.1", vllm-ascend: "0.10.1rc1", torch: "2.7.1", torch-npu: "2.7.1.dev20250724"}
     cann: "8.2.RC1"
-    patches: [dp-eager-metadata-sync, eplb-map-file, routed-output-summed-twice]
+    patches: [dp-eager-metadata-sync, eplb-map-file, eplb-static-map-ignored,
+              routed-output-summed-twice]
   - pins: {vllm: "0.10.1.1", vllm-ascend: "0.10.1rc1", torch: "2.7.1", torch-npu: "2.7.1.dev20250724"}
     cann: "8.2.RC1"
-    patches: [dp-eager-metadata-sync, eplb-map-file, routed-output-summed-twice]
+    patches: [dp-eager-metadata-sync, eplb-map-file, eplb-static-map-ignored,
+              routed-output-summed-twice]
   - pins: {vllm: "0.10.2", vllm-ascend: "0.10.2rc1", torch: "2.7.1", torch-npu: "2.7.1.dev20250724"}
     cann: "8.2.RC1"
-    patches: [eplb-map-file, routed-output-summed-twice, shared-expert-tp-sum,
-              shared-moe-registration]
+    patches: [eplb-map-file, eplb-static-map-ignored, routed-output-summed-twice,
+              shared-expert-tp-sum, shared-moe-registration]
   - pins: {vllm: "0.12.0", vllm-ascend: "0.12.0rc1", torch: "2.8.0", torch-npu: "2.8.0"}
     cann: "8.3.RC2"
-    patches: [eplb-idle-rank-maps, eplb-layer-queued-twice, eplb-map-file, eplb-map-recording,
-              eplb-planner-failure, eplb-policy-failure, eplb-redundant-experts,
+    patches: [eplb-all-gather-placement, eplb-expert-mlp-fallback, eplb-fused-all-to-all,
+              eplb-idle-rank-maps, eplb-layer-queued-twice, eplb-map-file, eplb-map-recording,
+              eplb-planner-failure, eplb-policy-failure, eplb-redundant-experts, eplb-unquantized,
               eplb-unsupported-layout, routed-output-summed-twice]

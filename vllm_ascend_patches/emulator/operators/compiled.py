@@ -64,7 +64,9 @@ def _dispatch_ffn_combine(
         ends = received.sum(0).cumsum(0)
         first, second = _unpacked(scale1, weight1), _unpacked(scale2, weight2)
         rows, scales, _ = swiglu_quant_of_lists(rows, [weight1], [first], scales, ends)
-        (rows,) = grouped_matmul([rows], [weight2], [second], [scales], ends, 2, 0, 0, torch.float16)
+        (rows,) = grouped_matmul(
+            [rows], [weight2], [second], [scales], ends, 2, 0, 0, torch.float16
+        )
         rows = exchange(rows[arrival_places], received, sent, ranks)
     require(len(arrived) <= max_output_size, "more rows arrive than max_output_size")
     return out.copy_(weighted_sum(rows[places.view_as(expert_idx)].float(), probs))

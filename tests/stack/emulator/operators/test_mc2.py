@@ -122,6 +122,54 @@ def test_rows_reach_their_experts_and_come_back_weighted(
     on_ranks(run, ranks, soc)
 
 
+def test_dispatch_quantizes_each_row_by_itself(on_ranks):
+    def run(rank):
+        x, ids, _ = inputs_of(rank, 3)
+        exact, _, _, counts, *_ = dispatch(x, ids)
+        rows, scales, *_ = dispatch(x, ids, quant_mode=2)
+        filled = int(counts.sum())
+        expected = exact[:filled].float().abs().amax(1) / 127
+        assert rows.dtype == torch.int8
+        assert scales[:filled].equal(expected)
+        assert rows[:filled].equal((exact[:filled] / expected[:, None]).round().char())
+        assert scales[filled:].isnan().all()
+
+    on_ranks(run)
+
+
+@pytest.mark.stacks("0.12.0")
+def test_the_fused_all_to_all_is_a_whole_layer_over_physical_ids(on_ranks):
+    def run(rank):
+        import vllm_ascend.vllm_ascend_C  # noqa: F401
+
+        torch.manual_seed(9)
+        shapes = (EXPERTS, HIDDEN, 16), (EXPERTS, 8, HIDDEN)
+        first, second = (torch.randint(-127, 128, shape).char() for shape in shapes)
+        scale1, scale2 = ((0.2 + torch.rand(EXPERTS, shape[2])) / 300 for shape in shapes)
+        x, ids, weights = inputs_of(rank, 2 + 3 * rank)
+        own = slice(rank * EXPERTS // 2, (rank + 1) * EXPERTS // 2)
+        out = torch.empty_like(x)
+
+        def call(weight1):
+            packed = [each[own].view(torch.int32).long().flatten() for each in (scale1, scale2)]
+            group = group_arguments()["group_ep"]
+            torch.ops._C_ascend.dispatch_ffn_combine(
+                x, weight1, second[own], ids, *packed, weights, group, 99, out
+            )
+
+        call(first[own])
+        gate, up = torch.einsum("th,tkhn->tkn", x.float(), (first * scale1[:, None])[ids]).chunk(
+            2, 2
+        )
+        inner = gate * gate.sigmoid() * up
+        expected = torch.einsum("tk,tki,tkih->th", weights, inner, (second * scale2[:, None])[ids])
+        assert (out - expected).norm() < 0.02 * expected.norm()
+        with pytest.raises(ContractError, match="weight1 must have shape"):
+            call(first[0])
+
+    on_ranks(run)
+
+
 def refused(rule, function, *args, error=ContractError, **kwargs):
     with pytest.raises(error, match=rf"^npu_moe_distribute_\w+: .*{re.escape(rule)}"):
         function(*args, **kwargs)
@@ -152,7 +200,7 @@ def test_broken_rules_are_named(on_ranks):
         refused("multiple of 32", dispatch, x[:, :8], ids)
         refused("at most 24 experts", dispatch, x, ids, moe_expert_num=50)
         refused("True before any False", dispatch, x, ids, x_active_mask=torch.arange(2) > 0)
-        refused("quant_mode", dispatch, x, ids, quant_mode=2, error=NotEmulated)
+        refused("quant_mode", dispatch, x, ids, quant_mode=1, error=NotEmulated)
 
         rows, _, handle, _, opaque, *_ = dispatch(x, ids)
         assert take_used() == {Waiver.MC2_RANKS}

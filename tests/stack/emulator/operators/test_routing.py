@@ -247,10 +247,10 @@ BROKEN_RULES = {
     "group_type must be given": lambda: matmul(X, WEIGHT, [1, 2], group_type=None),
 }
 UNMODELLED = {
-    "quant_mode=1": lambda: route(X, IDS, quant_mode=1),
-    "row_idx_type": lambda: route(X, IDS, row_idx_type=1),
-    "quantized weights": lambda: matmul(X.char(), WEIGHT.char(), [1, 2]),
-    "per_token_scale": lambda: matmul(X, WEIGHT, [1, 2], per_token_scale=[torch.ones(2)]),
+    "smoothing": lambda: route(X, IDS, quant_mode=1, scale=X),
+    "drop_pad_mode": lambda: route(X, IDS, drop_pad_mode=1),
+    "quantized weights": lambda: matmul(X, WEIGHT.char(), [1, 2]),
+    "antiquant_scale": lambda: matmul(X, WEIGHT, [1, 2], antiquant_scale=[torch.ones(2)]),
     "finished": lambda: torch_npu.npu_moe_gating_top_k_softmax(X, torch.zeros(2).bool(), 2),
 }
 

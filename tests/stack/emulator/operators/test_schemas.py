@@ -131,7 +131,7 @@ def test_upstreams_probes_are_answered_as_by_the_real_wheel():
 
 
 def test_an_operator_that_is_not_emulated_says_so():
-    with pytest.raises(NotEmulated, match=r"torch_npu\.npu_dynamic_quant exists"):
-        torch_npu.npu_dynamic_quant(torch.ones(2, 4))
+    with pytest.raises(NotEmulated, match=r"torch_npu\.npu_anti_quant exists"):
+        torch_npu.npu_anti_quant(torch.ones(2, 4).char(), torch.ones(4))
     with pytest.raises(NotEmulated, match=r"npu_format_cast\.Tensor exists"):
         torch_npu.npu_format_cast(torch.ones(2), torch.ones(2))

@@ -42,7 +42,28 @@ def before_attention(x):
     return *normed, *added, query, key, torch_npu.npu_interleave_rope(angles, angles, angles)
 
 
-@pytest.mark.parametrize("layer", [moe_v1, moe_v2, before_attention])
+def w8a8(x):
+    weight, column_scales = WEIGHT.char(), torch.ones(EXPERTS, 2 * HIDDEN)
+    ends = torch.arange(EXPERTS).clamp(max=2)
+    rows, scales = torch_npu.npu_dynamic_quant(x)
+    linear = torch_npu.npu_quant_matmul(
+        rows, weight[0], column_scales[0], pertoken_scale=scales, output_dtype=torch.float16
+    )
+    (sums,) = torch_npu.npu_grouped_matmul(
+        [rows], list(weight), group_list=ends, split_item=3, group_type=0, output_dtype=torch.int32
+    )
+    apart = torch_npu.npu_dequant_swiglu_quant(
+        sums,
+        weight_scale=GAMMA.repeat(2),
+        activation_scale=scales,
+        activate_left=True,
+        quant_mode=1,
+    )
+    fused = torch_npu.npu_grouped_matmul_swiglu_quant(rows, weight, ends, column_scales, scales)
+    return rows, scales, linear, sums, *apart, *fused
+
+
+@pytest.mark.parametrize("layer", [moe_v1, moe_v2, w8a8, before_attention])
 def test_one_trace_serves_any_number_of_tokens(layer):
     graphs = []
 
@@ -98,7 +119,7 @@ def test_a_dispatch_mode_sees_none_of_a_kernels_insides():
     assert seen == [torch.ops.npu.npu_rms_norm.default]
 
 
-def test_quantization_can_be_traced_for_fusion_patterns_but_not_run():
+def test_quantization_can_be_traced_for_fusion_patterns():
     def quantize(x):
         return (
             torch.ops.npu.npu_quantize(x, x[0], None, torch.qint8),
@@ -107,5 +128,3 @@ def test_quantization_can_be_traced_for_fusion_patterns_but_not_run():
 
     for traced in quantize(torch.ones(2, 4, device="meta")):
         assert (traced.shape, traced.dtype) == ((2, 4), torch.int8)
-    with pytest.raises(NotImplementedError, match="npu_quantize exists in torch_npu, but is not"):
-        quantize(torch.ones(2, 4))

@@ -1,0 +1,29 @@
+id: eplb-fused-all-to-all
+summary: Takes the plain all-to-all under EPLB, in place of a fused kernel that knows nothing of it.
+symptom: >
+  On A3 with up to 16 ranks and a config.json whose "quantize" is "w8a8_dynamic", prompts and other
+  batches too large for MC2 give garbage under an expert map. With dynamic EPLB the kernel is
+  handed one expert's weights in place of all.
+cause: >
+  dispatch_ffn_combine gets logical expert ids and takes them for physical ones. It also wants
+  stacked weights, where dynamic EPLB keeps lists, and it reports no load.
+severity: wrong-output
+evidence: reproduced
+trigger:
+  - {soc: a3, expert_parallel: true, quantized: true, eplb: [static, dynamic, record]}
+upstream:
+  - https://github.com/vllm-project/vllm-ascend/pull/4919
+  - https://github.com/vllm-project/vllm-ascend/pull/5156
+  - https://github.com/vllm-project/vllm-ascend/pull/5806
+requires: [eplb-expert-mlp-fallback, eplb-idle-rank-maps, eplb-layer-queued-twice]
+variants:
+  - releases: ["0.12.0"]
+    fix: fix.py
+    wraps:
+      - vllm_ascend.worker.model_runner_v1:NPUModelRunner._select_moe_comm_method
+    witnesses:
+      - vllm_ascend.ops.fused_moe.moe_comm_method:FusedAlltoAllCommImpl.fused_experts
+      - vllm_ascend.ops.fused_moe.token_dispatcher:TokenDispatcherWithAll2AllV.token_dispatch
+since: "0.12.0rc1"
+expires:
+  release: "0.13.0rc2"

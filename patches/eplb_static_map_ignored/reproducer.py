@@ -1,0 +1,24 @@
+"""These releases take all-to-all below 16 ranks, and MC2 for decoding from 16 on."""
+
+from vllm_ascend_patches.verify.case import Case, Launch, Request
+from vllm_ascend_patches.verify.eplb import shuffled_map, with_map
+
+_FLOAT = Launch("deepseek_v3", tp=2, dtype="float16")
+_SIXTEEN = Launch("qwen3_moe", tp=16, w8a8=True, requests=[[Request(16, 3)]])
+# The switch is for models of 256 experts, whose router takes only DeepSeek-V3's groups.
+_ALL_GATHER = Launch(
+    "deepseek_v3",
+    tp=2,
+    w8a8=True,
+    config={"n_routed_experts": 256, "n_group": 8, "topk_group": 4, "num_hidden_layers": 1},
+    variables={"VLLM_ENABLE_FUSED_EXPERTS_ALLGATHER_EP": "1"},
+)
+
+CASES = [
+    Case(with_map(_FLOAT, shuffled_map(ranks=2))),
+    Case(
+        with_map(_ALL_GATHER, shuffled_map(ranks=2, layers=1, experts=256)),
+        releases=["0.9.2", "0.10.0", "0.10.2"],
+    ),
+    Case(with_map(_SIXTEEN, shuffled_map(ranks=16)), exchange="mc2", releases=["0.10.2"]),
+]

@@ -1,0 +1,35 @@
+id: eplb-unquantized
+summary: Makes static and dynamic EPLB and map recording work on bfloat16 and float16 experts.
+symptom: >
+  The server stops at start-up: with dynamic EPLB or recording on an AttributeError for
+  w13_weight_list, and with an expert map on "Eplb supports only w8a8_dynamic quantization".
+cause: >
+  The adaptor wants per-expert lists that only W8A8 builds. Behind that crash and that refusal, the
+  float method drops log2phy, profiles with physical ids for logical ones, and counts no load
+  while a map is recorded.
+severity: crash
+evidence: reproduced
+trigger:
+  - {quantized: false, eplb: [static, dynamic, record]}
+upstream:
+  - https://github.com/vllm-project/vllm-ascend/pull/5531
+  - https://github.com/vllm-project/vllm-ascend/pull/8501
+requires: [eplb-all-gather-placement, eplb-redundant-experts]
+variants:
+  - releases: ["0.12.0"]
+    fix: fix.py
+    wraps:
+      - vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor.__init__
+      - vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor.init_buffer_tensor
+      - vllm_ascend.ops.fused_moe.fused_moe:AscendFusedMoE._get_quant_type
+      - vllm_ascend.ops.fused_moe.fused_moe:AscendUnquantizedFusedMoEMethod.__init__
+      - vllm_ascend.ops.fused_moe.fused_moe:AscendUnquantizedFusedMoEMethod.apply
+      - vllm_ascend.ops.fused_moe.moe_comm_method:MoECommMethod.fused_experts
+    witnesses:
+      - vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor.do_update_expert_weight
+      - vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor.init_expert_param_per_layer
+      - vllm_ascend.ops.fused_moe.fused_moe:AscendFusedMoE.__init__
+      - vllm_ascend.ops.fused_moe.fused_moe:AscendFusedMoE.forward_impl
+expires:
+  # 0.15.0rc1 has all but the profile run's ids.
+  release: "0.19.1rc1"
