@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import sys
+import time
 from types import ModuleType
 from typing import Any
 
@@ -16,6 +18,7 @@ def assemble(torch_npu: ModuleType) -> None:
     torch._register_device_module("npu", npu)
     _hide_accelerator()
     _run_device_kernels_on_cpu()
+    _sleep_instead_of_spinning()
     hccl.install()
     extension.install()
 
@@ -56,3 +59,8 @@ def _run_device_kernels_on_cpu() -> None:
         register(library, op_name, fn, dispatch_key, **kwargs)
 
     setattr(torch.library.Library, "impl", impl)  # noqa: B010
+
+
+def _sleep_instead_of_spinning() -> None:
+    """vLLM's processes poll their queues, counting on a core each. Here they would starve."""
+    vars(os)["sched_yield"] = lambda: time.sleep(0.002)

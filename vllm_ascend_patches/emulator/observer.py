@@ -5,12 +5,13 @@ from __future__ import annotations
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from functools import cache, partial
 from typing import Any, Callable
 
 import torch
 from torch import Tensor
-from torch._C import DispatchKey
-from torch._ops import HigherOrderOperator, OpOverload
+from torch._C import DispatchKey, DispatchKeySet
+from torch._ops import OpOverload
 from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes
 from torch.utils._pytree import tree_leaves
 
@@ -37,8 +38,6 @@ class HostReadInCapture(RuntimeError):
 
 
 class _Observer(TorchDispatchMode):
-    supports_higher_order_operators = True
-
     @classmethod
     def is_infra_mode(cls) -> bool:
         # dynamo does not compile under any other kind of mode, which would hide frozen choices.
@@ -46,12 +45,9 @@ class _Observer(TorchDispatchMode):
 
     def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
-        if isinstance(op, HigherOrderOperator):  # AOTAutograd's wrapper of an in-place operator
-            with self:
-                return op.py_kernels[DispatchKey.CompositeExplicitAutograd](*args, **kwargs)
         if _is_python_custom_op(op):
             with self:
-                return op._op_dk(DispatchKey.CPU, *args, **kwargs)
+                return op.redispatch(DispatchKeySet(DispatchKey.CPU), *args, **kwargs)
 
         inputs = tensors_in((args, kwargs))
         if op.namespace in _DEVICE_NAMESPACES:
@@ -85,6 +81,7 @@ _observer = _Observer()  # type: ignore[no-untyped-call]
 
 def attach() -> None:
     """Watch this thread until `detach` has been called as often."""
+    _see_through_functionalization()
     _thread.users += 1
     if _thread.users == 1:
         torch._C._push_on_torch_dispatch_stack(_observer)
@@ -131,6 +128,20 @@ def note_read(name: str, tensor: Tensor | None = None) -> None:
 
 def tensors_in(value: Any) -> list[Tensor]:
     return [leaf for leaf in tree_leaves(value) if isinstance(leaf, Tensor)]
+
+
+@cache
+def _see_through_functionalization() -> None:
+    """AOTAutograd wraps in-place operators in others, which refuse a mode that they do not know."""
+    from torch._higher_order_ops import auto_functionalize  # Slow to import.
+
+    def run(wrapper: Any, mode: _Observer, *args: Any, **kwargs: Any) -> Any:
+        with mode:
+            return wrapper.py_kernels[DispatchKey.CompositeExplicitAutograd](*args, **kwargs)
+
+    for name in ("auto_functionalized", "auto_functionalized_v2"):
+        wrapper = getattr(auto_functionalize, name)
+        wrapper.py_impl(_Observer)(partial(run, wrapper))
 
 
 def _report_read(name: str) -> None:

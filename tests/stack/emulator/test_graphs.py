@@ -11,6 +11,11 @@ LIBRARY.define("scaled(Tensor x) -> Tensor")
 LIBRARY.impl("scaled", lambda x: x * SETTINGS["scale"], "PrivateUse1")
 
 
+@torch.library.custom_op("graph_test::double_", mutates_args=["x"])
+def double_(x: torch.Tensor) -> None:
+    x.mul_(2)
+
+
 @pytest.fixture(params=[False, True], ids=["autograd", "inference"], autouse=True)
 def _either_mode(request):
     with torch.inference_mode(request.param):
@@ -55,6 +60,20 @@ def test_python_inside_a_custom_op_is_frozen(monkeypatch):
     x.fill_(3)
     graph.replay()
     assert output.item() == 6
+
+
+def test_a_functionalized_in_place_operator_is_replayed():
+    @torch.compile(backend="aot_eager", fullgraph=True)
+    def layer(x):
+        y = x + 1
+        torch.ops.graph_test.double_(y)
+        return y
+
+    x = torch.ones(1, device="npu")
+    graph, output = capture(lambda: layer(x))
+    x.fill_(3)
+    graph.replay()
+    assert output.item() == 8
 
 
 def test_host_tensors_are_frozen():
