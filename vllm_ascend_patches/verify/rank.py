@@ -65,7 +65,10 @@ def serve_rank(
         engine = _start_engine(launch, folder / "model")
         parent.send(engine.collective_rpc("describe", args=(launch.probe,)))
         parent.recv()
-        parent.send(_generate(engine, launch, rank))
+        answers = _generate(engine, launch, rank)
+        if launch.dp == 1:  # only one worker answers, so wait for the others to finish the step
+            engine.collective_rpc("describe", args=(None,))
+        parent.send(answers)
         parent.recv()
         parent.send(engine.collective_rpc("describe", args=(launch.probe,)))
     except BaseException:
