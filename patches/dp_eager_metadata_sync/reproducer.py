@@ -1,4 +1,4 @@
-"""One rank prefills a long prompt in chunks while the other decodes."""
+"""One rank starts request after request while the other decodes."""
 
 from dataclasses import replace
 
@@ -6,8 +6,8 @@ from vllm_ascend_patches.verify.case import Case, Launch, Request
 
 _LAUNCH = Launch(
     "qwen3_moe",
-    requests=[[Request(400, new_tokens=4)], [Request(5, new_tokens=20)]],
-    engine_args={"max_num_batched_tokens": 32},
+    requests=[[Request(9, new_tokens=2)] * 5, [Request(5, new_tokens=14)]],
+    engine_args={"max_num_seqs": 1},
 )
 # A prefilling rank broadcasts its tokens, and a decoding one gathers.
 _COLLECTIVES = "broadcast.*all_?gather|all_?gather.*broadcast"

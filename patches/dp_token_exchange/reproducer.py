@@ -9,13 +9,13 @@ _EAGER = Launch(
     expert_parallel=True,
     requests=[[Request(5), Request(11), Request(23)], [Request(7, new_tokens=3)]],
 )
-_GRAPH = replace(_EAGER, eager=False, dtype="float16", expert_parallel=False)
+_GRAPH = replace(_EAGER, eager=False, dtype="float16")
 # Each step's count is a captured size, so only the replay is at fault.
 _REPLAYS = replace(_GRAPH, requests=[[Request(4)], [Request(2)]], dtype="float32")
 
 CASES = [
     Case(_EAGER, releases=["0.9.2"]),
-    Case(_GRAPH, releases=["0.9.2"]),
+    Case(replace(_GRAPH, expert_parallel=False), releases=["0.9.2"]),
     Case(_REPLAYS, fails_as="hang", saying="broadcast", releases=["0.10.0"]),
     Case(_GRAPH, fails_as="hang", saying="broadcast", releases=["0.10.0"]),
 ]

@@ -73,12 +73,10 @@ def call(block, exchange, worker):
     if hasattr(context, "MoECommType"):
         choice = {"moe_comm_type": context.MoECommType[exchange.upper()]}
     else:
-        choice = {"moe_comm_method": exchange}
+        mask = torch.zeros(6, dtype=torch.bool, device="npu")
+        choice = {"moe_comm_method": exchange, "reserved_mc2_mask": mask}
     tokens = torch.randn(6, 64, generator=torch.Generator().manual_seed(1)).to("npu")
-    mask = torch.zeros(6, dtype=torch.bool, device="npu")
-    with context.set_ascend_forward_context(
-        None, worker.vllm_config, num_tokens=6, reserved_mc2_mask=mask, **choice
-    ):
+    with context.set_ascend_forward_context(None, worker.vllm_config, num_tokens=6, **choice):
         return block(tokens)
 
 

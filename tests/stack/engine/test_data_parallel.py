@@ -1,7 +1,5 @@
 """Data-parallel ranks with unequal loads, offline, through the whole engine."""
 
-from collections import Counter
-
 import pytest
 
 from vllm_ascend_patches.emulator import meter
@@ -98,13 +96,13 @@ def sync_every_pair_of_flags(worker):
 def count_a_steps_collectives(worker):
     with meter.recording() as events:
         worker.model_runner._dummy_run(4)
-    return Counter((event.name, event.on_device) for event in events if event.kind == "collective")
+    return [(event.name, event.on_device) for event in events if event.kind == "collective"]
 
 
 @pytest.mark.stacks("0.10.1", "0.10.1.1")
 def test_eager_ranks_agree_on_each_flag():
     launch = Launch(
-        "qwen3_moe", requests=[BUSY, PLACEHOLDER], probe=f"{__name__}:sync_every_pair_of_flags"
+        "qwen3_moe", requests=[LONG, PLACEHOLDER], probe=f"{__name__}:sync_every_pair_of_flags"
     )
     outcome = run(launch, "default")
     assert outcome.verdict == "right", outcome.log
@@ -113,16 +111,16 @@ def test_eager_ranks_agree_on_each_flag():
         assert still_eager
         for pair, counts, prefill, dbo, exchange, sent in results:
             assert counts == [3, 603]
-            assert (prefill, dbo) == ((any(pair), True), (False, all(pair)))
+            assert (prefill, dbo) == ([any(pair), True], [False, all(pair)])
             assert exchange == "allgather"  # the busier rank is over MC2's 512 tokens
-            assert sent == [("collective", False)]
+            assert sent == [["collective", False]]
 
 
 @slow
 @pytest.mark.stacks("0.10.1.1")
 def test_the_sync_adds_no_collective():
     probe = f"{__name__}:count_a_steps_collectives"
-    launch = Launch("qwen3_moe", expert_parallel=True, requests=[BUSY, LONG], probe=probe)
+    launch = Launch("qwen3_moe", expert_parallel=True, requests=[LONG, LONG], probe=probe)
     stock, patched = run(launch, "none"), run(launch, "default")
     assert stock.verdict == patched.verdict == "right"
     assert patched.workers[0]["probe"] == stock.workers[0]["probe"]
@@ -131,13 +129,13 @@ def test_the_sync_adds_no_collective():
 @slow
 @pytest.mark.stacks("0.10.1.1")
 def test_sixteen_eager_ranks_choose_one_exchange():
-    requests = [[Request(400, 4)], [Request(5, 16)]]
+    requests = [[Request(9, 2)] * 2, [Request(5, 5)]]
     launch = Launch(
         "qwen3_moe",
         tp=8,
         expert_parallel=True,
         requests=requests,
-        engine_args={"max_num_batched_tokens": 64},
+        engine_args={"max_num_seqs": 1},
     )
     assert run(launch, "none").verdict == "hang"
     patched = run(launch, "default")

@@ -1,11 +1,11 @@
 """Every way of installing, with pip, into an image that has the stack, and outside the checkout."""
 
-import shutil
 import subprocess
 import zipfile
 
 import pytest
 
+from devtools.package import copy_checkout
 from devtools.workspace import REPO
 
 pytestmark = pytest.mark.stacks("0.10.2")
@@ -41,8 +41,7 @@ def added(image):
 @pytest.fixture
 def clone(tmp_path):
     """A repository with the files of this checkout, committed or not."""
-    folder = tmp_path / "clone"
-    shutil.copytree(REPO, folder, symlinks=True, ignore=shutil.ignore_patterns(".git", ".*_cache"))
+    folder = copy_checkout(tmp_path / "clone")
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     for command in (["init"], ["add", "."], [*identity, "commit", "--no-gpg-sign", "-m", "All"]):
         subprocess.run(["git", *command], cwd=folder, check=True, capture_output=True, timeout=60)

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from vllm_ascend_patches.verify.case import TOLERANCE
+
 EP = "--enable-expert-parallel"
 GLM_TP2 = ("glm4_moe", "--tensor-parallel-size=2", EP, "--enforce-eager")
 GRAPHS = '--compilation-config={"level": 3, "cudagraph_capture_sizes": [1, 2, 4, 8, 16]}'
@@ -92,6 +94,7 @@ def test_deepseek_v2_lite_on_one_rank(serve):
 def test_glm_on_sixteen_spawned_workers(serve):
     flags = ("--tensor-parallel-size=16", EP, "--enforce-eager", "--max-num-batched-tokens=32")
     scheduler = ascend_scheduler(enable_chunked_prefill=True)
-    server = serve("glm4_moe", *flags, scheduler, VLLM_WORKER_MULTIPROC_METHOD="spawn")
-    assert server.wait_until_up(500).chat(prompt_tokens=75).error <= 1e-4
+    half = "--dtype=float16"  # this release's chunked prefill takes no float32
+    server = serve("glm4_moe", *flags, scheduler, half, VLLM_WORKER_MULTIPROC_METHOD="spawn")
+    assert server.wait_until_up(500).chat(prompt_tokens=75).error <= TOLERANCE["float16"]
     assert "npu_moe_distribute_dispatch_v2" in server.names("operator")
