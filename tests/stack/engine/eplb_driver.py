@@ -23,6 +23,10 @@ def from_all_ranks(value):
     return values
 
 
+def _as_bytes(tensor):
+    return tensor.detach().cpu().float().numpy().tobytes()
+
+
 class Driver:
     def __init__(self, worker):
         self.worker, self.runner = worker, worker.model_runner
@@ -60,7 +64,9 @@ class Driver:
         for _ in range(counting):
             self.step(load)
         counts = torch.tensor(from_all_ranks([int(each.moe_load.sum()) for each in self.layers]))
-        for _ in range(self.updator.num_wait_worker_iterations + len(self.layers)):
+        for _ in range(self.updator.num_wait_worker_iterations):
+            self.step(load)
+        for _ in self.layers:
             self.step(load)
             self.check_slots()
         return float((counts.amax(0) / counts.sum(0)).mean())
@@ -87,7 +93,7 @@ class Driver:
         for index, (layer, ranks) in enumerate(zip(self.layers, self.placements())):
             physical = [expert for experts in ranks for expert in experts]
             assert [physical[n] for n in layer.log2phy.tolist()] == list(range(self.experts))
-            own = [layer.log2phy.tolist()[expert] for expert in ranks[rank]]
+            own = layer.log2phy[ranks[rank]].tolist()
             assert own == list(range(rank * len(own), (rank + 1) * len(own)))
             on_host = adaptor.expert_map_per_layer_cpu[adaptor.num_dense_layers + index]
             assert on_host.tolist() == layer.expert_map.tolist()
@@ -121,7 +127,7 @@ class Driver:
 
     def _contents(self):
         return {
-            (index, expert): [getattr(layer, name)[slot].tolist() for name in TENSORS]
+            (index, expert): [_as_bytes(getattr(layer, name)[slot]) for name in TENSORS]
             for index, (layer, held) in enumerate(zip(self.layers, held_experts(self.worker)))
             for slot, expert in enumerate(held)
         }

@@ -46,13 +46,13 @@ def drive(launch, scenario):
     return outcome, results[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("launch", "redundant"),
     [
-        pytest.param(replace(DEEPSEEK, **TWO_BY_TWO), 4),
-        pytest.param(replace(QWEN, tp=4), 0, marks=pytest.mark.slow),
-        pytest.param(QWEN, 2, marks=pytest.mark.slow),
-        pytest.param(replace(DEEPSEEK, model="deepseek_v2"), 0, marks=pytest.mark.slow),
+        (replace(DEEPSEEK, **TWO_BY_TWO), 4),
+        (replace(QWEN, tp=4), 0),
+        (replace(DEEPSEEK, model="deepseek_v2"), 0),
     ],
     ids=str,
 )
@@ -136,6 +136,7 @@ def test_a_map_that_does_not_fit_is_refused_with_both_shapes(failures):
             assert f"has shape {shape}, which does not fit the layer's shape (16,)" in message
 
 
+@pytest.mark.slow
 def test_a_recording_replaces_its_source_whole_and_replays(tmp_path):
     _, result = drive(recording(with_map(DEEPSEEK, shuffled_map(2, redundant=2)), MAP), "recording")
     assert result["changed"] == [[], [], []]

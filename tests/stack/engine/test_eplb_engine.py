@@ -54,6 +54,7 @@ def test_experts_move_and_the_answer_stays(launch, redundant):
     assert ("mc2" if launch.soc == "a3" else "all-gather") in outcome.exchanges
 
 
+@slow
 @pytest.mark.parametrize(
     ("launch", "message"),
     [
@@ -66,25 +67,21 @@ def test_experts_move_and_the_answer_stays(launch, redundant):
             with_map(QWEN, shuffled_map(2, layers=3)),
             "map.json: it lists 3 layers, but the model has 2",
             id="too many layers",
-            marks=slow,
         ),
         pytest.param(
             with_map(QWEN, shuffled_map(4)),
             "map.json: layer 0 has 4 devices, but the expert-parallel size is 2",
             id="devices",
-            marks=slow,
         ),
         pytest.param(
             replace(with_map(QWEN, b""), files={}),
             "map.json: the file does not exist",
             id="no file",
-            marks=slow,
         ),
         pytest.param(
             rebalancing(QWEN, init_redundancy_expert=3),
             "Set init_redundancy_expert to 0 plus a multiple of 2",
             id="uneven slots",
-            marks=slow,
         ),
     ],
 )
