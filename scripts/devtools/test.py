@@ -21,7 +21,7 @@ _SAME_AS_ANOTHER = "0.10.1"  # 0.10.1.1 has the same MoE code, so this one runs 
 def _lint() -> Iterator[Check]:
     yield Check("ruff check", [TOOLS / "ruff", "check"])
     yield Check("ruff format", [TOOLS / "ruff", "format", "--check"])
-    yield Check("import layers", [TOOLS / "lint-imports"])
+    yield Check("import layers", [TOOLS / "lint-imports", "--no-cache", "--no-logo"])
     mypy = [TOOLS / "mypy", "--python-executable", stack.location(_TYPED_AGAINST) / "bin/python"]
     yield Check(
         "mypy",

@@ -14,7 +14,7 @@ _EVIDENCE = {
     "contract": "breaks an operator's documented contract on a CPU emulator of torch_npu; "
     "hardware may forgive that.",
 }
-_CONDITIONS = {
+_CONDITIONS: dict[str, str | tuple[str, str]] = {
     "min_tp": "tensor parallel size >= {}",
     "min_dp": "data parallel size >= {}",
     "min_ranks": "DP x TP >= {}",

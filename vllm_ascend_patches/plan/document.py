@@ -45,7 +45,7 @@ class Field(NamedTuple):
     def flag(self) -> bool:
         return self.matching("(?i)true|false", "true").lower() == "true"
 
-    def count(self) -> int:
+    def number(self) -> int:
         return int(self.matching("[0-9]{1,9}", "2"))
 
     def version(self) -> str:

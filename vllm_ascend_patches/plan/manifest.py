@@ -25,11 +25,11 @@ _CONDITIONS: dict[str, Callable[[Field], object]] = {
     "expert_parallel": Field.flag,
     "out_of_tree": Field.flag,
     "eager": Field.flag,
-    "min_tp": Field.count,
-    "min_dp": Field.count,
-    "min_ranks": Field.count,
+    "min_tp": Field.number,
+    "min_dp": Field.number,
+    "min_ranks": Field.number,
     "eplb": lambda field: [mode.one_of(EPLB_MODES) for mode in field.each(at_least=1)],
-    "min_redundant": Field.count,
+    "min_redundant": Field.number,
     "quantized": Field.flag,
 }
 

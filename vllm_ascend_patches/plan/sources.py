@@ -56,6 +56,7 @@ class Sources:
         self._folders = folders
         self._digests: dict[str, str | None] = {}
         self._trees: dict[str, ast.Module] = {}
+        self._fingerprints: dict[str, str | None] = {}
         self._problems: dict[str, str] = {}
 
     def file(self, module: str) -> Path:
@@ -74,14 +75,15 @@ class Sources:
         return self._digests[module]
 
     def fingerprint(self, symbol: str) -> str | None:
-        module, _, name = symbol.partition(":")
-        if module not in self._trees:
-            self._trees[module] = self._parse(module)
-        try:
-            return fingerprint(self._trees[module], name)
-        except RecursionError:
-            self._problems[module] = "is nested too deeply"
-            return None
+        if symbol not in self._fingerprints:
+            module, _, name = symbol.partition(":")
+            if module not in self._trees:
+                self._trees[module] = self._parse(module)
+            try:
+                self._fingerprints[symbol] = fingerprint(self._trees[module], name)
+            except RecursionError:
+                self._problems[module] = "is nested too deeply"
+        return self._fingerprints.get(symbol)
 
     def differences(self, snapshot: Snapshot) -> Iterator[str]:
         """Says, lazily, which of the snapshot's symbols are otherwise here."""

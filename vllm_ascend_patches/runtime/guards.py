@@ -56,7 +56,8 @@ class Guards:
         if others := self._try(ranks.differing, self._plan, world):
             message = (
                 f"The ranks are not patched alike: rank {group.rank} has {self._plan}, "
-                f"but {others}. Give every node the same vllm-ascend-patches and VLLM_ASCEND_PATCHES."
+                f"but {others}. Give every node the same vllm-ascend-patches "
+                "and VLLM_ASCEND_PATCHES."
             )
             if not self._model_config or ranks.has_experts(self._model_config.hf_config.to_dict()):
                 raise InstallError(message)

@@ -7,6 +7,7 @@ import inspect
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from types import FunctionType, MethodType
+from typing import Any
 
 from vllm_ascend_patches.runtime.edits import Edit
 
@@ -52,17 +53,17 @@ def _leads_to(start: object, ours: object, owner: object) -> bool:
     return False
 
 
-def _references(held: object, owner: object) -> Iterable[object]:
+def _references(held: Any, owner: object) -> Iterable[object]:
     """Where a wrapper can keep what it wraps."""
     kind = type(held)  # not isinstance, which proxies answer for what they wrap
     if kind is FunctionType:
         return _used_by(held, owner)
     if kind in (staticmethod, classmethod, MethodType):
-        return [held.__func__]  # type: ignore[attr-defined]
+        return [held.__func__]
     if isinstance(held, (functools.partial, functools.partialmethod)):
         return [held.func, *held.args, *held.keywords.values()]
     if kind.__name__.endswith("FunctionWrapper"):  # wrapt's
-        return [held.__wrapped__]  # type: ignore[attr-defined]
+        return [held.__wrapped__]
     attributes = getattr(held, "__dict__", {}) if callable(held) and kind is not type else {}
     return [value for value in attributes.values() if callable(value)]
 
@@ -82,7 +83,7 @@ def _used_by(function: FunctionType, owner: object) -> Iterator[object]:
         yield inspect.getattr_static(owner, name, None)
 
 
-def _with_items(value: object) -> list[object]:
+def _with_items(value: Any) -> list[object]:
     """Some plugins keep the originals in a table."""
     if type(value) is dict:
         return list(value.values())

@@ -1,11 +1,16 @@
 """Red, then green, for every case of every patch that this stack needs."""
 
+import json
+import subprocess
+import sys
+
 import pytest
 
 from vllm_ascend_patches.plan.catalog import load_catalog
 from vllm_ascend_patches.plan.diagnosis import State
 from vllm_ascend_patches.plan.installation import find_current
 from vllm_ascend_patches.plan.planner import make_plan
+from vllm_ascend_patches.verify.case import Case, Launch
 from vllm_ascend_patches.verify.reproduce import cases_for, try_case
 
 NEEDED = make_plan(load_catalog(), find_current(), {"VLLM_ASCEND_PATCHES": "all"}).having(
@@ -37,3 +42,28 @@ def test_fails_unpatched_and_passes_patched(patch_id, case):
 @pytest.mark.parametrize("decision", NEEDED, ids=lambda each: each.patch.id)
 def test_every_patch_has_a_case_in_a_type_that_hardware_takes(decision):
     assert any(case.launch.dtype != "float32" for case in cases_for(decision))
+
+
+@pytest.mark.stacks("0.10.2")
+def test_a_case_that_is_right_on_stock_fails():
+    trial = next(try_case("shared-expert-tp-sum", Case(Launch("glm4_moe"))))
+    assert (trial.outcome.verdict, trial.problem) == ("right", "expected wrong-output")
+
+
+@pytest.mark.slow
+@pytest.mark.stacks("0.9.2")
+def test_the_verify_command(monkeypatch):
+    for name in ("PYTHONPATH", "VLLM_ASCEND_PATCHES_EMULATOR_SOC"):
+        monkeypatch.delenv(name)  # it switches the emulator on by itself
+    command = [sys.executable, "-m", "vllm_ascend_patches", "verify", "--json"]
+    result = subprocess.run(
+        [*command, "dp-token-exchange", "shared-expert-tp-sum"],
+        capture_output=True,
+        text=True,
+        timeout=600,
+        check=True,
+    )
+    exchange, needless = json.loads(result.stdout)["patches"]
+    assert (exchange["result"], needless["result"]) == ("passed", "skipped")
+    assert all((run["error"] < 0.02) is run["patched"] for run in exchange["runs"])
+    assert "dp-token-exchange [1/2]" in result.stderr
