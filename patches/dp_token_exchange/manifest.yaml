@@ -2,12 +2,12 @@ id: dp-token-exchange
 summary: Exchanges tokens between data-parallel ranks, in sizes that a graph can replay.
 symptom: >
   With data parallelism, Qwen3-MoE and every other model on vLLM's own FusedMoE answer with garbage
-  on vLLM 0.9.2. On 0.10.0, in graph mode, they hang or fail with "The size of tensor a must match
-  the size of tensor b" when the ranks' loads differ.
+  on vLLM 0.9.2. On 0.10.0, in graph mode, they hang when the ranks' loads differ.
 cause: >
   FusedMoE asks the device communicator to dispatch and combine. On vllm-ascend 0.9.2rc1 both do
   nothing, so a token meets only its own rank's experts. 0.10.0rc1 broadcasts instead, but each rank
-  pads to a graph size of its own, and a replay repeats the sizes of its capture.
+  pads to a graph size of its own, and a replay repeats the sizes of its capture. Without expert
+  parallelism its routing also drops the gathered tokens past max_num_batched_tokens.
 severity: wrong-output
 evidence: reproduced
 trigger:

@@ -37,7 +37,7 @@ def test_all_adds_the_needless_patches(cli, site):
 
 def test_a_pipe_gets_one_line_a_patch(cli, site):
     lines = cli("list", "--all", "--path", site().folder).stdout.splitlines()
-    assert [line.split()[0] for line in lines[3:]] == list(CATALOG.patches)
+    assert [line.split()[0] for line in lines[3:]] == sorted(CATALOG.patches)
 
 
 @pytest.mark.parametrize("command", [["list", "--all"], ["show", SUM], ["matrix"]], ids=" ".join)

@@ -22,7 +22,7 @@ def run(args: argparse.Namespace) -> int:
     report = {
         "installed": {name: versions.get(name) for name in ("vllm", "vllm-ascend")},
         "digest": plan.digest(),
-        "patches": [describe(decision) for decision in shown],
+        "patches": sorted(map(describe, shown), key=lambda each: each["id"]),
         "notices": notices + plan.notices,
         "warnings": (off_pin(versions, plan.release) if plan.release else []) + plan.warnings,
         "errors": plan.errors,

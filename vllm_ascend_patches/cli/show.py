@@ -93,7 +93,7 @@ def _expiry(expires: Report | None) -> list[str]:
         return ["never so far: upstream has no fix"]
     conditions = [
         expires["release"] and f"from vllm-ascend {expires['release']} on",
-        *(f"where the source is that of the {release} stack" for release in expires["sources"]),
+        expires["sources"] and f"where the source is that of {' or '.join(expires['sources'])}",
         expires["symbol"] and f"where {expires['symbol']} exists",
     ]
     return [condition for condition in conditions if condition]

@@ -55,10 +55,10 @@ def diagnose(
     likeliest = sorted(snapshots, key=lambda name: (name != claimed, name not in faulty))
     known = next((name for name in likeliest if sources.matches(snapshots[name])), None)
     if known in faulty:
-        reason = f"the source is that of the {known} stack, which has the fault"
+        reason = f"the {known} source has the fault"
         return Decision(patch, State.ACTIVE, reason, faulty[known])
     if known in fixed_sources:
-        return Decision(patch, State.EXPIRED, f"the source is that of the fixed {known} stack")
+        return Decision(patch, State.EXPIRED, f"the {known} source has the fix")
 
     version = parse_version(installation.versions.get("vllm-ascend", ""))
     if fixed_in and version and version >= Version(fixed_in):
@@ -66,7 +66,7 @@ def diagnose(
     if claimed in fixed_sources:
         return Decision(patch, State.EXPIRED, f"fixed in the {claimed} stack")
     if known or (claimed and claimed not in faulty):
-        reason = f"the {known or claimed} stack does not have the fault"
+        reason = f"{known or claimed} does not have the fault"
         return Decision(patch, State.NOT_APPLICABLE, reason)
     if claimed:
         differences = dict.fromkeys(sources.differences(snapshots[claimed]))
