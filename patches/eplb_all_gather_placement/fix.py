@@ -1,4 +1,4 @@
-"""Under all-gather, one rank computes each (token, expert) pair, in the slot that has the expert."""
+"""Under all-gather, each (token, expert) pair is computed once, in a slot that has the expert."""
 
 from __future__ import annotations
 

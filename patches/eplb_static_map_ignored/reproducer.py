@@ -3,14 +3,15 @@
 from vllm_ascend_patches.verify.case import Case, Launch, Request
 from vllm_ascend_patches.verify.eplb import shuffled_map, with_map
 
-_FLOAT = Launch("deepseek_v3", tp=2, dtype="float16")
+_V3 = {"q_lora_rank": 32}  # the transformers of vLLM 0.9.2 needs it
+_FLOAT = Launch("deepseek_v3", tp=2, dtype="float16", config=_V3)
 _SIXTEEN = Launch("qwen3_moe", tp=16, w8a8=True, requests=[[Request(16, 3)]])
 # The switch is for models of 256 experts, whose router takes only DeepSeek-V3's groups.
 _ALL_GATHER = Launch(
     "deepseek_v3",
     tp=2,
     w8a8=True,
-    config={"n_routed_experts": 256, "n_group": 8, "topk_group": 4, "num_hidden_layers": 1},
+    config={**_V3, "n_routed_experts": 256, "n_group": 8, "topk_group": 4, "num_hidden_layers": 1},
     variables={"VLLM_ENABLE_FUSED_EXPERTS_ALLGATHER_EP": "1"},
 )
 

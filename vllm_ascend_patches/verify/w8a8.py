@@ -59,7 +59,7 @@ def _remove_near_ties(weights: dict[str, Tensor], config: dict[str, int]) -> Non
             weight.zero_()
         elif name.endswith(".mlp.gate.weight"):
             weight[:, _ROUTING_CHANNELS:] = 0
-            weight *= 2
+            weight.mul_(2)
             norm = weights[name.replace("mlp.gate", "post_attention_layernorm")]
             routers.append((weight * norm)[:, :_ROUTING_CHANNELS])
 

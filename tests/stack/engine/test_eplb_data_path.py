@@ -3,6 +3,7 @@
 import ast
 import sys
 from collections import Counter
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -36,10 +37,6 @@ def run_right(launch):
     return outcome
 
 
-def moe_layers(worker):
-    return [each for each in worker.model_runner.model.modules() if hasattr(each, "log2phy")]
-
-
 @slow
 @latest
 @pytest.mark.parametrize(
@@ -66,7 +63,10 @@ def test_a_static_map_does_not_change_the_answer(launch, redundant):
     "launch",
     [
         pytest.param(FLOAT, marks=pytest.mark.stacks("0.10.1.1", "0.10.2")),
-        pytest.param(replace(FLOAT, model="deepseek_v3"), marks=pytest.mark.stacks("0.9.2")),
+        pytest.param(
+            replace(FLOAT, model="deepseek_v3", config={"q_lora_rank": 32}),
+            marks=pytest.mark.stacks("0.9.2"),
+        ),
         pytest.param(
             replace(FLOAT, variables={"VLLM_ASCEND_ENABLE_MOE_ALL2ALL_SEQ": "1"}),
             marks=pytest.mark.stacks("0.10.0"),
@@ -79,28 +79,37 @@ def test_older_releases_follow_a_map_with_replicas(launch):
     run_right(mapped(launch, 4))
 
 
+def watch_layers(worker, watching):
+    """From its first call on, each layer's experts run inside `watching(notes)`. Returns those."""
+    if not hasattr(worker, "notes"):
+        worker.notes = []
+        for layer in worker.model_runner.model.modules():
+            if hasattr(layer, "log2phy"):
+                layer.quant_method.apply = watching(worker.notes)(layer.quant_method.apply)
+    return worker.notes
+
+
 def note_shim_calls(worker):
-    """A probe: the names of the shim's functions that ran since it was first called."""
+    @contextmanager
+    def profiling(notes):
+        def note(frame, event, _):
+            if event == "call" and frame.f_code.co_filename.startswith(str(SHIM)):
+                notes.append((Path(frame.f_code.co_filename).name, frame.f_code.co_firstlineno))
 
-    def note(frame, event, _):
-        if event == "call" and frame.f_code.co_filename.startswith(str(SHIM)):
-            worker.shim_calls.add(
-                (Path(frame.f_code.co_filename).name, frame.f_code.co_firstlineno)
-            )
-
-    if not hasattr(worker, "shim_calls"):
-        worker.shim_calls = set()
         sys.setprofile(note)
-    return sorted(worker.shim_calls)
+        yield
+        sys.setprofile(None)
+
+    return watch_layers(worker, profiling)
 
 
 @latest
 def test_every_function_of_the_shim_runs_in_the_engine():
     ran, operators = set(), set()
     # The widths take the two forms of the MLP, and the SoCs bring counts and ends.
-    for launch, width in (A2, 48), (A3, 64):
+    for base, width in (A2, 48), (A3, 64):
         config, probe = {"moe_intermediate_size": width}, f"{__name__}:note_shim_calls"
-        launch = replace(launch, extension=False, config=config, probe=probe)
+        launch = replace(base, extension=False, config=config, probe=probe, requests=[REQUESTS[:2]])
         outcome = run_right(rebalancing(launch, init_redundancy_expert=2))
         ran.update(map(tuple, outcome.workers_after[0]["probe"]))
         operators.update(outcome.names("operator"))
@@ -125,31 +134,21 @@ def test_every_function_of_the_shim_runs_in_the_engine():
 class Launches(TorchDispatchMode):
     """Counts torch's operators as well as torch_npu's, views included."""
 
-    def __init__(self, counts):
-        super().__init__()
-        self.counts = counts
-        counts.append(0)
+    count = 0
 
     def __torch_dispatch__(self, op, types, args=(), kwargs=None):
-        self.counts[-1] += op.namespace in ("aten", "npu", "_C_ascend")
+        self.count += op.namespace in ("aten", "npu", "_C_ascend")
         return op(*args, **(kwargs or {}))
 
 
 def count_operators(worker):
-    """A probe: the operators of each call of a layer's experts since it was first called."""
+    @contextmanager
+    def counting(notes):
+        with Launches() as launches:
+            yield
+        notes.append(launches.count)
 
-    def counted(apply):
-        def call(*args, **kwargs):
-            with Launches(worker.operator_counts):
-                return apply(*args, **kwargs)
-
-        return call
-
-    if not hasattr(worker, "operator_counts"):
-        worker.operator_counts = []
-        for layer in moe_layers(worker):
-            layer.quant_method.apply = counted(layer.quant_method.apply)
-    return worker.operator_counts
+    return watch_layers(worker, counting)
 
 
 def compare_with_stock(launch):
