@@ -63,7 +63,7 @@ def _agree_once_loaded(original: Function, method: Any, layer: Any) -> None:
     if layer.log2phy is None or layer.expert_map is None or not layer.global_redundant_expert_num:
         return
     table = agree_on_replicas(layer.expert_map, get_ep_group())
-    _tables[layer.log2phy] = table.to(layer.log2phy.device)
+    _tables[layer.log2phy] = layer.log2phy.new_empty(table.shape).copy_(table)
 
 
 quantized = wraps(
