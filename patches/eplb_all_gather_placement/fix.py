@@ -60,10 +60,10 @@ def combine_by_placement(
 
 def _agree_once_loaded(original: Function, method: Any, layer: Any) -> None:
     original(method, layer)
-    if layer.log2phy is None or layer.expert_map is None or not layer.global_redundant_expert_num:
-        return
-    table = agree_on_replicas(layer.expert_map, get_ep_group())
-    _tables[layer.log2phy] = layer.log2phy.new_empty(table.shape).copy_(table)
+    log2phy = getattr(layer, "log2phy", None)  # a plugin's own layer has none
+    if log2phy is not None and layer.expert_map is not None and layer.global_redundant_expert_num:
+        table = agree_on_replicas(layer.expert_map, get_ep_group())
+        _tables[log2phy] = log2phy.new_empty(table.shape).copy_(table)
 
 
 quantized = wraps(
