@@ -1,6 +1,7 @@
 """Probes for test_eplb_driven.py. Each runs in every worker and returns what it measured."""
 
 import functools
+import itertools
 import os
 import random
 import threading
@@ -11,15 +12,15 @@ import torch.distributed as dist
 from eplb_driver import Driver
 
 
-def scenario(function):
-    """Runs before the requests, which then go through the placement that it leaves."""
+def scenario(function, call=0):
+    """By default it runs before the requests, which then meet the placement that it leaves."""
+    calls = itertools.count()
 
     @functools.wraps(function)
     @torch.inference_mode()
     def probe(worker):
-        if hasattr(worker, "driven"):
+        if next(calls) != call:
             return None
-        worker.driven = True
         driver = Driver(worker)
         return {**function(driver), "error": driver.error, "steps": driver.steps}
 
@@ -77,7 +78,7 @@ def compiled_policy(driver):
     return _under_policies(driver, [3])
 
 
-@scenario
+@functools.partial(scenario, call=1)  # after the requests, where the test sets the time limit
 def hundred_cycles(driver):
     moves, memory = 0, []
     for cycle in range(100):

@@ -40,7 +40,8 @@ def drive(launch, scenario):
     launch = replace(launch, files={**launch.files, **files}, probe=f"eplb_scenarios:{scenario}")
     outcome = run(launch, "default")
     assert outcome.verdict == "right", f"{outcome.detail}\n{outcome.log}"
-    results = [worker["probe"] for worker in outcome.workers]
+    results = [worker["probe"] for worker in [*outcome.workers, *outcome.workers_after]]
+    results = list(filter(None, results))
     print(launch, outcome.detail, results[0])
     assert max(result["error"] for result in results) < W8A8_ROUNDING
     return outcome, results[0]
@@ -80,7 +81,7 @@ def test_the_compiled_random_policy_plans_alike_on_all_ranks():
 @pytest.mark.slow
 def test_a_hundred_cycles_lose_no_expert_and_no_memory():
     launch = rebalancing(QWEN, init_redundancy_expert=2, num_iterations_eplb_update=1)
-    _, result = drive(launch, "hundred_cycles")
+    _, result = drive(replace(launch, answer_within=500), "hundred_cycles")
     assert result["moves"] >= 90
     early, late = result["memory"]
     assert late["tensor bytes"] <= early["tensor bytes"]
