@@ -3,8 +3,6 @@
 from vllm_ascend_patches.verify.case import Case, Launch, Request
 from vllm_ascend_patches.verify.eplb import rebalancing
 
-_LAUNCH = Launch(
-    "qwen3_moe", soc="a3", tp=4, dtype="bfloat16", w8a8=True, requests=[[Request(1, 9)] * 4]
-)
+_LAUNCH = Launch("qwen3_moe", soc="a3", tp=4, w8a8=True, requests=[[Request(1, 9)] * 4])
 
 CASES = [Case(rebalancing(_LAUNCH, eplb_policy_type=0), exchange="mc2")]

@@ -3,7 +3,7 @@
 from vllm_ascend_patches.verify.case import Case, Launch, Request
 from vllm_ascend_patches.verify.eplb import MAP, recording, shuffled_map, with_map
 
-_LAUNCH = Launch("qwen3_moe", tp=2, dtype="bfloat16", w8a8=True, requests=[[Request(9, 11)]])
+_LAUNCH = Launch("qwen3_moe", tp=2, w8a8=True, requests=[[Request(9, 11)]])
 
 CASES = [
     Case(

@@ -14,7 +14,6 @@ def kill_planner(worker: Any) -> None:
 _LAUNCH = Launch(
     "qwen3_moe",
     tp=2,
-    dtype="bfloat16",
     w8a8=True,
     requests=[[Request(5, 9)]],
     probe=f"{__name__}:kill_planner",

@@ -3,8 +3,6 @@
 from vllm_ascend_patches.verify.case import Case, Launch, Request
 from vllm_ascend_patches.verify.eplb import rebalancing
 
-_LAUNCH = Launch(
-    "qwen3_moe", tp=2, dtype="bfloat16", w8a8=True, requests=[[Request(5, 6)]], answer_within=15
-)
+_LAUNCH = Launch("qwen3_moe", tp=2, w8a8=True, requests=[[Request(5, 6)]], answer_within=15)
 
 CASES = [Case(rebalancing(_LAUNCH, eplb_policy_type=0), fails_as="hang", saying="no answer")]

@@ -3,7 +3,7 @@
 from vllm_ascend_patches.verify.case import Case, Launch, Request
 from vllm_ascend_patches.verify.eplb import rebalancing, shuffled_map, with_map
 
-_LAUNCH = Launch("qwen3_moe", tp=2, dtype="bfloat16", w8a8=True, requests=[[Request(9, 16)] * 3])
+_LAUNCH = Launch("qwen3_moe", tp=2, w8a8=True, requests=[[Request(9, 16)] * 3])
 _MISMATCH = r"tensor a \(18\) must match the size of tensor b \(16\)"
 
 CASES = [

@@ -5,7 +5,7 @@ from dataclasses import replace
 from vllm_ascend_patches.verify.case import Case, Launch
 from vllm_ascend_patches.verify.eplb import rebalancing
 
-_LAUNCH = rebalancing(Launch("qwen3_moe", tp=2, dtype="bfloat16", w8a8=True))
+_LAUNCH = rebalancing(Launch("qwen3_moe", tp=2, w8a8=True))
 
 CASES = [
     Case(
