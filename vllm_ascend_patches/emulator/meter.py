@@ -77,7 +77,18 @@ def emit(event: Event) -> None:
 def global_rank() -> int | None:
     """None outside torch's world, as in an engine core that holds no worker."""
     distributed = sys.modules.get("torch.distributed")
-    return distributed.get_rank() if distributed and distributed.is_initialized() else None
+    is_rank = distributed and distributed.is_initialized() and os.getpid() not in _forked_by_ranks
+    return distributed.get_rank() if distributed and is_rank else None
+
+
+def _note_fork() -> None:
+    """EPLB's planner inherits its worker's world, but what it does is not that rank's work."""
+    if global_rank() is not None:
+        _forked_by_ranks.add(os.getpid())
+
+
+_forked_by_ranks: set[int] = set()
+os.register_at_fork(after_in_child=_note_fork)
 
 
 def read_trace(folder: str | Path) -> dict[int | None, list[Event]]:
