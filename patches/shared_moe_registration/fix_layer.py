@@ -7,12 +7,25 @@ from vllm.model_executor.layers.shared_fused_moe import SharedFusedMoE
 from vllm_ascend.ops import common_fused_moe as ascend
 
 
+def _ignores_disable_tp(module: Any) -> bool:
+    group = getattr(module, "comm_group", None)  # only Ascend's linear layers have one
+    return group is not None and group.world_size > 1 and module.disable_tp
+
+
 # Python calls __init__ on a class from the registry only if it derives from the one asked for.
 class AscendSharedFusedMoE(SharedFusedMoE, ascend.AscendSharedFusedMoE):  # type: ignore[misc]
     """Returns (shared, routed): partial sums on each TP rank, unless reduce_results is set."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         ascend.AscendSharedFusedMoE.__init__(self, *args, **kwargs)
+        if self.is_sequence_parallel and any(
+            map(_ignores_disable_tp, self._shared_experts.modules())
+        ):
+            raise ValueError(
+                "A sequence-parallel MoE layer needs a whole shared expert on each rank, but this "
+                "vllm-ascend splits linear layers despite disable_tp. Start without sequence "
+                "parallelism; for vLLM's DeepSeek block, unset VLLM_ALL2ALL_BACKEND."
+            )
 
     @property
     def shared_experts(self) -> Any:

@@ -75,20 +75,38 @@ def test_the_shared_output_is_summed_once(changes, arguments):
         assert worker["probe"] or not launch.probe
 
 
-@pytest.mark.parametrize(
-    ("soc", "backend"),
-    [("a3", "naive"), ("a3", "deepep_low_latency"), ("a2", "deepep_low_latency")],
+DEEPSEEK_BLOCK = replace(
+    MODEL,
+    plugin=f"{__name__}:register_glm_with_vllms_deepseek_block",
+    config={"topk_method": "noaux_tc", "scoring_func": "sigmoid"},
 )
-def test_vllms_deepseek_block_with_and_without_sequence_parallelism(soc, backend):
-    launch = replace(
-        MODEL,
-        soc=soc,
-        plugin=f"{__name__}:register_glm_with_vllms_deepseek_block",
-        config={"topk_method": "noaux_tc", "scoring_func": "sigmoid"},
-        variables={"VLLM_ALL2ALL_BACKEND": backend},
-    )
-    if backend == "naive":
-        assert "is_sequence_parallel" in run(launch, "none").detail
-    outcome = run(launch, "default")
+SEQUENCE_PARALLEL = replace(
+    DEEPSEEK_BLOCK, variables={"VLLM_ALL2ALL_BACKEND": "deepep_low_latency"}
+)
+
+
+def test_vllms_deepseek_block():
+    assert "is_sequence_parallel" in run(DEEPSEEK_BLOCK, "none").detail
+    outcome = run(DEEPSEEK_BLOCK, "default")
     assert outcome.verdict == "right", outcome.log
     assert outcome.workers[0]["layers"] == OURS
+
+
+def test_sequence_parallelism_is_refused_where_the_shared_expert_is_split():
+    assert "despite disable_tp" in run(SEQUENCE_PARALLEL, "default").detail
+
+
+def register_it_with_whole_shared_experts():
+    """vllm-ascend swaps linear layers by their class's name, so subclasses stay vLLM's."""
+    from vllm.model_executor.models import deepseek_v2
+
+    for name in ("MergedColumnParallelLinear", "RowParallelLinear"):
+        setattr(deepseek_v2, name, type(f"Own{name}", (getattr(deepseek_v2, name),), {}))
+    register_glm_with_vllms_deepseek_block()
+
+
+@pytest.mark.parametrize("soc", ["a2", "a3"])
+def test_sequence_parallelism(soc):
+    plugin = f"{__name__}:register_it_with_whole_shared_experts"
+    outcome = run(replace(SEQUENCE_PARALLEL, soc=soc, plugin=plugin), "default")
+    assert outcome.verdict == "right", outcome.log
