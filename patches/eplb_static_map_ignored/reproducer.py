@@ -5,7 +5,10 @@ from vllm_ascend_patches.verify.eplb import shuffled_map, with_map
 
 _V3 = {"q_lora_rank": 32}  # the transformers of vLLM 0.9.2 needs it
 _FLOAT = Launch("deepseek_v3", tp=2, dtype="float16", config=_V3)
-_SIXTEEN = Launch("qwen3_moe", tp=16, w8a8=True, requests=[[Request(16, 3)]])
+# Two experts a rank: with one, W8A8's all-to-all loses its scales, with or without a map.
+_SIXTEEN = Launch(
+    "qwen3_moe", tp=16, w8a8=True, config={"num_experts": 32}, requests=[[Request(16, 3)]]
+)
 # The switch is for models of 256 experts, whose router takes only DeepSeek-V3's groups.
 _ALL_GATHER = Launch(
     "deepseek_v3",
@@ -21,5 +24,5 @@ CASES = [
         with_map(_ALL_GATHER, shuffled_map(ranks=2, layers=1, experts=256)),
         releases=["0.9.2", "0.10.0", "0.10.2"],
     ),
-    Case(with_map(_SIXTEEN, shuffled_map(ranks=16)), exchange="mc2", releases=["0.10.2"]),
+    Case(with_map(_SIXTEEN, shuffled_map(16, experts=32)), exchange="mc2", releases=["0.10.2"]),
 ]
