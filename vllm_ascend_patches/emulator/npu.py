@@ -118,8 +118,10 @@ def current_device() -> int:
     return _selected.index
 
 
-def set_device(device: int | str | torch.device) -> None:
+def set_device(device: int | str | torch.device | None) -> None:
     """Every worker calls this first, so a run's settings take effect here."""
+    if device is None:  # torch_npu takes it for the current one, and Ray workers pass it
+        return
     _selected.index = device if isinstance(device, int) else torch.device(device).index or 0
     _selected.earlier_allocations = placement.allocations
     sys.stderr.write(

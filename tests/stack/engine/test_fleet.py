@@ -194,4 +194,4 @@ def test_the_drivers_selection_reaches_ray_workers(image, distributions):
     assert json.loads(shown.splitlines()[-1]) == {
         "none": ["wrong-output", [{}, {}]],
         SUM: ["right", [{SUM: "applied"}] * 2],
-    }
+    }, shown
