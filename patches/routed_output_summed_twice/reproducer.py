@@ -4,14 +4,11 @@ from dataclasses import replace
 
 from vllm_ascend_patches.verify.case import Case, Launch
 
-_SIXTEEN = Launch("glm4_moe", tp=16, expert_parallel=True)
+_SIXTEEN = Launch("glm4_moe", tp=16, expert_parallel=True, dtype="float16")
 _TWO = Launch("dots1", soc="a3", tp=2, expert_parallel=True)
 
 CASES = [
     Case(_SIXTEEN, exchange="mc2", releases=["0.10.1.1"]),
-    Case(
-        replace(_SIXTEEN, model="qwen2_moe", dtype="float16"), exchange="mc2", releases=["0.10.1.1"]
-    ),
     Case(_TWO, exchange="mc2", releases=["0.10.2", "0.12.0"]),
     Case(
         replace(_TWO, model="hunyuan_v1_moe", dtype="float16"),

@@ -127,3 +127,24 @@ def test_every_exchange_gives_the_same_sum(measured, block):
     for stock, patched in zip(measured["none"], measured["default"]):
         assert min(stock[block]) > 0.01
         assert max(patched[block]) < 1e-5
+
+
+@torch.no_grad()
+def errors_of_the_models_own_block(worker):
+    block = worker.model_runner.model.model.layers[0].mlp
+    expected = call(block, "allgather", worker)
+    results = [call(each, "mc2", worker) for each in (block, trace(block, worker))]
+    return [float((result - expected).abs().max()) for result in results]
+
+
+@pytest.mark.slow
+@pytest.mark.stacks("0.10.2")
+def test_a_trace_does_not_freeze_the_choice_where_there_is_no_shared_expert():
+    probe = f"{__name__}:errors_of_the_models_own_block"
+    launch = Launch(
+        "ernie4_5_moe", "a3", 2, True, config={"moe_num_shared_experts": 0}, probe=probe
+    )
+    eager, traced = run(launch, "none").workers[0]["probe"]
+    assert eager < 1e-5
+    assert traced > 0.01
+    assert max(run(launch, "default").workers[0]["probe"]) < 1e-5

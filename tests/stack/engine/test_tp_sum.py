@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from importlib import metadata
 
 import pytest
 
@@ -100,6 +101,8 @@ def test_glm_on_two_nodes_of_eight(eager):
     assert patched.verdict == "right", patched.log
     assert patched.exchanges == {"mc2", "all-gather"}
     assert bool(patched.names("replay")) is not eager
-    stock = run(launch, "none")
-    assert stock.verdict in ("wrong-output", "hang"), stock.log
-    print(f"stock: {stock.detail}; patched: {patched.detail}")
+    print(patched.detail)
+    if metadata.version("vllm") == "0.10.2":  # on 0.10.1.1 a reproducer shows stock at 16 ranks
+        stock = run(launch, "none")
+        assert stock.verdict == "wrong-output", stock.log
+        print(stock.detail)
