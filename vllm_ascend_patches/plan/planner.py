@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 from vllm_ascend_patches.plan.catalog import Catalog
@@ -19,6 +20,8 @@ from vllm_ascend_patches.plan.selection import (
     select,
 )
 from vllm_ascend_patches.plan.sources import Sources
+
+_SHARED_BY_FIXES = [Path(__file__).parents[1] / name for name in ("eplb", "kernels")]
 
 
 class Plan(NamedTuple):
@@ -39,6 +42,8 @@ class Plan(NamedTuple):
         for patch, _, _, variant in self.having(State.ACTIVE):
             parts.append(repr((patch.id, variant and variant.fix)).encode())
             parts += [file.read_bytes() for file in sorted(patch.folder.glob("fix*.py"))]
+        for folder in _SHARED_BY_FIXES if parts else ():
+            parts += [file.read_bytes() for file in sorted(folder.glob("*.py"))]
         return digest(b"\0".join(parts))
 
 
