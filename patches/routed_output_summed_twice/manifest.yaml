@@ -20,6 +20,7 @@ trigger:
   - {releases: ["0.10.2", "0.12.0"], soc: a3, expert_parallel: true, min_tp: 2, models: *never-ask}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/2817
+  - https://github.com/vllm-project/vllm-ascend/issues/6710
   - https://github.com/vllm-project/vllm-ascend/pull/7105
 variants:
   - releases: ["0.10.1", "0.10.1.1"]

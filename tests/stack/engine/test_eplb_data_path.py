@@ -189,8 +189,7 @@ def test_a_step_that_moves_nothing_costs_three_more_operators_at_most(launch):
     ids=str,
 )
 def test_with_eplb_off_the_bits_and_the_operators_are_stocks(launch):
-    # Stock's all-gather reads an undefined row when a rank has fewer than two, so none ends alone.
-    stock, patched, more = compare_with_stock(replace(launch, requests=[[Request(9)] * 4]))
+    stock, patched, more = compare_with_stock(launch)
     assert patched.answers == stock.answers
     assert patched.names("operator") == stock.names("operator")
     assert more == {0}

@@ -209,6 +209,7 @@ def token_unpermute(
     )
     places = sorted_indices.reshape(weights.shape)
     rows = pad_undefined(permuted_tokens, len(permuted_tokens) + 1)[places]  # row -1 is undefined
-    absent = (places == -1) & (weights == 0)
+    # vllm-ascend marks a choice that is on another rank with -1, and later with abs(-1).
+    absent = (places.abs() == 1) & (weights == 0) & rows.isnan().any(-1)
     waive(Waiver.UNPERMUTE_ABSENT_ROW, bool(absent.any()))
     return weighted_sum(rows.masked_fill_(absent[..., None], 0), weights)

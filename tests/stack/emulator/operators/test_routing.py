@@ -178,10 +178,11 @@ def test_unpermute_sums_weighted_rows(dtype, assert_rounded):
 
 
 @pytest.mark.parametrize(
-    ("place", "weight", "defined"), [(-1, 0.0, True), (-1, 0.5, False), (1, 0.0, False)]
+    ("place", "weight", "defined"),
+    [(-1, 0.0, True), (1, 0.0, True), (-1, 0.5, False), (1, 0.5, False), (2, 0.0, False)],
 )
-def test_only_row_minus_one_is_hidden_by_a_zero_weight(place, weight, defined):
-    rows = torch.tensor([[3.0], [math.nan], [7.0]])
+def test_only_upstreams_two_marks_are_hidden_by_a_zero_weight(place, weight, defined):
+    rows = torch.tensor([[3.0], [math.nan], [math.nan]])
     probs = torch.tensor([[2.0, weight]])
     result = torch_npu.npu_moe_token_unpermute(rows, int32([0, place]), probs)
     assert result.item() == 6 if defined else result.isnan().item()
