@@ -39,7 +39,7 @@ class Launch:
     plugin: str | None = None  # "module:function", installed as a vLLM plugin for this run
     files: Mapping[str, bytes] = field(default_factory=dict)  # put in the working directory
     probe: str | None = None  # "module:function", given each worker before and after the requests
-    answer_within: float = 55  # seconds from the first request, after which the launch has hung
+    answer_within: float = 55  # seconds, on up to four ranks, after which the launch has hung
     w8a8: bool = False  # dynamic W8A8 MLPs in a bfloat16 model
     extension: bool = True  # whether vllm-ascend's compiled extension is there
 

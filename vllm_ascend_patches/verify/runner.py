@@ -54,13 +54,16 @@ def run(launch: Launch, selection: str) -> Outcome:
             (folder / file).write_bytes(data)
         if launch.plugin:
             install_plugin(launch.plugin, folder)
+        # The emulator reports a deadlock at once. This limit is for other hangs, and many ranks
+        # on few cores must not be taken for one.
+        patience = launch.answer_within * max(1, launch.dp * launch.tp / 4)
         try:
             with _ranks(launch, selection, folder) as pipes:
                 workers = _collect(pipes, seconds=120 + 30 * launch.dp * launch.tp)
                 at_start = _trace(folder)
-                answers = _ask(pipes, launch.answer_within)
+                answers = _ask(pipes, patience)
                 events = {r: all_[len(at_start.get(r, ())) :] for r, all_ in _trace(folder).items()}
-                workers_after = _ask(pipes, launch.answer_within)
+                workers_after = _ask(pipes, patience)
         except _NoAnswer:
             return Outcome(*explain_failure(_log(folder), _trace(folder)), log=_log(folder))
         except TimeoutError as error:
