@@ -11,7 +11,7 @@ CASES = [
     Case(_SIXTEEN, exchange="mc2", releases=["0.10.1.1"]),
     Case(_TWO, exchange="mc2", releases=["0.10.2", "0.12.0"]),
     Case(
-        replace(_TWO, model="hunyuan_v1_moe", dtype="float16"),
+        replace(_TWO, eager=False, dtype="float16"),
         exchange="mc2",
         releases=["0.10.2", "0.12.0"],
     ),

@@ -69,15 +69,6 @@ MODELS: dict[str, dict[str, Any]] = {
         "moe_layer_start_index": 0,
         "head_dim": 16,
     },
-    "hunyuan_v1_moe": {
-        "num_experts": 16,
-        "moe_topk": 4,
-        "moe_intermediate_size": 96,
-        "head_dim": 16,
-        "use_qk_norm": True,
-        "use_mixed_mlp_moe": True,
-        "num_shared_expert": 1,
-    },
     "mixtral": {"num_local_experts": 16, "num_experts_per_tok": 4, "head_dim": 16},
     "deepseek_v2": {
         **_DEEPSEEK_STYLE,
