@@ -16,8 +16,10 @@ import vllm_ascend_patches
 from vllm_ascend_patches.plan.catalog import load_catalog
 from vllm_ascend_patches.plan.diagnosis import State
 from vllm_ascend_patches.plan.installation import find_current
+from vllm_ascend_patches.plan.manifest import Expiry
 from vllm_ascend_patches.plan.planner import make_plan
 from vllm_ascend_patches.plan.sources import module_of
+from vllm_ascend_patches.runtime import startup
 
 CATALOG = load_catalog()
 PLAN = make_plan(CATALOG, find_current(), {"VLLM_ASCEND_PATCHES": "all"})
@@ -41,22 +43,27 @@ def live(symbol):
 
 
 def overrides_of(symbol):
-    """The patches whose fix runs when the symbol is called, outermost first."""
+    """The patch and the fix of each override that a call of the symbol meets, in order."""
+    patches = {edit.function: edit.patch for edit in startup.this_process._edits.made}
     found, function = [], live(symbol)
     while hasattr(function, "__wrapped__"):
         assert type(function) is types.FunctionType  # torch.compile leaves a wrapt proxy out
-        fix = inspect.getclosurevars(function).nonlocals.get("function")
-        if fix and fix.__module__.startswith("vllm_ascend_patches.patches."):
-            found.append(fix.__module__.split(".")[2].replace("_", "-"))
+        if patches.get(function) in TARGETS:
+            fix = inspect.getclosurevars(function).nonlocals["function"]
+            found.append((patches[function], fix))
         function = function.__wrapped__
     return found
+
+
+def times_in(symbol, patch):
+    return sum(name == patch for name, _ in overrides_of(symbol))
 
 
 def snapshot():
     """By patch: its status, and how often each of its targets has it."""
     status = vllm_ascend_patches.status()
     return {
-        patch: (status.get(patch), {overrides_of(symbol).count(patch) for symbol in targets})
+        patch: (status.get(patch), {times_in(symbol, patch) for symbol in targets})
         for patch, targets in TARGETS.items()
     }
 
@@ -68,28 +75,28 @@ def apply(selection, times=1):
 
 
 def traced_by_torch_compile(patch):
-    """The fixes whose code dynamo asks to trace into when compiled code calls their targets."""
+    """For each target: whether dynamo steps into the fix when compiled code calls it."""
     import torch
     from torch._dynamo.variables import UserFunctionVariable
 
-    entered = set()
+    fixes = [fix for symbol in TARGETS[patch] for _, fix in overrides_of(symbol)]
+    entered = []
     call = UserFunctionVariable.call_function
 
     def stop_at_a_fix(self, *args):
-        if self.fn.__module__.startswith("vllm_ascend_patches.patches."):
-            entered.add(self.fn.__module__.split(".")[2].replace("_", "-"))
+        if self.fn in fixes:
+            entered.append(self.fn)
             raise LookupError("far enough")
         return call(self, *args)
 
     UserFunctionVariable.call_function = stop_at_a_fix
     reached = []
     for symbol in TARGETS[patch]:
-        entered.clear()
         torch.compiler.reset()
         target = live(symbol)
         with pytest.raises(Exception, match="far enough"):
             torch.compile(lambda: target(), backend="eager", fullgraph=True)()  # noqa: B023, PLW0108
-        reached.append(entered == {overrides_of(symbol)[0]})
+        reached.append(entered.pop() is overrides_of(symbol)[0][1])
     return reached
 
 
@@ -117,9 +124,6 @@ def imported_before(fork):
 
     def expired(patch):
         """Its manifest names a symbol that shows the fix, and the stack has that symbol."""
-        from vllm_ascend_patches.plan.manifest import Expiry
-        from vllm_ascend_patches.runtime import startup
-
         expiry = Expiry(None, (), "vllm_ascend.platform:NPUPlatform")
         patches = {**CATALOG.patches, patch: CATALOG.patches[patch]._replace(expires=expiry)}
         startup.load_catalog = lambda: CATALOG._replace(patches=patches)
