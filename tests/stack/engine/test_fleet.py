@@ -167,6 +167,7 @@ def test_uncovered_engines_say_so(settings, says):
     variables = {} if settings else {"VLLM_USE_V1": "0"}
     launch = Launch(
         "deepseek_v3",
+        config={"q_lora_rank": 32},  # transformers 4.52 needs one
         eager=not settings,
         engine_args={**settings, "compilation_config": 0},
         variables=variables,
