@@ -86,13 +86,18 @@ MODELS: dict[str, dict[str, Any]] = {
 }
 
 
-def write_checkpoint(model_type: str, folder: Path, **overrides: Any) -> None:
-    """Save a float32 model and a tokenizer in which token `n` is the word `tn`."""
+def write_checkpoint(model_type: str, folder: Path, zeroed: str = "", **overrides: Any) -> None:
+    """Save a float32 model and a tokenizer in which token `n` is the word `tn`.
+
+    Weights with `zeroed` in their name are zero. `overrides` change the model's configuration.
+    """
     config = AutoConfig.for_model(model_type, **{**_COMMON, **MODELS[model_type], **overrides})
     model = AutoModelForCausalLM.from_config(config)
     generator = torch.Generator().manual_seed(0)
     for name, tensor in sorted(model.state_dict().items()):
         tensor.copy_(_weights(name, tensor.shape, generator))
+        if zeroed and zeroed in name:
+            tensor.zero_()
     model.save_pretrained(folder)
     _tokenizer().save_pretrained(folder)
 
