@@ -1,10 +1,12 @@
 """Runs in a stack: the time and memory that loading the plugin takes, fixes and installs included.
 
-Each sample is a fork of one process that has imported what a worker imports.
+Each sample is a new process that has imported what a worker imports. In a fork, copying the pages
+that Python touches would take several times as long as our work.
 """
 
 from __future__ import annotations
 
+import compileall
 import importlib
 import multiprocessing
 import os
@@ -14,12 +16,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from multiprocessing.connection import Connection
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Callable
 
 import yaml
 
-SAMPLES = 9
+SAMPLES = 3
+_WORKER_IMPORTS = ("vllm.entrypoints.llm", "vllm_ascend.worker.worker_v1", "vllm_ascend.ops")
 _PASS_THROUGH = "override{} = wraps({!r})(lambda original, *a, **k: original(*a, **k))\n"
 
 
@@ -28,29 +32,30 @@ def _private_megabytes() -> float:
     return int(re.findall(r"RssAnon:\s*(\d+)", status)[0]) / 1024
 
 
-def _load_plugin(selection: str, package: Path | None, parent: Connection) -> None:
+def _cost(work: Callable[[], object]) -> tuple[float, float]:
+    memory, started = _private_megabytes(), time.perf_counter()
+    work()
+    return 1000 * (time.perf_counter() - started), _private_megabytes() - memory
+
+
+def _load_plugin(selection: str) -> tuple[float, float]:
     os.environ["VLLM_ASCEND_PATCHES"] = selection
     # The emulator has imported the package's top; a server has not.
     for name in [name for name in sys.modules if name.startswith("vllm_ascend_patches")]:
         del sys.modules[name]
-    if package:
-        sys.path.insert(0, str(package))
-    memory, started = _private_megabytes(), time.perf_counter()
-    importlib.import_module("vllm_ascend_patches.plugin").register()
-    parent.send((1000 * (time.perf_counter() - started), _private_megabytes() - memory))
+    return _cost(lambda: importlib.import_module("vllm_ascend_patches.plugin").register())
 
 
-def _cost(selection: str, package: Path | None = None) -> tuple[float, float]:
-    samples = []
-    for _ in range(SAMPLES):
-        ours, theirs = multiprocessing.Pipe()
-        process = multiprocessing.Process(target=_load_plugin, args=(selection, package, theirs))
-        process.start()
-        theirs.close()
-        samples.append(ours.recv())
-        process.join()
-    milliseconds, megabytes = map(statistics.median, zip(*samples))
-    return milliseconds, megabytes
+def _sample(larger_package: str | None) -> dict[str, tuple[float, float]]:
+    stock = _cost(lambda: list(map(importlib.import_module, _WORKER_IMPORTS)))
+    if larger_package:
+        sys.path.insert(0, larger_package)
+        return {"added by 10 x the patches": _load_plugin("default")}
+    return {
+        "stock's imports": stock,
+        "added by none": _load_plugin("none"),
+        "added by the default set": _load_plugin("default"),
+    }
 
 
 def _copy_with_ten_times_the_patches(folder: Path) -> None:
@@ -77,21 +82,18 @@ def _copy_with_ten_times_the_patches(folder: Path) -> None:
 
 def main() -> None:
     os.environ["VLLM_LOGGING_LEVEL"] = "ERROR"
-    started = time.perf_counter()
-    for module in ("vllm.entrypoints.llm", "vllm_ascend.worker.worker_v1", "vllm_ascend.ops"):
-        importlib.import_module(module)
-    stock = 1000 * (time.perf_counter() - started), _private_megabytes()
+    samples: dict[str, list[tuple[float, float]]] = {}
     with tempfile.TemporaryDirectory() as folder:
         _copy_with_ten_times_the_patches(Path(folder))
-        costs = {
-            "none": _cost("none"),
-            "default": _cost("default"),
-            "default, 10 x the patches": _cost("default", Path(folder)),
-        }
-    print(f"{'start-up, stock':38}{stock[0]:8.1f} ms {stock[1]:6.1f} MB")
+        compileall.compile_dir(folder, quiet=1)
+        for package in [None, folder] * SAMPLES:
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as new_process:
+                for name, cost in new_process.submit(_sample, package).result().items():
+                    samples.setdefault(name, []).append(cost)
+    costs = {name: tuple(map(statistics.median, zip(*each))) for name, each in samples.items()}
     for name, (milliseconds, megabytes) in costs.items():
-        share = f"{milliseconds / stock[0]:.2%} of stock's time"
-        print(f"{f'added by {name}':38}{milliseconds:8.1f} ms {megabytes:6.1f} MB  {share}")
+        share = milliseconds / next(iter(costs.values()))[0]
+        print(f"{name:28}{milliseconds:8.1f} ms {megabytes:6.1f} MB {share:8.2%} of stock's time")
 
 
 if __name__ == "__main__":

@@ -12,8 +12,6 @@ import wrapt
 from vllm_ascend_patches.runtime.overrides import Function, Override
 
 _INHERITED = object()
-# Most of a server's modules are in these, which know nothing of vLLM and so alias none of it.
-_BELOW_VLLM = ("torch.", "transformers.", "sympy.", "scipy.", "numpy.", "openai.", "pydantic.")
 
 
 class Edit(NamedTuple):
@@ -26,16 +24,20 @@ class Edits:
     def __init__(self) -> None:
         self.made: list[Edit] = []
         self.passing_through = False  # on an engine that the patches do not cover
+        self._aliases: dict[str, list[tuple[object, str]]] = {}
         self._earlier: list[tuple[object, str, object]] = []
 
     def install(self, patch: str, module: ModuleType, override: Override) -> None:
-        owner, name, found = wrapt.resolve_path(module, override.symbol.partition(":")[2])
+        path = override.symbol.partition(":")[2]
+        if "." not in path and override.symbol not in self._aliases:
+            self._aliases[override.symbol] = _names_of(module, path)
+        owner, name, found = wrapt.resolve_path(module, path)
         if isinstance(found, (staticmethod, classmethod)):
             function = self.plain_function(override, found.__func__)
             self._set(owner, name, type(found)(function))
         else:
             function = self.plain_function(override, found)
-            for holder, alias in _names_of(found) if owner is module else [(owner, name)]:
+            for holder, alias in self._aliases.get(override.symbol, [(owner, name)]):
                 self._set(holder, alias, function)
         self.made.append(Edit(patch, override.symbol, function))
 
@@ -68,13 +70,28 @@ class Edits:
         self._earlier.append((owner, name, earlier))
 
 
-def _names_of(function: object) -> list[tuple[object, str]]:
-    """Its own name, and every alias that a `from module import function` has made."""
+def _names_of(home: ModuleType, name: str) -> list[tuple[object, str]]:
+    """A function's own name, and every alias that a `from home import name` has made."""
+    function = getattr(home, name)
+    # Searching every module is slow, so the search widens only while references are missing.
+    references = sys.getrefcount(function) - 2  # less the variable and the argument
+    found: list[tuple[object, str]] = [(home, name)]
+    if len(found) != references:
+        found = [(module, name) for module, ns in _namespaces("vllm") if ns.get(name) is function]
+    if len(found) != references:
+        found = [
+            (module, alias)
+            for module, namespace in _namespaces("")
+            for alias, value in namespace.copy().items()
+            if value is function
+        ]
+    return found
+
+
+def _namespaces(prefix: str) -> list[tuple[object, dict[str, object]]]:
     return [
-        (module, name)
-        for module_name, module in list(sys.modules.items())
-        if issubclass(type(module), ModuleType) and not module_name.startswith(_BELOW_VLLM)
         # Lazy modules import on any ordinary attribute access.
-        for name, value in object.__getattribute__(module, "__dict__").copy().items()
-        if value is function
+        (module, object.__getattribute__(module, "__dict__"))
+        for module_name, module in list(sys.modules.items())
+        if module_name.startswith(prefix) and issubclass(type(module), ModuleType)
     ]

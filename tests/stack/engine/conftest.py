@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from devtools.package import build_distributions
-from devtools.workspace import TOOLS
+from devtools.workspace import CACHE, TOOLS, exclusive
 from vllm_ascend_patches.emulator.meter import read_trace
 from vllm_ascend_patches.verify.case import Request
 from vllm_ascend_patches.verify.checkpoints import write_checkpoint
@@ -127,6 +127,13 @@ def serve(tmp_path):
             return server
 
         yield start
+
+
+@pytest.fixture
+def sixteen_ranks():
+    """Two such launches at once, from two stacks' sessions, take ten times as long as one."""
+    with exclusive(CACHE / "sixteen-ranks"):
+        yield
 
 
 class Image:

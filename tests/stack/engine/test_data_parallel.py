@@ -128,6 +128,7 @@ def test_the_sync_adds_no_collective():
 
 @slow
 @pytest.mark.stacks("0.10.1.1")
+@pytest.mark.usefixtures("sixteen_ranks")
 def test_sixteen_eager_ranks_choose_one_exchange():
     requests = [[Request(9, 2)] * 2, [Request(5, 5)]]
     launch = Launch(

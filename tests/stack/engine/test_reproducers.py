@@ -32,7 +32,9 @@ NEEDED = make_plan(load_catalog(), find_current(), {"VLLM_ASCEND_PATCHES": "all"
         for number, case in enumerate(cases_for(each))
     ],
 )
-def test_fails_unpatched_and_passes_patched(patch_id, case):
+def test_fails_unpatched_and_passes_patched(patch_id, case, request):
+    if case.launch.dp * case.launch.tp >= 16:
+        request.getfixturevalue("sixteen_ranks")
     trials = list(try_case(patch_id, case))
     assert [trial.patched for trial in trials][:2] == [False, True]
     for trial in trials:

@@ -91,6 +91,7 @@ def test_deepseek_v2_lite_on_one_rank(serve):
 
 @slow
 @pytest.mark.stacks("0.10.2")
+@pytest.mark.usefixtures("sixteen_ranks")
 def test_glm_on_sixteen_spawned_workers(serve):
     flags = ("--tensor-parallel-size=16", EP, "--enforce-eager", "--max-num-batched-tokens=32")
     scheduler = ascend_scheduler(enable_chunked_prefill=True)

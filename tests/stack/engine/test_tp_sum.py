@@ -95,6 +95,7 @@ def test_an_unknown_exchange_is_an_error_that_lists_the_known_ones():
 @slow
 @pytest.mark.stacks("0.10.1.1", "0.10.2")
 @pytest.mark.parametrize("eager", [True, False], ids=["eager", "graph"])
+@pytest.mark.usefixtures("sixteen_ranks")
 def test_glm_on_two_nodes_of_eight(eager):
     # The long prompt is over 512 x TP tokens. Its step takes all-gather, and decoding takes MC2.
     requests = [[Request(4100, 5)], [Request(11, 5)]]
