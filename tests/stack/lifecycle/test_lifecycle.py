@@ -29,7 +29,8 @@ pytestmark = pytest.mark.parametrize("patch", TARGETS)
 
 def import_targets():
     # The order of a worker's start: vllm-ascend's modules cannot be imported in just any.
-    importlib.import_module("vllm_ascend").register_model()
+    if PLAN.release.name == "0.9.2":  # its plugin makes torch 2.5 take vLLM's custom ops
+        importlib.import_module("vllm_ascend").register_model()
     importlib.import_module("vllm_ascend.worker.worker_v1")
     importlib.import_module("vllm_ascend.ops")
     for targets in TARGETS.values():
