@@ -17,6 +17,10 @@ class InstallError(PatchesError):
     """A patch that was asked for cannot be put in place."""
 
 
+class UnsupportedLaunchError(PatchesError):
+    """This release cannot give right answers for the launch. The message says what can."""
+
+
 def printable(text: str) -> str:
     """Text from outside, with terminal codes and line ends spelled out."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

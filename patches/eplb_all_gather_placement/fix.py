@@ -10,7 +10,7 @@ from vllm.distributed import get_ep_group
 
 from vllm_ascend_patches import kernels
 from vllm_ascend_patches.eplb.replicas import agree_on_replicas
-from vllm_ascend_patches.runtime.overrides import Function, wraps
+from vllm_ascend_patches.runtime.overrides import Function, wake, wraps
 
 _DISPATCHER = "vllm_ascend.ops.fused_moe.token_dispatcher:TokenDispatcherWithAllGather"
 
@@ -19,7 +19,7 @@ _DISPATCHER = "vllm_ascend.ops.fused_moe.token_dispatcher:TokenDispatcherWithAll
 _tables: Any = WeakTensorKeyDictionary()
 
 
-@wraps(f"{_DISPATCHER}.token_dispatch")
+@wraps(f"{_DISPATCHER}.token_dispatch", dormant=True)
 def dispatch_by_placement(original: Function, dispatcher: Any, *args: Any, **call: Any) -> Any:
     log2phy = call.get("log2phy")
     if log2phy is None or call.get("expert_map") is None:  # no EPLB, or no expert parallelism
@@ -44,7 +44,7 @@ def dispatch_by_placement(original: Function, dispatcher: Any, *args: Any, **cal
     }
 
 
-@wraps(f"{_DISPATCHER}.token_combine")
+@wraps(f"{_DISPATCHER}.token_combine", dormant=True)
 def combine_by_placement(
     original: Function,
     dispatcher: Any,
@@ -61,7 +61,10 @@ def combine_by_placement(
 def _agree_once_loaded(original: Function, method: Any, layer: Any) -> None:
     original(method, layer)
     log2phy = getattr(layer, "log2phy", None)  # a plugin's own layer has none
-    if log2phy is not None and layer.expert_map is not None and layer.global_redundant_expert_num:
+    if log2phy is None or layer.expert_map is None:
+        return
+    wake("eplb-all-gather-placement")
+    if layer.global_redundant_expert_num:
         table = agree_on_replicas(layer.expert_map, get_ep_group())
         _tables[log2phy] = log2phy.new_empty(table.shape).copy_(table)
 

@@ -9,13 +9,20 @@ from vllm.forward_context import get_forward_context
 from vllm_ascend.utils import enable_custom_op
 
 from vllm_ascend_patches import kernels
-from vllm_ascend_patches.runtime.overrides import Function, wraps
+from vllm_ascend_patches.runtime.overrides import Function, wake, wraps
 
 _MLP = "vllm_ascend.ops.fused_moe.moe_mlp"
 _GROUPS: dict[int, type[kernels.Groups]] = {0: kernels.Ends, 1: kernels.Counts}
 
 
-@wraps(f"{_MLP}:quant_apply_mlp")
+@wraps("vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod.__init__")
+def wake_for_expert_lists(original: Function, method: Any) -> None:
+    original(method)
+    if method.dynamic_eplb:
+        wake("eplb-expert-mlp-fallback")
+
+
+@wraps(f"{_MLP}:quant_apply_mlp", dormant=True)
 def run_expert_lists(original: Function, *args: Any, **call: Any) -> Any:
     # `fusion` stands for W8A8, whose weights are lists under dynamic EPLB.
     if not (call.get("fusion") and call.get("dynamic_eplb")) or enable_custom_op():

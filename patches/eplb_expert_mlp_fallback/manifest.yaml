@@ -19,6 +19,7 @@ variants:
   - releases: ["0.12.0"]
     fix: fix.py
     wraps:
+      - vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod.__init__
       - vllm_ascend.ops.fused_moe.moe_mlp:cumsum_group_list
       - vllm_ascend.ops.fused_moe.moe_mlp:quant_apply_mlp
     witnesses:

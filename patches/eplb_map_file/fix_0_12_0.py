@@ -8,6 +8,7 @@ from vllm_ascend_patches.runtime.overrides import Function, replaces, wraps
 from . import fix_common
 from .fix_common import BALANCER, as_tensor, read_for
 
+wake_with_a_map = fix_common.wake_with_a_map
 check_against_model = fix_common.check_against_model
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from vllm_ascend_patches.eplb import map_file
-from vllm_ascend_patches.runtime.overrides import Function, wraps
+from vllm_ascend_patches.runtime.overrides import Function, wake, wraps
 
 BALANCER = "vllm_ascend.ops.expert_load_balancer:ExpertLoadBalancer"
 
@@ -26,7 +26,14 @@ def read_for(vllm_config: Any, path: str) -> map_file.MapFile:
     return file
 
 
-@wraps("vllm.model_executor.model_loader.utils:initialize_model")
+@wraps("vllm_ascend.worker.model_runner_v1:NPUModelRunner.load_model")
+def wake_with_a_map(original: Function, runner: Any) -> None:
+    if (runner.vllm_config.additional_config or {}).get("expert_map_path"):
+        wake("eplb-map-file")
+    original(runner)
+
+
+@wraps("vllm.model_executor.model_loader.utils:initialize_model", dormant=True)
 def check_against_model(original: Function, vllm_config: Any, **kwargs: Any) -> Any:
     """The loader builds the model here, and reads weights only afterwards."""
     path = (vllm_config.additional_config or {}).get("expert_map_path")

@@ -26,6 +26,7 @@ variants:
     replaces:
       - vllm_ascend.ops.expert_load_balancer:ExpertLoadBalancer._expert_file_to_tensor
     wraps:
+      - vllm_ascend.worker.model_runner_v1:NPUModelRunner.load_model
       - vllm.model_executor.model_loader.utils:initialize_model
       - vllm_ascend.ops.expert_load_balancer:ExpertLoadBalancer.get_rank_placement_map
     witnesses:
@@ -36,6 +37,7 @@ variants:
       - vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor._expert_file_to_tensor
       - vllm_ascend.ops.expert_load_balancer:ExpertLoadBalancer._expert_file_to_tensor
     wraps:
+      - vllm_ascend.worker.model_runner_v1:NPUModelRunner.load_model
       - vllm.model_executor.model_loader.utils:initialize_model
       - vllm_ascend.ops.fused_moe.fused_moe:AscendFusedMoE.__init__
     witnesses:

@@ -19,7 +19,7 @@ def size_dispatcher_by_slots(original: Function, layer: Any, *args: Any, **kwarg
         layer.token_dispatcher.physical = physical
 
 
-@wraps(f"{LAYER}:fused_experts_with_all2allv")
+@wraps(f"{LAYER}:fused_experts_with_all2allv", dormant=True)
 def send_sequence_by_placement(original: Function, *args: Any, **call: Any) -> Any:
     if physical := getattr(call.get("token_dispatcher"), "physical", None):
         ids = kernels.LogicalIds(call["routing_map"])

@@ -11,7 +11,7 @@ from .fix_common import LAYER, in_physical_ids, note_placement
 layer = wraps(f"{LAYER}:AscendFusedMoE.__init__")(note_placement)
 
 
-@wraps(f"{LAYER}:unified_fused_experts_eager")
+@wraps(f"{LAYER}:unified_fused_experts_eager", dormant=True)
 def exchange_by_placement(original: Function, *args: Any, **call: Any) -> Any:
     dispatcher = type(get_forward_context().token_dispatcher).__name__
     all_gather = dispatcher == "TokenDispatcherWithAllGather"

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from vllm_ascend_patches import kernels
 from vllm_ascend_patches.eplb.replicas import agree_on_replicas
-from vllm_ascend_patches.runtime.overrides import Function
+from vllm_ascend_patches.runtime.overrides import Function, wake
 
 LAYER = "vllm_ascend.ops.fused_moe"
 
@@ -24,6 +24,7 @@ def note_placement(original: Function, layer: Any, *args: Any, **kwargs: Any) ->
     original(layer, *args, **kwargs)
     if layer.log2phy is None:
         return
+    wake("eplb-static-map-ignored")
     group, slots, device = layer.ep_group, layer.local_num_experts, layer.expert_map.device
     local = torch.arange(slots * group.world_size, device=device) - slots * group.rank_in_group
     own = shared = layer.log2phy.to(device)

@@ -6,7 +6,7 @@ from typing import Any
 
 from vllm_ascend.ascend_config import get_ascend_config
 
-from vllm_ascend_patches.runtime.overrides import Function, wraps
+from vllm_ascend_patches.runtime.overrides import Function, wake, wraps
 
 _LAYER = "vllm_ascend.ops.fused_moe.fused_moe"
 _METHOD = f"{_LAYER}:AscendUnquantizedFusedMoEMethod"
@@ -31,10 +31,12 @@ def be_float_again(original: Function, layer: Any) -> Any:
     """The constructor's last step, and the first after that refusal to look at the method."""
     if _is_float(layer):
         vars(layer.quant_method).pop("quant_method", None)
+        if layer.log2phy is not None or layer.dynamic_eplb:
+            wake("eplb-unquantized")
     return original(layer)
 
 
-@wraps(f"{_METHOD}.apply")
+@wraps(f"{_METHOD}.apply", dormant=True)
 def keep_log2phy(original: Function, method: Any, *args: Any, **call: Any) -> Any:
     if call.get("log2phy") is not None and call.get("expert_map") is not None:
         # Of the two maps the original hands on only this one, so it carries the other.
@@ -44,7 +46,7 @@ def keep_log2phy(original: Function, method: Any, *args: Any, **call: Any) -> An
     return original(method, *args, **call)
 
 
-@wraps("vllm_ascend.ops.fused_moe.moe_comm_method:MoECommMethod.fused_experts")
+@wraps("vllm_ascend.ops.fused_moe.moe_comm_method:MoECommMethod.fused_experts", dormant=True)
 def hand_on_log2phy(original: Function, exchange: Any, *args: Any, **call: Any) -> Any:
     if hasattr(call.get("expert_map"), "log2phy"):
         call["log2phy"] = call["expert_map"].log2phy

@@ -16,7 +16,7 @@ hunyuan = wraps(f"{MODELS}.hunyuan_v1:HunYuanSparseMoeBlock.__init__")(mark_laye
 step3 = wraps(f"{MODELS}.step3_text:FusedMoEBlock.__init__")(mark_layer)
 
 
-@wraps("vllm_ascend.ops.common_fused_moe:AscendFusedMoE.forward_impl")
+@wraps("vllm_ascend.ops.common_fused_moe:AscendFusedMoE.forward_impl", dormant=True)
 def leave_partial_sum(original: Function, layer: Any, *args: Any, **kwargs: Any) -> Any:
     routed = original(layer, *args, **kwargs)
     if not is_marked(layer):

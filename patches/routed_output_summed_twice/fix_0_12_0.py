@@ -24,12 +24,12 @@ def _partial(layer: Any, states: Any) -> Any:
     return as_partial_sum(states, get_forward_context().moe_comm_type.name, _IS_COMPLETE)
 
 
-@wraps(f"{_LAYERS}:AscendFusedMoE.forward_impl")
+@wraps(f"{_LAYERS}:AscendFusedMoE.forward_impl", dormant=True)
 def leave_routed_partial(original: Function, layer: Any, *args: Any, **kwargs: Any) -> Any:
     return _partial(layer, original(layer, *args, **kwargs))
 
 
-@wraps(f"{_LAYERS}:AscendSharedFusedMoE.forward_impl")  # it calls the one above for `routed`
+@wraps(f"{_LAYERS}:AscendSharedFusedMoE.forward_impl", dormant=True)  # it calls the one above for `routed`
 def leave_shared_partial(original: Function, layer: Any, *args: Any, **kwargs: Any) -> Any:
     shared, routed = original(layer, *args, **kwargs)
     return _partial(layer, shared), routed

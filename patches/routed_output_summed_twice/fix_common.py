@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from vllm.distributed import get_tp_group
 
-from vllm_ascend_patches.runtime.overrides import Function
+from vllm_ascend_patches.runtime.overrides import Function, wake
 
 MODELS = "vllm.model_executor.models"
 
@@ -29,6 +29,7 @@ def mark_layer(original: Function, block: Any, *args: Any, **kwargs: Any) -> Non
     """For the __init__ of a block that all-reduces without asking its layer whether to."""
     original(block, *args, **kwargs)
     block.experts.block_always_sums = True
+    wake("routed-output-summed-twice")
 
 
 def is_marked(layer: Any) -> bool:

@@ -26,6 +26,7 @@ variants:
   - releases: ["0.10.1", "0.10.1.1"]
     fix: fix_0_10_1.py
     wraps:
+      - vllm_ascend.ops.common_fused_moe:AscendFusedMoE.__init__
       - vllm_ascend.ops.common_fused_moe:AscendFusedMoE.forward_impl
     witnesses:
       # Which exchanges return a complete sum.

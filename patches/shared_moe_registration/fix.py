@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from vllm_ascend_patches.runtime.overrides import Function, wraps
+from vllm_ascend_patches.runtime.overrides import Function, wake, wraps
 
 _LAYER = "vllm_ascend.ops.common_fused_moe:AscendFusedMoE"
 
@@ -34,9 +34,11 @@ def take_sequence_parallel(
 ) -> None:
     original(layer, *args, **kwargs)
     layer.is_sequence_parallel = is_sequence_parallel
+    if is_sequence_parallel:
+        wake("shared-moe-registration")
 
 
-@wraps(f"{_LAYER}.forward_impl")
+@wraps(f"{_LAYER}.forward_impl", dormant=True)
 def join_sequence_chunks(
     original: Function, layer: Any, hidden_states: torch.Tensor, router_logits: torch.Tensor
 ) -> Any:

@@ -1,4 +1,4 @@
-"""Write each patch's fingerprints.json from the published wheels of the matrix."""
+"""Write each patch's fingerprints.json, and the default plans, from the published wheels of the matrix."""
 
 from __future__ import annotations
 
@@ -6,12 +6,14 @@ import argparse
 import json
 import sys
 
-from devtools import wheels
-from devtools.workspace import REPO, say
+from devtools import default_plans, wheels
+from devtools.workspace import REPO, update
 from vllm_ascend_patches.plan.catalog import load_catalog
 from vllm_ascend_patches.plan.installation import find_in
 from vllm_ascend_patches.plan.manifest import Manifest
-from vllm_ascend_patches.plan.sources import Snapshot, Sources, module_of
+from vllm_ascend_patches.plan.files import module_of
+from vllm_ascend_patches.plan.shortcut import PLANS
+from vllm_ascend_patches.plan.sources import Snapshot, Sources
 
 # Differs in every release. It identifies one that has none of a patch's own symbols.
 _LANDMARK = "vllm_ascend.worker.model_runner_v1:NPUModelRunner"
@@ -50,17 +52,14 @@ def main() -> None:
     parser.add_argument("--check", action="store_true", help="write nothing; fail if any is stale")
     args = parser.parse_args()
     catalog = load_catalog(REPO)
-    stacks = {
-        name: Sources(find_in(wheels.pair_sources(release.pins)).folders)
+    installations = {
+        name: find_in(wheels.pair_sources(release.pins))
         for name, release in catalog.releases.items()
     }
+    stacks = {name: Sources(each.folders) for name, each in installations.items()}
     for patch in catalog.patches.values():
-        file, text = patch.folder / "fingerprints.json", render(patch, stacks)
-        if not file.exists() or file.read_text() != text:
-            if args.check:
-                sys.exit(f"{file} is stale. Run scripts/fingerprint.")
-            file.write_text(text)
-            say(f"Wrote {file}")
+        update(patch.folder / "fingerprints.json", render(patch, stacks), check=args.check)
+    update(REPO / PLANS, default_plans.render(REPO, installations.values()), check=args.check)
 
 
 if __name__ == "__main__":

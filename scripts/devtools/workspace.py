@@ -40,6 +40,15 @@ def run(*command: str | Path, stdin: str | None = None) -> None:
         sys.exit(f"Failed with status {status}: {shlex.join(words)}")
 
 
+def update(file: Path, text: str, *, check: bool) -> None:
+    """Write a generated file or, with `check`, stop the script if it would change."""
+    if not file.exists() or file.read_text() != text:
+        if check:
+            sys.exit(f"{file} is stale. Run scripts/{Path(sys.argv[0]).stem}.")
+        file.write_text(text)
+        say(f"Wrote {file}")
+
+
 @contextlib.contextmanager
 def exclusive(path: Path) -> Iterator[None]:
     """Keep two scripts from building `path` at once. The lock dies with its process."""

@@ -34,7 +34,9 @@ class Decision(NamedTuple):
     patch: Manifest
     state: State
     reason: str
-    variant: Variant | None = None  # set where the source is known faulty
+    # Both are set where the source is known faulty.
+    variant: Variant | None = None
+    release: str | None = None
 
 
 def diagnose(
@@ -56,7 +58,7 @@ def diagnose(
     known = next((name for name in likeliest if sources.matches(snapshots[name])), None)
     if known in faulty:
         reason = f"the {known} source has the fault"
-        return Decision(patch, State.ACTIVE, reason, faulty[known])
+        return Decision(patch, State.ACTIVE, reason, faulty[known], known)
     if known in fixed_sources:
         return Decision(patch, State.EXPIRED, f"the {known} source has the fix")
 

@@ -1,20 +1,30 @@
-"""Reads a file whole, within a limit."""
+"""Reading source files: within a limit, by their hash, and by the symbols that name them."""
 
 from __future__ import annotations
 
 import errno
+import hashlib
+import os
 import stat
-from pathlib import Path
 
 # Upstream's largest source file has under 0.5 MB, and ours have some kB.
 MOST_BYTES = 4 * 1024 * 1024
 
 
-def read_bytes(file: Path) -> bytes:
+def read_bytes(file: str | os.PathLike[str]) -> bytes:
     """Raises an OSError whose `strerror` says what is wrong."""
-    found = file.stat()
+    found = os.stat(file)
     if not stat.S_ISREG(found.st_mode):  # a pipe or a device might never end
         raise OSError(errno.EINVAL, "it is not a regular file", str(file))
     if found.st_size > MOST_BYTES:
         raise OSError(errno.EFBIG, f"it is over the limit of {MOST_BYTES >> 20} MB", str(file))
-    return file.read_bytes()
+    with open(file, "rb", buffering=0) as stream:
+        return stream.read()
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def module_of(symbol: str) -> str:
+    return symbol.partition(":")[0]

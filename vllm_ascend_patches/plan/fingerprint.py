@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import ast
-import hashlib
 import itertools
 from collections.abc import Iterator, Sequence
 
+from vllm_ascend_patches.plan.files import digest
+
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _NO_MEANING = {"ctx", "kind", "simple", "type_comment"}
-
-
-def digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]
 
 
 def fingerprint(module: ast.Module, qualified_name: str) -> str | None:

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import NamedTuple
 
 from vllm_ascend_patches.plan.catalog import Catalog
 from vllm_ascend_patches.plan.diagnosis import Decision, State, diagnose
-from vllm_ascend_patches.plan.fingerprint import digest
 from vllm_ascend_patches.plan.installation import Installation
 from vllm_ascend_patches.plan.matrix import Release, identify, wrong_pair
 from vllm_ascend_patches.plan.selection import (
@@ -19,9 +17,8 @@ from vllm_ascend_patches.plan.selection import (
     is_switched_off,
     select,
 )
+from vllm_ascend_patches.plan.shortcut import Fix, plan_digest
 from vllm_ascend_patches.plan.sources import Sources
-
-_SHARED_BY_FIXES = [Path(__file__).parents[1] / name for name in ("eplb", "kernels")]
 
 
 class Plan(NamedTuple):
@@ -36,15 +33,19 @@ class Plan(NamedTuple):
     def having(self, state: State) -> list[Decision]:
         return [decision for decision in self.decisions.values() if decision.state is state]
 
+    def ids(self, state: State) -> list[str]:
+        return [decision.patch.id for decision in self.having(state)]
+
+    def fixes(self) -> list[Fix]:
+        return [
+            Fix(each.patch.id, f"{each.patch.folder.name}.{each.variant.fix}", each.variant.targets)
+            for each in self.having(State.ACTIVE)
+            if each.variant
+        ]
+
     def digest(self) -> str:
-        """The same in two processes only if they run the same fixes."""
-        parts = []
-        for patch, _, _, variant in self.having(State.ACTIVE):
-            parts.append(repr((patch.id, variant and variant.fix)).encode())
-            parts += [file.read_bytes() for file in sorted(patch.folder.glob("fix*.py"))]
-        for folder in _SHARED_BY_FIXES if parts else ():
-            parts += [file.read_bytes() for file in sorted(folder.glob("*.py"))]
-        return digest(b"\0".join(parts))
+        root = next(iter(self.decisions.values())).patch.folder.parents[1]
+        return plan_digest(self.fixes(), str(root))
 
 
 def make_plan(catalog: Catalog, installation: Installation, environment: Mapping[str, str]) -> Plan:
@@ -91,7 +92,7 @@ def _why_left_out(decision: Decision, selection: Selection) -> str:
 
 def _add_messages(plan: Plan, selection: Selection, strict: bool) -> None:
     unknown: dict[tuple[bool, State, str], list[str]] = {}
-    for name, (_, state, reason, _) in plan.decisions.items():
+    for name, (_, state, reason, *_) in plan.decisions.items():
         if state.needless and name in selection.named:
             plan.notices.append(f"{name} is {state.value} here: {reason}.")
         elif state is State.DISABLED and name in selection.dropped:

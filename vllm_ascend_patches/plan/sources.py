@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vllm_ascend_patches.errors import InputError
-from vllm_ascend_patches.plan.files import read_bytes
-from vllm_ascend_patches.plan.fingerprint import digest, fingerprint
+from vllm_ascend_patches.plan.files import digest, module_of, read_bytes
+from vllm_ascend_patches.plan.fingerprint import fingerprint
 from vllm_ascend_patches.plan.manifest import Manifest
 
 
@@ -43,10 +43,6 @@ def read_snapshots(patch: Manifest) -> dict[str, Snapshot]:
             "Reinstall the package or, in a checkout, run scripts/fingerprint."
         )
     return snapshots
-
-
-def module_of(symbol: str) -> str:
-    return symbol.partition(":")[0]
 
 
 class Sources:

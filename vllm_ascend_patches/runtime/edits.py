@@ -24,20 +24,20 @@ class Edits:
     def __init__(self) -> None:
         self.made: list[Edit] = []
         self.passing_through = False  # on an engine that the patches do not cover
-        self._aliases: dict[str, list[tuple[object, str]]] = {}
+        self.aliases: dict[str, list[tuple[object, str]]] = {}
         self._earlier: list[tuple[object, str, object]] = []
 
     def install(self, patch: str, module: ModuleType, override: Override) -> None:
         path = override.symbol.partition(":")[2]
-        if "." not in path and override.symbol not in self._aliases:
-            self._aliases[override.symbol] = _names_of(module, path)
+        if "." not in path and override.symbol not in self.aliases:
+            self.aliases[override.symbol] = _names_of(module, path)
         owner, name, found = wrapt.resolve_path(module, path)
         if isinstance(found, (staticmethod, classmethod)):
             function = self.plain_function(override, found.__func__)
             self._set(owner, name, type(found)(function))
         else:
             function = self.plain_function(override, found)
-            for holder, alias in self._aliases.get(override.symbol, [(owner, name)]):
+            for holder, alias in self.aliases.get(override.symbol, [(owner, name)]):
                 self._set(holder, alias, function)
         self.made.append(Edit(patch, override.symbol, function))
 

@@ -7,7 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-VOCABULARY = 256
+from vllm_ascend_patches.verify.models import VOCABULARY
+
 # The largest error in log-probability of a right engine, with room to spare. Faults give about 1.
 TOLERANCE = {"float32": 1e-4, "float16": 0.02, "bfloat16": 0.1}
 
@@ -24,7 +25,7 @@ class Request(NamedTuple):
 class Launch:
     """An offline run of the whole engine on a tiny checkpoint."""
 
-    model: str  # a key of checkpoints.MODELS
+    model: str  # a key of models.MODELS
     soc: str = "a2"
     tp: int = 1
     expert_parallel: bool = False
@@ -42,6 +43,11 @@ class Launch:
     answer_within: float = 55  # seconds, on up to four ranks, after which the launch has hung
     w8a8: bool = False  # dynamic W8A8 MLPs in a bfloat16 model
     extension: bool = True  # whether vllm-ascend's compiled extension is there
+    pp: int = 1
+    # For breadth: DP ranks schedule in their callers' processes, which also makes runs repeatable,
+    # and eager mode does not trace vLLM's small helper functions.
+    quick: bool = False
+    float_layers: Sequence[int] = ()  # that W8A8 leaves alone
 
     def __post_init__(self) -> None:
         if self.w8a8:
@@ -51,8 +57,17 @@ class Launch:
     def dp(self) -> int:
         return len(self.requests)
 
+    @property
+    def ranks(self) -> int:
+        return self.dp * self.pp * self.tp
+
+    @property
+    def schedules_in_caller(self) -> bool:
+        return self.pp == 1 and (self.dp == 1 or self.quick)  # a pipeline needs the engine's loop
+
     def __str__(self) -> str:
-        layout = f"DP{self.dp}xTP{self.tp}" if self.dp > 1 else f"TP{self.tp}"
+        sizes = {"DP": self.dp, "PP": self.pp}
+        layout = "".join(f"{name}{n}x" for name, n in sizes.items() if n > 1) + f"TP{self.tp}"
         words = [self.model, layout, "EP" * self.expert_parallel, self.soc.upper()]
         words += [
             "eager" if self.eager else "graph",

@@ -2,88 +2,61 @@
 
 from __future__ import annotations
 
+import functools
+import hashlib
+import json
+import shutil
+import tempfile
 from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast
 
-from vllm_ascend_patches.verify.case import VOCABULARY
+from vllm_ascend_patches.verify.case import Launch
+from vllm_ascend_patches.verify.models import ARCHITECTURES, COMMON, MODELS, VOCABULARY
+from vllm_ascend_patches.verify.ties import remove_near_ties
+from vllm_ascend_patches.verify.w8a8 import quantize_checkpoint
 
-# Sixteen heads and sixteen experts, so that one checkpoint serves every layout up to 16 ranks.
-_COMMON: dict[str, Any] = {
-    "vocab_size": VOCABULARY,
-    "hidden_size": 64,
-    "intermediate_size": 96,
-    "moe_intermediate_size": 48,
-    "num_hidden_layers": 2,
-    "num_attention_heads": 16,
-    "num_key_value_heads": 4,
-    "max_position_embeddings": 8192,
-    "tie_word_embeddings": False,
-    "bos_token_id": 0,
-    "eos_token_id": 0,
-    "pad_token_id": None,
-}
-_DEEPSEEK_STYLE: dict[str, Any] = {
-    "n_routed_experts": 16,
-    "n_shared_experts": 1,
-    "num_experts_per_tok": 4,
-    "first_k_dense_replace": 0,
-    "moe_layer_freq": 1,
-    "n_group": 1,
-    "topk_group": 1,
-    "norm_topk_prob": True,
-    "routed_scaling_factor": 1.0,
-}
-# The MLA operators take only the real head sizes.
-_MLA: dict[str, Any] = {
-    "num_key_value_heads": 16,
-    "q_lora_rank": None,
-    "kv_lora_rank": 512,
-    "qk_rope_head_dim": 64,
-    "qk_nope_head_dim": 128,
-    "v_head_dim": 128,
-    # vllm-ascend's MLA needs YaRN's tables. A factor of 1 leaves the positions as they are.
-    "rope_scaling": {"type": "yarn", "factor": 1.0, "original_max_position_embeddings": 8192},
-}
-_QWEN: dict[str, Any] = {"num_experts": 16, "num_experts_per_tok": 4, "sliding_window": None}
 
-# By transformers' `model_type`.
-MODELS: dict[str, dict[str, Any]] = {
-    "qwen3": {"head_dim": 16, "sliding_window": None},
-    "qwen2_moe": {**_QWEN, "shared_expert_intermediate_size": 96},
-    "qwen3_moe": {**_QWEN, "head_dim": 16, "norm_topk_prob": True},
-    "glm4_moe": {**_DEEPSEEK_STYLE, "head_dim": 16, "routed_scaling_factor": 2.5},
-    "dots1": {
-        **_DEEPSEEK_STYLE,
-        "sliding_window": None,
-        "scoring_func": "sigmoid",
-        "topk_method": "noaux_tc",
-    },
-    "ernie4_5_moe": {
-        "moe_num_experts": 16,
-        "moe_k": 4,
-        "moe_num_shared_experts": 1,
-        "moe_layer_start_index": 0,
-        "head_dim": 16,
-    },
-    "mixtral": {"num_local_experts": 16, "num_experts_per_tok": 4, "head_dim": 16},
-    "deepseek_v2": {
-        **_DEEPSEEK_STYLE,
-        **_MLA,
-        "norm_topk_prob": False,
-        "topk_method": "greedy",
-        "scoring_func": "softmax",
-    },
-    "deepseek_v3": {
-        **_DEEPSEEK_STYLE,
-        **_MLA,
-        "topk_method": "noaux_tc",
-        "scoring_func": "sigmoid",
-    },
-}
+@functools.cache
+def _cache() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="checkpoints-")
+
+
+def checkpoint_for(launch: Launch) -> tuple[Path, Path]:
+    """The checkpoint to serve, and a float one of the same values for the reference."""
+    is_half = launch.dtype != "float32"
+    recipe = repr((launch.model, launch.config, is_half, launch.w8a8, launch.float_layers))
+    folder = Path(_cache().name, hashlib.sha256(recipe.encode()).hexdigest(), "model")
+    done = folder.with_name("reference")
+    if not done.exists():
+        write_checkpoint(launch.model, folder, **launch.config)
+        if is_half:
+            remove_near_ties(folder)
+        if launch.w8a8:
+            twin = quantize_checkpoint(folder, launch.float_layers)
+        else:
+            twin = shutil.copytree(folder, folder.with_name("twin"))
+        _drop_empty_shared_experts(folder)
+        done.symlink_to(twin)
+    return folder, done
+
+
+def _drop_empty_shared_experts(folder: Path) -> None:
+    """transformers can only make a shared expert of no width, where vLLM makes none."""
+    weights = load_file(folder / "model.safetensors")
+    if not all(each.numel() for each in weights.values()):
+        kept = {name: each for name, each in weights.items() if each.numel()}
+        save_file(kept, folder / "model.safetensors", {"format": "pt"})
+        _change_config(folder, n_shared_experts=None)
+
+
+def _change_config(folder: Path, **changes: Any) -> None:
+    file = folder / "config.json"
+    file.write_text(json.dumps({**json.loads(file.read_text()), **changes}))
 
 
 def write_checkpoint(model_type: str, folder: Path, zeroed: str = "", **overrides: Any) -> None:
@@ -91,15 +64,19 @@ def write_checkpoint(model_type: str, folder: Path, zeroed: str = "", **override
 
     Weights with `zeroed` in their name are zero. `overrides` change the model's configuration.
     """
-    config = AutoConfig.for_model(model_type, **{**_COMMON, **MODELS[model_type], **overrides})
+    config = AutoConfig.for_model(model_type, **{**COMMON, **MODELS[model_type], **overrides})
     model = AutoModelForCausalLM.from_config(config)
     generator = torch.Generator().manual_seed(0)
-    for name, tensor in sorted(model.state_dict().items()):
+    # MiniMax's tables of decay are derived, and not in published checkpoints.
+    state = {k: v for k, v in model.state_dict().items() if not k.endswith(("_decay", "slope_rate"))}
+    for name, tensor in sorted(state.items()):
         tensor.copy_(_weights(name, tensor.shape, generator))
         if zeroed and zeroed in name:
             tensor.zero_()
-    model.save_pretrained(folder)
+    model.save_pretrained(folder, state_dict=state)
     _tokenizer().save_pretrained(folder)
+    if model_type in ARCHITECTURES:
+        _change_config(folder, architectures=[ARCHITECTURES[model_type]])
 
 
 def _weights(name: str, shape: torch.Size, generator: torch.Generator) -> torch.Tensor:
@@ -108,10 +85,11 @@ def _weights(name: str, shape: torch.Size, generator: torch.Generator) -> torch.
         return 0.1 * noise
     if "norm" in name:
         return 1 + 0.1 * noise
-    if "embed_tokens" in name:
+    if "embed_tokens" in name or ".wte." in name:
         return noise
     # transformers' own scale of 0.02 makes each layer nearly a no-op, which hides faults.
-    return noise / float(shape[-1] ** 0.5)
+    inputs = shape[1] if name.endswith("_proj") else shape[-1]  # stacked experts are [in, out]
+    return noise / float(inputs**0.5)
 
 
 def _tokenizer() -> PreTrainedTokenizerFast:

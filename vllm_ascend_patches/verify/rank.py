@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import faulthandler
+import gc
 import json
 import logging
 import os
@@ -57,6 +58,7 @@ def serve_rank(
         if isinstance(handler, logging.StreamHandler):
             handler.setStream(sys.stdout)
     faulthandler.enable()
+    gc.set_threshold(50_000)  # collecting takes a tenth of so short a life
     os.environ.update(variables)
     os.chdir(folder)
     sys.path.insert(0, str(folder))
@@ -66,7 +68,7 @@ def serve_rank(
         parent.send(engine.collective_rpc("describe", args=(launch.probe,)))
         parent.recv()
         answers = _generate(engine, launch, rank)
-        if launch.dp == 1:  # only one worker answers, so wait for the others to finish the step
+        if launch.schedules_in_caller:  # one worker answers, so wait for the others to finish
             engine.collective_rpc("describe", args=(None,))
         parent.send(answers)
         parent.recv()
@@ -98,6 +100,7 @@ def _start_engine(launch: Launch, checkpoint: Path) -> Any:
     settings = {
         "dtype": launch.dtype,
         "tensor_parallel_size": launch.tp,
+        "pipeline_parallel_size": launch.pp,
         "enable_expert_parallel": launch.expert_parallel,
         "enforce_eager": launch.eager,
         "max_model_len": tokens,
@@ -109,6 +112,10 @@ def _start_engine(launch: Launch, checkpoint: Path) -> Any:
     }
     if launch.w8a8:
         settings["quantization"] = "ascend"
+    if launch.eager and launch.quick:
+        import torch._dynamo
+
+        torch._dynamo.config.disable = True
     if not launch.eager:
         settings["compilation_config"] = {"level": 3, "cudagraph_capture_sizes": [1, 2, 4, 8, 16]}
     return LLM(str(checkpoint), **{**settings, **launch.engine_args})

@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 from transformers import AutoModelForCausalLM
+
+
+@functools.lru_cache(maxsize=4)
+def _load(checkpoint: Path) -> Any:
+    return AutoModelForCausalLM.from_pretrained(checkpoint).float().eval()
 
 
 def log_probabilities(
@@ -16,7 +23,7 @@ def log_probabilities(
 
     The reference is fed the answer's own tokens, so one early difference does not spoil the rest.
     """
-    model = AutoModelForCausalLM.from_pretrained(checkpoint).float().eval()
+    model = _load(checkpoint)
     rows = []
     with torch.no_grad():
         for prompt, answer in zip(prompts, answers):

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from vllm_ascend_patches.plan.catalog import load_catalog
 from vllm_ascend_patches.plan.diagnosis import Decision
 from vllm_ascend_patches.plan.installation import find_current
-from vllm_ascend_patches.plan.matrix import identify
 from vllm_ascend_patches.plan.planner import make_plan
 from vllm_ascend_patches.plan.selection import VARIABLE
 from vllm_ascend_patches.verify.case import Case
@@ -29,16 +28,10 @@ def cases_for(decision: Decision) -> list[Case]:
     """The reproducer's cases for the source that is installed."""
     module = f"vllm_ascend_patches.patches.{decision.patch.folder.name}.reproducer"
     matrix = load_catalog().releases
-    installed = identify(find_current().versions, list(matrix.values()))
-    releases = set(decision.variant.releases if decision.variant else ())
-    if installed and installed.name in releases:  # a variant may span releases that a case does not
-        ascend = installed.pins["vllm-ascend"]
-        releases = {name for name in releases if matrix[name].pins["vllm-ascend"] == ascend}
-    return [
-        case
-        for case in importlib.import_module(module).CASES
-        if releases.intersection(case.releases or releases)
-    ]
+    ascend = matrix[decision.release or ""].pins["vllm-ascend"]
+    alike = {name for name, release in matrix.items() if release.pins["vllm-ascend"] == ascend}
+    cases = importlib.import_module(module).CASES
+    return [case for case in cases if alike.intersection(case.releases or alike)]
 
 
 def _patched_selections(patch_id: str) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import gc
 import importlib
 import multiprocessing
@@ -14,23 +15,28 @@ from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from vllm_ascend_patches.emulator import launch as emulator
 from vllm_ascend_patches.emulator.meter import read_trace
 from vllm_ascend_patches.plan.selection import VARIABLE
 from vllm_ascend_patches.verify.case import TOLERANCE, Launch
-from vllm_ascend_patches.verify.checkpoints import write_checkpoint
+from vllm_ascend_patches.verify.checkpoints import checkpoint_for
 from vllm_ascend_patches.verify.outcome import Outcome, Trace, explain_failure, score
 from vllm_ascend_patches.verify.rank import serve_rank
 from vllm_ascend_patches.verify.sessions import end_session
-from vllm_ascend_patches.verify.w8a8 import quantize_checkpoint
 
 # None of these loads a plugin or a layer of vllm-ascend's, so a fork starts as a new process would.
 _IMPORT_ONCE = (
+    "compressed_tensors",
     "networkx",
     "numba",
     "torch._inductor.compile_fx",
     "torch._inductor.fx_passes.post_grad",
     "torch.utils.cpp_extension",
+    "transformers.models.qwen2_5_omni.modeling_qwen2_5_omni",
+    "transformers.models.qwen2_5_vl.processing_qwen2_5_vl",
+    "transformers.models.qwen2_vl.image_processing_qwen2_vl",
     "vllm.entrypoints.llm",
     "vllm.model_executor.model_loader",
     "vllm.v1.engine.core",
@@ -44,35 +50,44 @@ class _NoAnswer(Exception):
 
 def run(launch: Launch, selection: str) -> Outcome:
     """`selection` is the value of VLLM_ASCEND_PATCHES. This process must be on the emulator."""
-    for module in _IMPORT_ONCE:
-        importlib.import_module(module)
+    _warm_up()
     with tempfile.TemporaryDirectory(prefix="verify-") as name:
         folder = Path(name)
-        write_checkpoint(launch.model, folder / "model", **launch.config)
-        reference = quantize_checkpoint(folder / "model") if launch.w8a8 else folder / "model"
+        checkpoint, reference = checkpoint_for(launch)
+        (folder / "model").symlink_to(checkpoint)
         for file, data in launch.files.items():
             (folder / file).write_bytes(data)
         if launch.plugin:
             install_plugin(launch.plugin, folder)
         # The emulator reports a deadlock at once. This limit is for other hangs, and many ranks
         # on few cores must not be taken for one.
-        patience = launch.answer_within * max(1, launch.dp * launch.tp / 4)
+        patience = launch.answer_within * max(1, launch.ranks / 4)
+        workers: list[Any] = []
         try:
             with _ranks(launch, selection, folder) as pipes:
-                workers = _collect(pipes, seconds=120 + 30 * launch.dp * launch.tp)
+                workers = _collect(pipes, seconds=120 + 30 * launch.ranks)
                 at_start = _trace(folder)
                 answers = _ask(pipes, patience)
                 events = {r: all_[len(at_start.get(r, ())) :] for r, all_ in _trace(folder).items()}
-                workers_after = _ask(pipes, patience)
+                workers_after = _ask(pipes, patience) if launch.probe else ()
         except _NoAnswer:
-            return Outcome(*explain_failure(_log(folder), _trace(folder)), log=_log(folder))
+            failure = explain_failure(_log(folder), _trace(folder))
+            return Outcome(*failure, workers=workers, log=_log(folder))
         except TimeoutError as error:
-            return Outcome("hang", str(error), log=_log(folder))
+            return Outcome("hang", str(error), workers=workers, log=_log(folder))
         result = score(reference, answers)
         verdict = "right" if result.error <= TOLERANCE[launch.dtype] else "wrong-output"
         return Outcome(
             verdict, str(result), result, answers, events, workers, workers_after, _log(folder)
         )
+
+
+@functools.cache
+def _warm_up() -> None:
+    for module in _IMPORT_ONCE:
+        importlib.import_module(module)
+    # The first trace fills tables that each worker would otherwise fill for itself.
+    torch.compile(lambda x: (x * 2).softmax(0), backend="aot_eager", dynamic=True)(torch.ones(2))
 
 
 def install_plugin(entry_point: str, site: Path) -> None:
@@ -96,7 +111,7 @@ def _ranks(launch: Launch, selection: str, folder: Path) -> Iterator[list[Connec
         emulator.TRACE_VARIABLE: str(folder / "trace"),
         "VLLM_WORKER_MULTIPROC_METHOD": launch.workers,
         # With the scheduler in the caller's process, all requests arrive before the first step.
-        "VLLM_ENABLE_V1_MULTIPROCESSING": str(int(launch.dp > 1)),
+        "VLLM_ENABLE_V1_MULTIPROCESSING": str(int(not launch.schedules_in_caller)),
         "VLLM_USE_V1": "1",
         "VLLM_CACHE_ROOT": str(folder),
         "VLLM_RPC_BASE_PATH": str(folder),

@@ -13,6 +13,7 @@ from vllm_ascend_patches.verify.case import TOLERANCE, Launch, Request
 from vllm_ascend_patches.verify.checkpoints import write_checkpoint
 from vllm_ascend_patches.verify.eplb import HELD_EXPERTS, rebalancing, shuffled_map, with_map
 from vllm_ascend_patches.verify.runner import run
+from vllm_ascend_patches.verify.ties import remove_near_ties
 from vllm_ascend_patches.verify.w8a8 import quantize_checkpoint
 
 pytestmark = pytest.mark.stacks("0.12.0")
@@ -95,6 +96,7 @@ def test_is_refused_before_any_weight_loads(launch, message):
 @slow
 def test_serve_rebalances_with_spawned_planners_and_outlives_one(serve, tmp_path):
     write_checkpoint("qwen3_moe", tmp_path / "w8a8")
+    remove_near_ties(tmp_path / "w8a8")
     reference = quantize_checkpoint(tmp_path / "w8a8")
     settings = rebalancing(QWEN, init_redundancy_expert=2).engine_args["additional_config"]
     server = serve(

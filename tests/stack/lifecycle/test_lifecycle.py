@@ -18,7 +18,7 @@ from vllm_ascend_patches.plan.diagnosis import State
 from vllm_ascend_patches.plan.installation import find_current
 from vllm_ascend_patches.plan.manifest import Expiry
 from vllm_ascend_patches.plan.planner import make_plan
-from vllm_ascend_patches.plan.sources import module_of
+from vllm_ascend_patches.plan.files import module_of
 from vllm_ascend_patches.runtime import startup
 
 CATALOG = load_catalog()

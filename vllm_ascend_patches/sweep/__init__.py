@@ -1,0 +1,1 @@
+"""The conformance sweep: every MoE model in every layout, stock and patched."""

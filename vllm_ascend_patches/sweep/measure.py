@@ -1,0 +1,36 @@
+"""Runs one case through the whole engine, and says how it ended."""
+
+from __future__ import annotations
+
+import math
+import re
+
+from vllm_ascend_patches.errors import UnsupportedLaunchError
+from vllm_ascend_patches.plan.files import digest
+from vllm_ascend_patches.sweep.results import Run
+from vllm_ascend_patches.verify.case import Launch
+from vllm_ascend_patches.verify.runner import run
+
+# An exception is a refusal only if it comes at start-up, and gives a reason and a way out.
+_REFUSALS = re.compile(
+    rf"{UnsupportedLaunchError.__name__}"
+    r"|ACL Graph does not support deepseek"
+    r"|Pipeline parallelism is not supported for this model"
+)
+
+
+def measure(launch: Launch, selection: str) -> Run:
+    outcome = run(launch, selection)
+    verdict = outcome.verdict
+    if verdict == "crash" and not outcome.workers and _REFUSALS.search(outcome.detail):
+        verdict = "refused"
+    if not outcome.score:
+        # Without this machine's paths and addresses, as results get published.
+        return {"verdict": verdict, "detail": re.sub(r"(?<![\w.])/\S+|0x\w+", "...", outcome.detail)}
+    return {
+        "verdict": verdict,
+        "error": float(f"{outcome.score.error:.2g}") if math.isfinite(outcome.score.error) else None,
+        "exchanges": sorted(outcome.exchanges),
+        "collectives": sum(len(outcome.names("collective", rank)) for rank in outcome.events),
+        "bits": digest(repr(outcome.answers).encode()),
+    }
