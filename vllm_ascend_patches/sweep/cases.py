@@ -117,6 +117,7 @@ def _launch(model: str, row: str, config: Mapping[str, Any] | None = None) -> La
         w8a8=dtype == "w8a8",
         pp=pp,
         quick=True,
+        answer_within=20,
         requests=requests,
         config={**_AS_PUBLISHED.get(model, {}), **(config or {})},
         engine_args={"max_num_seqs": 2, "num_gpu_blocks_override": 32},

@@ -78,7 +78,7 @@ def explain_failure(log: str, trace: Trace) -> tuple[str, str]:
             return "hang", " ".join(event.message.split())
     # The first exception is the cause. The later ones are other processes noticing it.
     raised = re.search(
-        r"Traceback \(most.*?[\n\]\)] ?([\w.]*(?:Error|Exception|NotEmulated): [^\n]*)", log, re.S
+        r"Traceback \(most.*?[\n\]\)] ?([\w.]*(?:Error|Exception|NotEmulated)(?:: [^\n]*|(?=\n)))", log, re.S
     )
     cause = raised[1] if raised else log.strip().rpartition("\n")[2]
     return "not-emulated" if "NotEmulated" in cause else "crash", cause

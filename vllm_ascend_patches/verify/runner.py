@@ -55,6 +55,7 @@ def run(launch: Launch, selection: str) -> Outcome:
         folder = Path(name)
         checkpoint, reference = checkpoint_for(launch)
         (folder / "model").symlink_to(checkpoint)
+        (folder / "log").touch()
         for file, data in launch.files.items():
             (folder / file).write_bytes(data)
         if launch.plugin:
@@ -65,11 +66,11 @@ def run(launch: Launch, selection: str) -> Outcome:
         workers: list[Any] = []
         try:
             with _ranks(launch, selection, folder) as pipes:
-                workers = _collect(pipes, seconds=120 + 30 * launch.ranks)
+                workers = _collect(pipes, 120 + 30 * launch.ranks, folder)
                 at_start = _trace(folder)
-                answers = _ask(pipes, patience)
+                answers = _ask(pipes, patience, folder)
                 events = {r: all_[len(at_start.get(r, ())) :] for r, all_ in _trace(folder).items()}
-                workers_after = _ask(pipes, patience) if launch.probe else ()
+                workers_after = _ask(pipes, patience, folder) if launch.probe else ()
         except _NoAnswer:
             failure = explain_failure(_log(folder), _trace(folder))
             return Outcome(*failure, workers=workers, log=_log(folder))
@@ -144,19 +145,26 @@ def _end(process: Any) -> None:
     process.join()
 
 
-def _ask(pipes: Sequence[Connection], seconds: float) -> list[Any]:
+def _ask(pipes: Sequence[Connection], seconds: float, folder: Path) -> list[Any]:
     for pipe in pipes:
         pipe.send("go on")
-    return _collect(pipes, seconds)
+    return _collect(pipes, seconds, folder)
 
 
-def _collect(pipes: Sequence[Connection], seconds: float) -> list[Any]:
+def _collect(pipes: Sequence[Connection], seconds: float, folder: Path) -> list[Any]:
     """One list from each rank, joined in the order of the ranks."""
     deadline = time.monotonic() + seconds
     received: dict[Any, list[Any]] = {}
     while waiting := [pipe for pipe in pipes if pipe not in received]:
-        ready: list[Any] = wait(waiting, timeout=max(0, deadline - time.monotonic()))
-        if not ready:
+        # vLLM reads one worker's reply, so another's exception can leave it waiting for ever.
+        has_raised = "WorkerProc hit an exception" in _log(folder)
+        ready: list[Any] = wait(waiting, timeout=len(pipes) + 1 if has_raised else 0.5)
+        if not ready and has_raised:
+            verdict, cause = explain_failure(_log(folder), _trace(folder))
+            if verdict == "crash":
+                raise TimeoutError(f"no answer after a worker's {cause}")
+            raise _NoAnswer
+        if not ready and time.monotonic() > deadline:
             raise TimeoutError(f"no answer within {seconds:.0f} s")
         for pipe in ready:
             with contextlib.suppress(EOFError):
