@@ -9,15 +9,24 @@ from vllm.forward_context import get_forward_context
 
 from vllm_ascend_patches.runtime.overrides import Function, wraps
 
-COMMUNICATOR = "vllm_ascend.distributed.communicator:NPUCommunicator"
+_COMMUNICATOR = "vllm_ascend.distributed.communicator:NPUCommunicator"
 
 
 def _most_tokens() -> int:
     return int(get_forward_context().dp_metadata.max_tokens_across_dp_cpu)  # a host tensor
 
 
-def gather(hidden_states: torch.Tensor, router_logits: torch.Tensor) -> tuple[torch.Tensor, ...]:
+def _is_our_exchange() -> bool:
+    return getattr(get_forward_context(), "gathers_tokens", False)
+
+
+@wraps(f"{_COMMUNICATOR}.dispatch")
+def dispatch(
+    original: Function, self: Any, hidden_states: torch.Tensor, router_logits: torch.Tensor
+) -> Any:
     """Every rank's tokens, each rank's padded to the longest, in one collective."""
+    if not _is_our_exchange():
+        return original(self, hidden_states, router_logits)
     tokens, width = hidden_states.shape
     get_forward_context().own_tokens = tokens
     # A view, not a cast: some models route in float32.
@@ -28,8 +37,11 @@ def gather(hidden_states: torch.Tensor, router_logits: torch.Tensor) -> tuple[to
     return rows[:, :width].contiguous(), rows[:, width:].contiguous().view(router_logits.dtype)
 
 
-def scatter(hidden_states: torch.Tensor) -> Any:
+@wraps(f"{_COMMUNICATOR}.combine")
+def combine(original: Function, self: Any, hidden_states: torch.Tensor) -> Any:
     """This rank's tokens, summed over the experts of all DP ranks."""
+    if not _is_our_exchange():
+        return original(self, hidden_states)
     summed = get_dp_group().device_communicator.reduce_scatter(hidden_states, 0)
     return summed[: get_forward_context().own_tokens]
 
@@ -62,5 +74,5 @@ def _lengthen_inputs(runner: Any, model: Any, args: Any, inputs: dict[str, Any])
     received = inputs["intermediate_tensors"]
     if received is not None and len(received["hidden_states"]) < tokens:
         longer["intermediate_tensors"] = runner.intermediate_tensors[:tokens]
-    get_forward_context().padded_alike = True
+    get_forward_context().gathers_tokens = True
     return args, longer

@@ -11,8 +11,8 @@ cause: >
 severity: wrong-output
 evidence: reproduced
 trigger:
-  - {releases: ["0.9.2"], min_dp: 2}
-  - {releases: ["0.10.0"], min_dp: 2, eager: false}
+  - {releases: ["0.9.2"], min_dp: 2, without: [custom-layer]}
+  - {releases: ["0.10.0"], min_dp: 2, eager: false, without: [custom-layer]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/1856
   - https://github.com/vllm-project/vllm-ascend/pull/2582
@@ -20,6 +20,7 @@ variants:
   - releases: ["0.9.2"]
     fix: fix_0_9_2.py
     wraps:
+      - vllm.model_executor.layers.fused_moe.layer:FusedMoE.__init__
       - vllm.model_executor.layers.fused_moe.layer:FusedMoE.forward_impl
       - vllm_ascend.distributed.communicator:NPUCommunicator.dispatch
       - vllm_ascend.distributed.communicator:NPUCommunicator.combine

@@ -29,7 +29,9 @@ def leave_routed_partial(original: Function, layer: Any, *args: Any, **kwargs: A
     return _partial(layer, original(layer, *args, **kwargs))
 
 
-@wraps(f"{_LAYERS}:AscendSharedFusedMoE.forward_impl", dormant=True)  # it calls the one above for `routed`
+@wraps(
+    f"{_LAYERS}:AscendSharedFusedMoE.forward_impl", dormant=True
+)  # it calls the one above for `routed`
 def leave_shared_partial(original: Function, layer: Any, *args: Any, **kwargs: Any) -> Any:
     shared, routed = original(layer, *args, **kwargs)
     return _partial(layer, shared), routed

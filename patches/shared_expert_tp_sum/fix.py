@@ -13,7 +13,7 @@ from vllm.forward_context import get_forward_context
 from vllm.platforms import current_platform
 from vllm.utils import direct_register_custom_op
 
-from vllm_ascend_patches.runtime.overrides import Function, replaces, wraps
+from vllm_ascend_patches.runtime.overrides import Function, replaces, wake, wraps
 
 _LAYERS = "vllm_ascend.ops.common_fused_moe"
 _COMPLETES_THE_SUM = {"allgathercommimpl": False, "alltoallcommimpl": True, "mc2commimpl": True}
@@ -43,9 +43,11 @@ def note_shared_expert(original: Function, layer: Any, *args: Any, **kwargs: Any
     config = getattr(get_current_vllm_config().model_config, "hf_text_config", None)
     setting = _SHARED_EXPERT_SETTING.get(getattr(config, "model_type", ""))
     layer.block_adds_nothing = setting is not None and not getattr(config, setting, None)
+    if layer.use_ep and get_tp_group().world_size > 1:
+        wake("shared-expert-tp-sum")
 
 
-@wraps(f"{_LAYERS}:AscendFusedMoE.forward_impl")  # the body of vLLM's op moe_forward
+@wraps(f"{_LAYERS}:AscendFusedMoE.forward_impl", dormant=True)  # the body of vLLM's op moe_forward
 def leave_partial_sum(
     original: Function, layer: Any, hidden_states: torch.Tensor, router_logits: torch.Tensor
 ) -> torch.Tensor:

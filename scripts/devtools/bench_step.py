@@ -11,9 +11,9 @@ from typing import Any
 
 from vllm_ascend_patches.plan.catalog import load_catalog
 from vllm_ascend_patches.plan.diagnosis import State
+from vllm_ascend_patches.plan.files import module_of
 from vllm_ascend_patches.plan.installation import find_current
 from vllm_ascend_patches.plan.planner import make_plan
-from vllm_ascend_patches.plan.files import module_of
 from vllm_ascend_patches.runtime.edits import Edits
 from vllm_ascend_patches.runtime.overrides import Function, Override, load_overrides
 from vllm_ascend_patches.verify.case import Launch

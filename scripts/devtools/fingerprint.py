@@ -1,17 +1,19 @@
-"""Write each patch's fingerprints.json, and the default plans, from the published wheels of the matrix."""
+"""Write the fingerprints, the matrix's lists of patches and the default plans, from the wheels."""
 
 from __future__ import annotations
 
 import argparse
 import json
+import re
 import sys
+import textwrap
 
 from devtools import default_plans, wheels
 from devtools.workspace import REPO, update
-from vllm_ascend_patches.plan.catalog import load_catalog
+from vllm_ascend_patches.plan.catalog import Catalog, load_catalog
+from vllm_ascend_patches.plan.files import module_of
 from vllm_ascend_patches.plan.installation import find_in
 from vllm_ascend_patches.plan.manifest import Manifest
-from vllm_ascend_patches.plan.files import module_of
 from vllm_ascend_patches.plan.shortcut import PLANS
 from vllm_ascend_patches.plan.sources import Snapshot, Sources
 
@@ -47,6 +49,22 @@ def render(patch: Manifest, stacks: dict[str, Sources]) -> str:
     return json.dumps({name: each._asdict() for name, each in snapshots.items()}, indent=1) + "\n"
 
 
+def _with_patch_lists(matrix: str, catalog: Catalog) -> str:
+    releases = iter(catalog.releases)
+
+    def listed(_: object) -> str:
+        release = next(releases)
+        ids = sorted(
+            patch.id
+            for patch in catalog.patches.values()
+            if any(release in variant.releases for variant in patch.variants)
+        )
+        line = f"    patches: [{', '.join(ids)}]"
+        return textwrap.fill(line, 100, subsequent_indent=" " * 14, break_on_hyphens=False)
+
+    return re.sub(r"    patches: \[[^]]*\]", listed, matrix)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/fingerprint", description=__doc__)
     parser.add_argument("--check", action="store_true", help="write nothing; fail if any is stale")
@@ -59,6 +77,8 @@ def main() -> None:
     stacks = {name: Sources(each.folders) for name, each in installations.items()}
     for patch in catalog.patches.values():
         update(patch.folder / "fingerprints.json", render(patch, stacks), check=args.check)
+    matrix = REPO / "compat_matrix.yaml"
+    update(matrix, _with_patch_lists(matrix.read_text(), catalog), check=args.check)
     update(REPO / PLANS, default_plans.render(REPO, installations.values()), check=args.check)
 
 

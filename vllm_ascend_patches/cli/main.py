@@ -12,7 +12,7 @@ from pathlib import Path
 
 from vllm_ascend_patches import PatchesError, __version__
 from vllm_ascend_patches.errors import printable
-from vllm_ascend_patches.plan.manifest import SOCS
+from vllm_ascend_patches.plan.triggers import SOCS
 
 _EXIT_STATUS = "exit status: 0 fine, 1 a finding, 2 bad usage or input"
 

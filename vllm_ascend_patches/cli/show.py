@@ -8,26 +8,12 @@ from vllm_ascend_patches.cli.inspection import describe, inspect
 from vllm_ascend_patches.cli.output import Report, emit, table
 from vllm_ascend_patches.plan.diagnosis import State
 from vllm_ascend_patches.plan.selection import find_id
+from vllm_ascend_patches.plan.triggers import in_words
 
 _EVIDENCE = {
     "reproduced": "reproduced on the released wheels, on a CPU emulator of torch_npu.",
     "contract": "breaks an operator's documented contract on a CPU emulator of torch_npu; "
     "hardware may forgive that.",
-}
-_CONDITIONS: dict[str, str | tuple[str, str]] = {
-    "min_tp": "tensor parallel size >= {}",
-    "min_dp": "data parallel size >= {}",
-    "min_ranks": "DP x TP >= {}",
-    "min_redundant": "redundant experts >= {}",
-    "eplb": "EPLB {}",
-    "soc": "SoC {}",
-    "models": "model type {}",
-    "releases": "vLLM {}",
-    "variables": "{}=1",
-    "out_of_tree": ("a built-in model", "a model from another plugin"),
-    "expert_parallel": ("no expert parallel", "expert parallel"),
-    "eager": ("graph mode", "eager mode"),
-    "quantized": ("float weights", "quantized weights"),
 }
 
 
@@ -58,7 +44,7 @@ def _render(report: Report) -> None:
         ("Patch", [f"{report['id']} ({report['severity']})", report["summary"]]),
         ("State", [f"{report['state']}: {report['reason']}"]),
         ("Symptom", [report["symptom"]]),
-        ("Trigger", [("or " if n else "") + _trigger(t) for n, t in enumerate(report["trigger"])]),
+        ("Trigger", [("or " if n else "") + in_words(t) for n, t in enumerate(report["trigger"])]),
         ("Cause", [report["cause"]]),
         ("Requires", report["requires"]),
     ]
@@ -75,17 +61,6 @@ def _render(report: Report) -> None:
         ("Upstream", report["upstream"]),
     ]
     table([["" if n else title, line] for title, lines in sections for n, line in enumerate(lines)])
-
-
-def _trigger(conditions: Report) -> str:
-    phrases = []
-    for key, value in conditions.items():
-        phrase = _CONDITIONS[key]
-        if isinstance(phrase, tuple):
-            phrases.append(phrase[value])
-        else:
-            phrases.append(phrase.format(" | ".join(value) if isinstance(value, list) else value))
-    return ", ".join(phrases) or "any launch"
 
 
 def _expiry(expires: Report | None) -> list[str]:

@@ -4,7 +4,8 @@ Nothing here reads a tensor on the host, so all of it can be captured in a graph
 """
 
 from .exchange import combine, dispatch, route
-from .mlp import expert_mlp
+from .gating import Rule, choose_experts
+from .mlp import expert_mlp, quantize
 from .types import Counts, Ends, Groups, Int8Experts, LogicalIds, PhysicalIds, Places, Rows
 
 __all__ = [
@@ -16,8 +17,11 @@ __all__ = [
     "PhysicalIds",
     "Places",
     "Rows",
+    "Rule",
+    "choose_experts",
     "combine",
     "dispatch",
     "expert_mlp",
+    "quantize",
     "route",
 ]

@@ -15,6 +15,10 @@ _LONGEST_LIST = 128
 _FUSED_WIDTHS = range(64, 10496 + 1, 64)  # what npu_dequant_swiglu_quant takes with groups
 
 
+def quantize(values: Tensor) -> Rows:
+    return Rows(*torch_npu.npu_dynamic_quant(values))
+
+
 def expert_mlp(rows: Rows, groups: Groups, experts: Int8Experts) -> Tensor:
     """`rows` are sorted by slot. Those past the last group are undefined, going in and out."""
     lengths = [len(groups.values), *map(len, experts)]
@@ -27,7 +31,7 @@ def expert_mlp(rows: Rows, groups: Groups, experts: Int8Experts) -> Tensor:
     if not len(rows.values):  # no operator is documented for empty input
         return rows.values.to(dtype)
     if rows.scales is None:
-        rows = Rows(*torch_npu.npu_dynamic_quant(rows.values))
+        rows = quantize(rows.values)
 
     scales = torch.stack(list(experts.gate_up_scales))
     if len(experts.down[0]) in _FUSED_WIDTHS:

@@ -4,34 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Callable, NamedTuple
+from typing import NamedTuple
 
 from vllm_ascend_patches.plan import document
 from vllm_ascend_patches.plan.document import Field
-
-SOCS = ("a2", "a3")
-EPLB_MODES = ("static", "dynamic", "record")
-
-
-def _texts(field: Field) -> list[str]:
-    return [item.text() for item in field.each(at_least=1)]
-
-
-_CONDITIONS: dict[str, Callable[[Field], object]] = {
-    "soc": lambda field: field.one_of(SOCS),
-    "models": _texts,
-    "releases": _texts,
-    "variables": _texts,  # environment variables that are switched on
-    "expert_parallel": Field.flag,
-    "out_of_tree": Field.flag,
-    "eager": Field.flag,
-    "min_tp": Field.number,
-    "min_dp": Field.number,
-    "min_ranks": Field.number,
-    "eplb": lambda field: [mode.one_of(EPLB_MODES) for mode in field.each(at_least=1)],
-    "min_redundant": Field.number,
-    "quantized": Field.flag,
-}
+from vllm_ascend_patches.plan.triggers import Conditions, read_trigger
 
 
 class Variant(NamedTuple):
@@ -61,7 +38,7 @@ class Manifest(NamedTuple):
     cause: str
     severity: str
     evidence: str
-    trigger: tuple[Mapping[str, object], ...]  # met when all conditions of one entry hold
+    trigger: tuple[Conditions, ...]
     upstream: tuple[str, ...]
     requires: tuple[str, ...]
     variants: tuple[Variant, ...]
@@ -93,7 +70,7 @@ def read_manifest(folder: Path, patch_ids: Collection[str], releases: Collection
         cause=top["cause"].text(),
         severity=top["severity"].one_of(["wrong-output", "hang", "crash"]),
         evidence=top["evidence"].one_of(["reproduced", "contract"]),
-        trigger=tuple(_conditions(entry) for entry in top["trigger"].each(at_least=1)),
+        trigger=read_trigger(top["trigger"]),
         upstream=tuple(
             url.matching(r"https://\S+", "https://...") for url in top["upstream"].each()
         ),
@@ -110,10 +87,6 @@ def _listed(fields: Mapping[str, Field], key: str) -> list[Field]:
 
 def _symbol(field: Field) -> str:
     return field.matching(r"vllm(_ascend)?(\.\w+)*:\w+(\.\w+)*", "vllm_ascend.module:Class.method")
-
-
-def _conditions(entry: Field) -> dict[str, object]:
-    return {key: _CONDITIONS[key](value) for key, value in entry.fields([], _CONDITIONS).items()}
 
 
 def _variant(entry: Field, releases: Collection[str]) -> Variant:

@@ -56,6 +56,8 @@ _ODD_MODELS: list[tuple[str, str, dict[str, Any], str]] = [
     ("deepseek_v3", "weights not normalised", {"norm_topk_prob": False}, _EP2),
     ("deepseek_v3", "groups of two", {"n_group": 8, "topk_group": 3}, _EP2),
     ("glm4_moe", "groups", _GROUPS, "1 1 2  EP  a2  graph  float16"),
+    ("deepseek_v3", "a large bias", {"n_group": 1, "topk_group": 1, "bias_offset": 32}, _EP2),
+    ("qwen3_moe", "narrow experts", {"moe_intermediate_size": 47}, "1 1 2  -  a2  eager  float16"),
     ("deepseek_v3", "no shared expert", {"n_shared_experts": 0}, _EP2),
     ("glm4_moe", "no shared expert", {"n_shared_experts": 0}, _EP2),
     ("qwen2_moe", "no shared expert", {"shared_expert_intermediate_size": 0}, _EP2),

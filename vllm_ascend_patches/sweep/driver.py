@@ -13,7 +13,9 @@ from vllm_ascend_patches.sweep.results import Results
 from vllm_ascend_patches.verify.case import Launch
 
 
-def sweep(cases: Sequence[SweepCase], sides: Mapping[str, tuple[str, str]], results: Results) -> None:
+def sweep(
+    cases: Sequence[SweepCase], sides: Mapping[str, tuple[str, str]], results: Results
+) -> None:
     """`sides` has, by name, a selection and the digest of its plan."""
     due = [
         (case, side)

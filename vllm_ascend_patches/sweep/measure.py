@@ -26,10 +26,15 @@ def measure(launch: Launch, selection: str) -> Run:
         verdict = "refused"
     if not outcome.score:
         # Without this machine's paths and addresses, as results get published.
-        return {"verdict": verdict, "detail": re.sub(r"(?<![\w.])/\S+|0x\w+", "...", outcome.detail)}
+        return {
+            "verdict": verdict,
+            "detail": re.sub(r"(?<![\w.])/\S+|0x\w+", "...", outcome.detail),
+        }
     return {
         "verdict": verdict,
-        "error": float(f"{outcome.score.error:.2g}") if math.isfinite(outcome.score.error) else None,
+        "error": float(f"{outcome.score.error:.2g}")
+        if math.isfinite(outcome.score.error)
+        else None,
         "exchanges": sorted(outcome.exchanges),
         "collectives": sum(len(outcome.names("collective", rank)) for rank in outcome.events),
         "bits": digest(repr(outcome.answers).encode()),

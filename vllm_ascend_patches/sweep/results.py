@@ -55,7 +55,11 @@ def read(file: Path) -> dict[str, Any]:
     try:
         data: dict[str, Any] = json.loads(file.read_bytes())
         runs = [run for sides in data["cases"].values() for run in sides.values()]
-        if data["schema"] != 1 or not data["installed"] or {r["verdict"] for r in runs} - {*VERDICTS}:
+        if (
+            data["schema"] != 1
+            or not data["installed"]
+            or {r["verdict"] for r in runs} - {*VERDICTS}
+        ):
             raise ValueError("it has another format")
     except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
         raise InputError(

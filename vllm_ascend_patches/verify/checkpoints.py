@@ -59,20 +59,27 @@ def _change_config(folder: Path, **changes: Any) -> None:
     file.write_text(json.dumps({**json.loads(file.read_text()), **changes}))
 
 
-def write_checkpoint(model_type: str, folder: Path, zeroed: str = "", **overrides: Any) -> None:
+def write_checkpoint(
+    model_type: str, folder: Path, zeroed: str = "", bias_offset: float = 0, **overrides: Any
+) -> None:
     """Save a float32 model and a tokenizer in which token `n` is the word `tn`.
 
-    Weights with `zeroed` in their name are zero. `overrides` change the model's configuration.
+    Weights with `zeroed` in their name are zero, and `bias_offset` is added to routing biases.
+    `overrides` change the model's configuration.
     """
     config = AutoConfig.for_model(model_type, **{**COMMON, **MODELS[model_type], **overrides})
     model = AutoModelForCausalLM.from_config(config)
     generator = torch.Generator().manual_seed(0)
     # MiniMax's tables of decay are derived, and not in published checkpoints.
-    state = {k: v for k, v in model.state_dict().items() if not k.endswith(("_decay", "slope_rate"))}
+    state = {
+        k: v for k, v in model.state_dict().items() if not k.endswith(("_decay", "slope_rate"))
+    }
     for name, tensor in sorted(state.items()):
         tensor.copy_(_weights(name, tensor.shape, generator))
         if zeroed and zeroed in name:
             tensor.zero_()
+        if name.endswith("correction_bias"):
+            tensor += bias_offset
     model.save_pretrained(folder, state_dict=state)
     _tokenizer().save_pretrained(folder)
     if model_type in ARCHITECTURES:

@@ -14,6 +14,9 @@ from vllm_ascend_patches.verify import reference
 from vllm_ascend_patches.verify.rank import Answer
 
 Trace = Mapping[int, Sequence[Event]]  # by global rank
+_FIRST_EXCEPTION = re.compile(
+    r"Traceback \(most.*?[\n\]\)] ?([\w.]*(?:Error|Exception|NotEmulated)(?:: [^\n]*|(?=\n)))", re.S
+)
 
 
 @dataclass(frozen=True)
@@ -77,8 +80,6 @@ def explain_failure(log: str, trace: Trace) -> tuple[str, str]:
         if event.kind == "error":  # the emulator raises where a device would wait for ever
             return "hang", " ".join(event.message.split())
     # The first exception is the cause. The later ones are other processes noticing it.
-    raised = re.search(
-        r"Traceback \(most.*?[\n\]\)] ?([\w.]*(?:Error|Exception|NotEmulated)(?:: [^\n]*|(?=\n)))", log, re.S
-    )
+    raised = _FIRST_EXCEPTION.search(log)
     cause = raised[1] if raised else log.strip().rpartition("\n")[2]
     return "not-emulated" if "NotEmulated" in cause else "crash", cause

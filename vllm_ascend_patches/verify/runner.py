@@ -7,6 +7,7 @@ import functools
 import gc
 import importlib
 import multiprocessing
+import random
 import socket
 import tempfile
 import time
@@ -42,6 +43,8 @@ _IMPORT_ONCE = (
     "vllm.v1.engine.core",
     "vllm.v1.executor.multiproc_executor",
 )
+# vLLM counts upwards from the port that it is given, so stay below those that the kernel hands out.
+_DP_PORTS = range(20_000, 32_000, 20)
 
 
 class _NoAnswer(Exception):
@@ -51,6 +54,12 @@ class _NoAnswer(Exception):
 def run(launch: Launch, selection: str) -> Outcome:
     """`selection` is the value of VLLM_ASCEND_PATCHES. This process must be on the emulator."""
     _warm_up()
+    outcome = _run_once(launch, selection)
+    # vLLM picks a free port and binds it later, so another launch can take it in between.
+    return _run_once(launch, selection) if "EADDRINUSE" in outcome.log else outcome
+
+
+def _run_once(launch: Launch, selection: str) -> Outcome:
     with tempfile.TemporaryDirectory(prefix="verify-") as name:
         folder = Path(name)
         checkpoint, reference = checkpoint_for(launch)
@@ -121,7 +130,7 @@ def _ranks(launch: Launch, selection: str, folder: Path) -> Iterator[list[Connec
     if launch.dp > 1:
         variables["VLLM_DP_SIZE"] = str(launch.dp)
         variables["VLLM_DP_MASTER_IP"] = "127.0.0.1"
-        variables["VLLM_DP_MASTER_PORT"] = str(free_port())
+        variables["VLLM_DP_MASTER_PORT"] = str(random.SystemRandom().choice(_DP_PORTS))
     gc.freeze()  # or each fork's collector copies, page by page, all that was imported
     with contextlib.ExitStack() as stack:
         pipes = []

@@ -15,10 +15,10 @@ import pytest
 import vllm_ascend_patches
 from vllm_ascend_patches.plan.catalog import load_catalog
 from vllm_ascend_patches.plan.diagnosis import State
+from vllm_ascend_patches.plan.files import module_of
 from vllm_ascend_patches.plan.installation import find_current
 from vllm_ascend_patches.plan.manifest import Expiry
 from vllm_ascend_patches.plan.planner import make_plan
-from vllm_ascend_patches.plan.files import module_of
 from vllm_ascend_patches.runtime import startup
 
 CATALOG = load_catalog()

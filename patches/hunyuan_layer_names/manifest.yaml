@@ -1,0 +1,21 @@
+id: hunyuan-layer-names
+summary: Names Hunyuan's shared experts, so that they can be told apart.
+symptom: >
+  Hunyuan stops at start-up: ValueError: Duplicate layer name: .down_proj.
+cause: >
+  vLLM builds the shared MLP without a prefix, and vllm-ascend registers row-parallel layers by
+  name.
+severity: crash
+evidence: reproduced
+trigger:
+  - {models: [hunyuan_v1_moe]}
+upstream: []
+variants:
+  - releases: ["0.12.0"]
+    fix: fix.py
+    wraps:
+      - vllm.model_executor.models.hunyuan_v1:HunYuanSparseMoeBlock.__init__
+    witnesses:
+      - vllm_ascend.ops.linear:AscendRowParallelLinear.__init__
+expires:
+  no_upstream_fix: true

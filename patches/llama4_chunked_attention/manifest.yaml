@@ -1,0 +1,21 @@
+id: llama4-chunked-attention
+summary: Gives Llama 4 plain attention where the context fits into one chunk.
+symptom: >
+  Llama 4 stops at start-up with an AssertionError from ChunkedLocalAttention.
+cause: >
+  vllm-ascend's attention has no chunked form. Within one chunk, the two are the same.
+severity: crash
+evidence: reproduced
+trigger:
+  - {models: [llama4, llama4_text]}
+upstream: []
+requires: [model-routing-function, unsupported-model]
+variants:
+  - releases: ["0.12.0"]
+    fix: fix.py
+    wraps:
+      - vllm.model_executor.models.llama4:Llama4Attention.__init__
+    witnesses:
+      - vllm.attention.layers.chunked_local_attention:ChunkedLocalAttention
+expires:
+  no_upstream_fix: true

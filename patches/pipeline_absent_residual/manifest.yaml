@@ -1,0 +1,24 @@
+id: pipeline-absent-residual
+summary: Lets a model without a residual stream run in a pipeline.
+symptom: >
+  With --pipeline-parallel-size above 1, Granite MoE and FlexOlmo stop at their first request:
+  TypeError: 'NoneType' object is not subscriptable.
+cause: >
+  These models hand the next stage a residual of None, which the runner tries to copy.
+severity: crash
+evidence: reproduced
+trigger:
+  - {releases: ["0.9.2", "0.10.0", "0.10.1", "0.10.1.1", "0.10.2"], models: [granitemoe,
+     granitemoeshared], min_pp: 2}
+  - {models: [flex_olmo], min_pp: 2}
+upstream: []
+variants:
+  - releases: ["0.9.2", "0.10.0", "0.10.1", "0.10.1.1", "0.10.2", "0.12.0"]
+    fix: fix.py
+    wraps:
+      - vllm_ascend.worker.model_runner_v1:NPUModelRunner.load_model
+    witnesses:
+      - vllm.model_executor.models.granitemoe:GraniteMoeModel.forward
+      - vllm.model_executor.models.olmoe:OlmoeModel.forward
+expires:
+  no_upstream_fix: true

@@ -1,0 +1,23 @@
+id: pipeline-empty-step
+summary: Lets a step with no tokens pass through a pipeline.
+symptom: >
+  With --pipeline-parallel-size above 1 the server hangs once a request ends, and the first stage
+  logs an AssertionError in NPUWorker.execute_model.
+cause: >
+  vLLM sends steps with no tokens, to free finished requests. The worker expects each step to hand
+  tensors from stage to stage.
+severity: hang
+evidence: reproduced
+trigger:
+  - {min_pp: 2}
+upstream: []
+variants:
+  - releases: ["0.10.2"]
+    fix: fix.py
+    wraps:
+      - vllm_ascend.worker.worker_v1:NPUWorker.load_model
+      - vllm_ascend.worker.worker_v1:NPUWorker.execute_model
+    witnesses:
+      - vllm.v1.engine.core:EngineCore.step_with_batch_queue
+expires:
+  sources: ["0.12.0"]

@@ -1,0 +1,27 @@
+id: quantized-layer-lookup
+summary: Finds each layer of any MoE model in quant_model_description.json.
+symptom: >
+  A quantized model stops at start-up: KeyError: 'model.layers.0.mlp.experts.weight', or KeyError:
+  '.weight'.
+cause: >
+  The description lists the checkpoint's tensors. vllm-ascend can match them with vLLM's fused
+  layers only for the few models that it has a table for, and not where vLLM builds a layer without
+  its name.
+severity: crash
+evidence: reproduced
+trigger:
+  - {releases: ["0.9.2", "0.10.0", "0.10.1", "0.10.1.1", "0.10.2"], quantized: true, except_models:
+     [deepseek_v2, deepseek_v3, kimi_k2, qwen3_moe]}
+  - {releases: ["0.12.0"], quantized: true, except_models: [deepseek_v2, deepseek_v3, deepseek_v32,
+     glm4_moe, kimi_k2, qwen3_moe, qwen3_next]}
+upstream: []
+variants:
+  - releases: ["0.9.2", "0.10.0", "0.10.1", "0.10.1.1", "0.10.2", "0.12.0"]
+    fix: fix.py
+    wraps:
+      - vllm_ascend.quantization.quant_config:AscendQuantConfig.get_quant_method
+      - vllm.model_executor.model_loader.utils:initialize_model
+    witnesses:
+      - vllm_ascend.quantization.quant_config:AscendQuantConfig.is_layer_skipped_ascend
+expires:
+  no_upstream_fix: true

@@ -1,0 +1,34 @@
+id: routing-bias-rounded
+summary: Keeps a large routing bias in float32.
+symptom: >
+  DeepSeek-V3, GLM-4.5, ERNIE or Dots1 in float16 or bfloat16 answers worse than the model does, as
+  tokens go to other experts. It takes a checkpoint whose e_score_correction_bias has values of 2 or
+  more in size.
+cause: >
+  The bias is cast to the model's type. Experts are chosen by the differences between its values,
+  and bfloat16 keeps a value of 8 only to the nearest 0.06. A smaller bias loses less than the
+  scores do, and is left as it is.
+severity: wrong-output
+evidence: reproduced
+trigger:
+  - {traits: [large-bias], dtypes: [float16, bfloat16]}
+upstream:
+  - https://github.com/vllm-project/vllm-ascend/pull/9617
+requires: [expert-routing-rule]
+variants:
+  - releases: ["0.9.2", "0.10.0", "0.10.1", "0.10.1.1", "0.10.2"]
+    fix: fix.py
+    wraps:
+      - vllm.model_executor.model_loader.utils:initialize_model
+      - vllm.model_executor.model_loader.utils:process_weights_after_loading
+    witnesses:
+      - vllm_ascend.ops.fused_moe:AscendFusedMoE.__init__
+  - releases: ["0.12.0"]
+    fix: fix.py
+    wraps:
+      - vllm.model_executor.model_loader.utils:initialize_model
+      - vllm.model_executor.model_loader.utils:process_weights_after_loading
+    witnesses:
+      - vllm_ascend.ops.fused_moe.fused_moe:AscendFusedMoE.__init__
+expires:
+  no_upstream_fix: true
