@@ -4,5 +4,5 @@ from vllm_ascend_patches.verify.case import Case, Launch
 
 CASES = [
     Case(Launch("deepseek_v3", dtype="float16", config={"routed_scaling_factor": 2.5})),
-    Case(Launch("deepseek_v2", tp=2, dtype="float16", config={"routed_scaling_factor": 16.0})),
+    Case(Launch("deepseek_v3", tp=2, dtype="float16", config={"routed_scaling_factor": 16.0})),
 ]

@@ -9,7 +9,7 @@ cause: >
 severity: hang
 evidence: reproduced
 trigger:
-  - {eager: true, min_dp: 2, expert_parallel: false, models: [deepseek_v2, deepseek_v3, qwen3_moe]}
+  - {eager: true, min_dp: 2, expert_parallel: false, traits: [custom-layer]}
   - {eager: true, min_dp: 2, expert_parallel: true, min_ranks: 16}
   - {eager: true, min_dp: 2, variables: [VLLM_ASCEND_ENABLE_DBO], models: [deepseek_v2, deepseek_v3]}
 upstream:

@@ -10,7 +10,7 @@ cause: >
 severity: wrong-output
 evidence: reproduced
 trigger:
-  - {soc: a3, expert_parallel: true, quantized: true, eplb: [static, dynamic, record]}
+  - {soc: a3, expert_parallel: true, traits: [fused-all-to-all], eplb: [static, dynamic, record]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/4919
   - https://github.com/vllm-project/vllm-ascend/pull/5156

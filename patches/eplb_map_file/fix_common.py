@@ -39,13 +39,11 @@ def check_against_model(original: Function, vllm_config: Any, **kwargs: Any) -> 
     path = (vllm_config.additional_config or {}).get("expert_map_path")
     if not path:
         return original(vllm_config, **kwargs)
-    listed = len(read_for(vllm_config, path).layers)
+    file = read_for(vllm_config, path)
     model = original(vllm_config, **kwargs)
     ids = {each.moe_instance_id for each in model.modules() if hasattr(each, "moe_instance_id")}
     if 0 in ids:  # else a draft model, whose layers are numbered after the main model's
         drafts = getattr(vllm_config.model_config.hf_text_config, "num_nextn_predict_layers", 0)
         whole_model = vllm_config.parallel_config.pipeline_parallel_size == 1
-        if listed < len(ids) or (whole_model and listed > len(ids) + (drafts or 0)):
-            problem = f"it lists {listed} layers, but the model has {len(ids)} MoE layers"
-            raise map_file.MapFileError(path, problem)
+        file.check_layers(len(ids), (drafts or 0) if whole_model else float("inf"))
     return model

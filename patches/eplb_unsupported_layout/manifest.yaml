@@ -7,9 +7,13 @@ cause: >
   The adaptor takes every layer of the model to be on this rank, to have experts and to have an
   expert map. It counts ranks across the whole world, and only the last stage counts its steps.
 severity: crash
+refuses: true
 evidence: reproduced
 trigger:
-  - {eplb: [dynamic, record]}
+  - {eplb: [dynamic, record], min_pp: 2}
+  - {eplb: [dynamic, record], expert_parallel: false}
+  - {eplb: [dynamic, record], max_ranks: 1}
+  - {eplb: [dynamic, record], except_models: [deepseek_v2, deepseek_v3, qwen3_moe]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/10486
 variants:

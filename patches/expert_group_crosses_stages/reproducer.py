@@ -1,6 +1,7 @@
-"""Before 0.10.2, MC2 takes 16 ranks a stage, which two cores cannot run twice over."""
+"""On 0.10.0 and 0.10.1, MC2 takes two stages of 16 ranks, so there the group itself is checked."""
 
 from dataclasses import replace
+from typing import Any
 
 from vllm_ascend_patches.verify.case import Case, Launch, Request
 
@@ -9,7 +10,23 @@ _WITH_DP = replace(
     _STAGES, model="mixtral", requests=[[Request(5), Request(11)], [Request(7, new_tokens=3)]]
 )
 
+
+def check_members(worker: Any) -> None:
+    from vllm.distributed import get_ep_group
+    from vllm_ascend.distributed.parallel_state import get_mc2_group
+
+    found, holders = get_mc2_group().ranks, get_ep_group().ranks
+    if found != holders:
+        raise ValueError(f"MC2 would send to ranks {found}, but the experts are on {holders}")
+
+
 CASES = [
+    Case(
+        replace(_WITH_DP, probe=f"{__name__}:check_members"),
+        fails_as="crash",
+        saying="MC2 would send",
+        releases=["0.10.0", "0.10.1.1"],
+    ),
     Case(replace(_STAGES, tp=2), "crash", releases=["0.9.2"]),
     Case(_WITH_DP, "hang", releases=["0.10.2", "0.12.0"], hidden=True),
 ]

@@ -12,7 +12,7 @@ _V2 = replace(_V3, model="deepseek_v2", config={**_GROUPS, "topk_method": "group
 CASES = [
     Case(_V3, releases=_OLDER),
     Case(_V2, releases=["0.12.0"]),
-    Case(replace(_V2, config={**_V2.config, "n_routed_experts": 256}), releases=_OLDER),
+    Case(replace(_V3, config={"n_routed_experts": 256, "norm_topk_prob": False}), releases=_OLDER),
     Case(replace(_V3, model="ernie4_5_moe", config={}), releases=["0.10.1.1", "0.10.2"]),
     Case(replace(_V3, config={"norm_topk_prob": False}), releases=["0.12.0"]),
     # The groups do not divide the hidden size, so the router in torch is taken.

@@ -1,7 +1,8 @@
 id: llama4-chunked-attention
 summary: Gives Llama 4 plain attention where the context fits into one chunk.
 symptom: >
-  Llama 4 stops at start-up with an AssertionError from ChunkedLocalAttention.
+  Llama 4 stops with an AssertionError, or with TypeError: ChunkedLocalAttentionBuilder.build() got
+  an unexpected keyword argument 'model'.
 cause: >
   vllm-ascend's attention has no chunked form. Within one chunk, the two are the same.
 severity: crash
@@ -11,11 +12,12 @@ trigger:
 upstream: []
 requires: [model-routing-function, unsupported-model]
 variants:
-  - releases: ["0.12.0"]
+  - releases: ["0.10.1", "0.10.1.1", "0.10.2", "0.12.0"]
     fix: fix.py
     wraps:
       - vllm.model_executor.models.llama4:Llama4Attention.__init__
     witnesses:
       - vllm.attention.layers.chunked_local_attention:ChunkedLocalAttention
+since: "0.10.1rc1"
 expires:
   no_upstream_fix: true

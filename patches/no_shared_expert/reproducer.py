@@ -8,6 +8,6 @@ _LAUNCH = Launch("deepseek_v3", dtype="float16", config={"n_shared_experts": 0})
 
 CASES = [
     Case(_LAUNCH, "crash"),
-    Case(replace(_LAUNCH, model="dots1", eager=False), "crash"),
-    Case(replace(_LAUNCH, model="glm4_moe"), "crash", releases=["0.10.0", "0.12.0"]),
+    Case(replace(_LAUNCH, model="dots1", eager=False), "crash", releases=["0.10.0", "0.12.0"]),
+    Case(replace(_LAUNCH, model="glm4_moe"), "crash", releases=["0.10.1.1", "0.12.0"]),
 ]

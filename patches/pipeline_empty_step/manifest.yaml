@@ -9,7 +9,7 @@ cause: >
 severity: hang
 evidence: reproduced
 trigger:
-  - {min_pp: 2}
+  - {min_pp: 2, dense_too: true}
 upstream: []
 variants:
   - releases: ["0.10.2"]

@@ -24,6 +24,7 @@ def kind_of(config: Any, name: str) -> str | None:
 
 @wraps("vllm_ascend.quantization.quant_config:AscendQuantConfig.get_quant_method")
 def look_up_by_parts(original: Function, config: Any, layer: Any, prefix: str) -> Any:
+    vars(config).setdefault("packed_modules_mapping", {})  # where the model has none
     try:
         return original(config, layer, prefix)
     except KeyError:
@@ -37,6 +38,8 @@ def look_up_by_parts(original: Function, config: Any, layer: Any, prefix: str) -
 @wraps("vllm.model_executor.model_loader.utils:initialize_model")
 def settle_nameless_layers(original: Function, vllm_config: Any, **kwargs: Any) -> Any:
     """Once the model is whole, each layer has a name. Those that were built as float may not be."""
+    from vllm.config import set_current_vllm_config
+
     model, config = original(vllm_config, **kwargs), vllm_config.quant_config
     for name, layer in model.named_modules() if hasattr(config, "quant_description") else ():
         has_experts = hasattr(layer, "w2_weight")
@@ -49,7 +52,8 @@ def settle_nameless_layers(original: Function, vllm_config: Any, **kwargs: Any) 
                 f"{name} is quantized. Serve the float checkpoint, in any layout."
             )
         if hasattr(layer, "awaits_its_name"):
-            _rebuild_linear(layer, config.get_quant_method(layer, name))
+            with set_current_vllm_config(vllm_config):
+                _rebuild_linear(layer, config.get_quant_method(layer, name))
     return model
 
 

@@ -12,9 +12,7 @@ severity: wrong-output
 evidence: reproduced
 trigger:
   - {releases: ["0.10.1", "0.10.1.1"], expert_parallel: true, min_tp: 2, min_ranks: 16,
-     models: [ernie4_5_moe, glm4_moe, glm4v_moe, qwen2_moe]}
-  - {releases: ["0.10.1", "0.10.1.1"], expert_parallel: true, min_tp: 2, min_ranks: 16,
-     models: [qwen3_moe], eager: false}
+     without: [custom-layer], except_models: [dbrx, granitemoe, granitemoeshared, mixtral, olmoe, phimoe]}
   - {expert_parallel: true, min_tp: 2, min_ranks: 16,
      models: &never-ask [bailing_moe, dots1, hunyuan_v1_moe, kimi_linear, minimax_m2, step3_text]}
   - {releases: ["0.10.2", "0.12.0"], soc: a3, expert_parallel: true, min_tp: 2, models: *never-ask}

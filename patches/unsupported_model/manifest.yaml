@@ -8,6 +8,7 @@ cause: >
   vllm-ascend lacks what they need: state-space layers, attention sinks, chunked attention, zero
   experts, or experts other than plain SwiGLU. Nothing checks for that.
 severity: crash
+refuses: true
 evidence: reproduced
 trigger:
   - {models: [gpt_oss, grok-1, jamba, kimi_linear, lfm2_moe, longcat_flash, minimax, minimax_m1,

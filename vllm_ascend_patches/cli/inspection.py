@@ -1,9 +1,9 @@
-"""What `list` and `show` share: the plan that a server started here would make."""
+"""What `list`, `show` and `audit` share: the plan that a server started here would make."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from vllm_ascend_patches.cli.output import Report
@@ -15,10 +15,10 @@ from vllm_ascend_patches.plan.planner import Plan, make_plan
 _ENTRY_POINT = "vllm_ascend_patches"
 
 
-def inspect(paths: Sequence[Path] | None) -> Plan:
-    plan = make_plan(load_catalog(), find_in(paths) if paths else find_current(), os.environ)
+def inspect(paths: Sequence[Path] | None, environment: Mapping[str, str] = os.environ) -> Plan:
+    plan = make_plan(load_catalog(), find_in(paths) if paths else find_current(), environment)
     # vLLM splits this list on commas and trims nothing.
-    if _ENTRY_POINT in os.environ.get("VLLM_PLUGINS", _ENTRY_POINT).split(","):
+    if _ENTRY_POINT in environment.get("VLLM_PLUGINS", _ENTRY_POINT).split(","):
         return plan
     shut_out = {
         each.patch.id: each._replace(state=State.DISABLED, reason="VLLM_PLUGINS leaves us out")

@@ -17,14 +17,18 @@ from vllm_ascend_patches.plan.triggers import SOCS
 _EXIT_STATUS = "exit status: 0 fine, 1 a finding, 2 bad usage or input"
 
 
-def _parser() -> argparse.ArgumentParser:
+def _path(text: str) -> Path:
+    return Path(os.path.expanduser(text))
+
+
+def make_parser() -> argparse.ArgumentParser:
     report = argparse.ArgumentParser(add_help=False)
     report.add_argument("--json", action="store_true", help="print the report as JSON")
     elsewhere = argparse.ArgumentParser(add_help=False)
     elsewhere.add_argument(
         "--path",
         action="append",
-        type=lambda text: Path(os.path.expanduser(text)),
+        type=_path,
         metavar="DIR",
         help="inspect this site-packages folder or unpacked image (repeatable)",
     )
@@ -47,18 +51,36 @@ def _parser() -> argparse.ArgumentParser:
     show.add_argument("id", metavar="ID")
     matrix = command("matrix", "matrix", "the patches and pins of each vLLM release", report)
     matrix.add_argument("--requirements", metavar="RELEASE", help="print its pins for pip")
-    verify = command("verify", "verify", "run reproducers, unpatched and patched, emulated", report)
-    verify.add_argument("ids", nargs="*", metavar="ID", help="default: every patch needed here")
+    audit = command("audit", "audit", "the faults that a launch meets", report, elsewhere)
+    audit.add_argument("--soc", type=str.lower, choices=SOCS, required=True)
+    audit.add_argument("command", nargs=argparse.REMAINDER, metavar="-- vllm serve ...")
+    _add_verify(command("verify", "verify", "run reproducers, unpatched and patched", report))
+    completion = command("completion", "completion", "print a script for shell completion")
+    completion.add_argument("shell", choices=["bash", "zsh"])
     emulate = command("emulate", "emulate", "run a command on the CPU emulator of torch_npu")
     emulate.add_argument("--soc", type=str.lower, choices=SOCS, default="a2", help="default: a2")
     emulate.add_argument("command", nargs=argparse.REMAINDER, metavar="-- COMMAND...")
     return parser
 
 
+def _add_verify(verify: argparse.ArgumentParser) -> None:
+    add = verify.add_argument
+    add("ids", nargs="*", metavar="ID", help="default: every patch needed here")
+    add("--device", choices=["emulator", "npu"], default="emulator", help="default: emulator")
+    add("--results", type=_path, metavar="FILE", help="a sweep resumes from it; an NPU's report")
+    add = verify.add_argument_group("the sweep").add_argument
+    add("--sweep", action="store_true", help="run every MoE model in every layout instead")
+    add("--filter", action="append", metavar="REGEX", help="only the cases whose name matches")
+    add("--sample", type=int, metavar="N", help="only N of them, drawn by --seed")
+    add("--seed", type=int, default=0, help="default: 0")
+    add("--leave-one-out", action="store_true", help="check that a case misses each patch")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         try:
-            args = _parser().parse_args(argv)
+            args = make_parser().parse_args(argv)
+            args.argv = sys.argv[1:] if argv is None else argv
             status: int = importlib.import_module(f"{__package__}.{args.module}").run(args)
         finally:
             sys.stdout.flush()  # here, where a closed pipe can still be handled

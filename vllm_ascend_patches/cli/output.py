@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
+import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Callable
 
 from vllm_ascend_patches.errors import printable
@@ -23,6 +25,19 @@ def emit(report: Report, as_json: bool, render: Callable[[Report], None]) -> Non
         print(json.dumps({"schema": 1, **report}, indent=2))
     else:
         render(report)
+
+
+@contextlib.contextmanager
+def stdout_as_stderr() -> Iterator[None]:
+    """vLLM logs to stdout, where the report belongs."""
+    stdout = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(stdout, 1)
+        os.close(stdout)
 
 
 def _shown(text: str) -> str:

@@ -16,16 +16,14 @@ TIMEOUT_VARIABLE = "VLLM_ASCEND_PATCHES_EMULATOR_TIMEOUT"
 
 _STAND_INS = str(Path(__file__).resolve().with_name("site"))
 
-_DEFAULTS = {
-    # Without these vLLM finds its address through a public resolver, and reports usage.
+# Without these vLLM finds its address through a public resolver, and reports usage.
+LOOPBACK = {
     "VLLM_HOST_IP": "127.0.0.1",
     "MASTER_ADDR": "127.0.0.1",
     "GLOO_SOCKET_IFNAME": "lo",
     "VLLM_NO_USAGE_STATS": "1",
     "DO_NOT_TRACK": "1",
     "HF_HUB_OFFLINE": "1",
-    # There are often more ranks than cores.
-    "OMP_NUM_THREADS": "1",
 }
 
 
@@ -33,7 +31,8 @@ def environment(soc: str, base: Mapping[str, str]) -> dict[str, str]:
     """`base`, changed so that any Python started in it finds an emulated NPU."""
     others = [p for p in base.get("PYTHONPATH", "").split(os.pathsep) if p and p != _STAND_INS]
     return {
-        **_DEFAULTS,
+        **LOOPBACK,
+        "OMP_NUM_THREADS": "1",  # there are often more ranks than cores
         **base,
         "PYTHONPATH": os.pathsep.join([_STAND_INS, *others]),
         SOC_VARIABLE: _known_soc(soc),

@@ -7,6 +7,7 @@ doubt shows as one host read too many and never as one too few.
 from __future__ import annotations
 
 from torch import Tensor, strided
+from torch._C._functorch import is_functorch_wrapped_tensor
 
 _MARK = "_emulated_on_host"
 
@@ -26,5 +27,6 @@ def share_storage(first: Tensor, second: Tensor) -> bool:
 
 
 def _has_storage(tensor: Tensor) -> bool:
-    # Subclasses with a dispatch of their own, such as dynamo's fake tensors, hold no data.
-    return tensor.layout is strided and type(tensor).__torch_dispatch__ is Tensor.__torch_dispatch__
+    # Subclasses with a dispatch of their own, such as dynamo's fake tensors, hold no data. Nor do vmap's.
+    is_plain = type(tensor).__torch_dispatch__ is Tensor.__torch_dispatch__
+    return is_plain and tensor.layout is strided and not is_functorch_wrapped_tensor(tensor)

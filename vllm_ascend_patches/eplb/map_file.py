@@ -43,6 +43,12 @@ class MapFile(NamedTuple):
                     f"{ranks} (DP x TP with --enable-expert-parallel, else 1)",
                 )
 
+    def check_layers(self, layers: int, most_extra: float) -> None:
+        listed = len(self.layers)
+        if not layers <= listed <= layers + most_extra:
+            problem = f"it lists {listed} layers, but the model has {layers} MoE layers"
+            raise MapFileError(self.path, problem)
+
     def check_experts(self, experts: int) -> None:
         sizes = Counter(len(held) for devices in self.layers for held in devices)
         slots = sizes.most_common(1)[0][0]

@@ -11,13 +11,13 @@ import stat
 MOST_BYTES = 4 * 1024 * 1024
 
 
-def read_bytes(file: str | os.PathLike[str]) -> bytes:
+def read_bytes(file: str | os.PathLike[str], most: int = MOST_BYTES) -> bytes:
     """Raises an OSError whose `strerror` says what is wrong."""
     found = os.stat(file)
     if not stat.S_ISREG(found.st_mode):  # a pipe or a device might never end
         raise OSError(errno.EINVAL, "it is not a regular file", str(file))
-    if found.st_size > MOST_BYTES:
-        raise OSError(errno.EFBIG, f"it is over the limit of {MOST_BYTES >> 20} MB", str(file))
+    if found.st_size > most:
+        raise OSError(errno.EFBIG, f"it is over the limit of {most >> 20} MB", str(file))
     with open(file, "rb", buffering=0) as stream:
         return stream.read()
 

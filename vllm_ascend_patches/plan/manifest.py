@@ -10,6 +10,8 @@ from vllm_ascend_patches.plan import document
 from vllm_ascend_patches.plan.document import Field
 from vllm_ascend_patches.plan.triggers import Conditions, read_trigger
 
+SEVERITIES = ("wrong-output", "hang", "crash")
+
 
 class Variant(NamedTuple):
     """One form of the faulty code, and the module of the patch's folder that fixes it."""
@@ -44,6 +46,7 @@ class Manifest(NamedTuple):
     variants: tuple[Variant, ...]
     since: str | None  # the first vllm-ascend release that has the fault
     expires: Expiry | None  # None while upstream has no fix
+    refuses: bool = False  # its answer to a launch that meets the trigger is a clear error
 
 
 def patch_id(folder: Path) -> str:
@@ -54,7 +57,7 @@ def read_manifest(folder: Path, patch_ids: Collection[str], releases: Collection
     prose = ("summary", "symptom", "cause")
     top = document.read(folder / "manifest.yaml").fields(
         ["id", *prose, "severity", "evidence", "trigger", "upstream", "variants", "expires"],
-        ["requires", "since"],
+        ["requires", "since", "refuses"],
     )
     if top["id"].matching("[a-z0-9]+(-[a-z0-9]+)+", "words-with-hyphens") != patch_id(folder):
         top["id"].reject(f"must match its folder's name, as {patch_id(folder)!r} does")
@@ -68,7 +71,7 @@ def read_manifest(folder: Path, patch_ids: Collection[str], releases: Collection
         summary=top["summary"].text(),
         symptom=top["symptom"].text(),
         cause=top["cause"].text(),
-        severity=top["severity"].one_of(["wrong-output", "hang", "crash"]),
+        severity=top["severity"].one_of(SEVERITIES),
         evidence=top["evidence"].one_of(["reproduced", "contract"]),
         trigger=read_trigger(top["trigger"]),
         upstream=tuple(
@@ -78,6 +81,7 @@ def read_manifest(folder: Path, patch_ids: Collection[str], releases: Collection
         variants=variants,
         since=top["since"].version() if "since" in top else None,
         expires=_expiry(top["expires"], [name for name in releases if name not in faulty]),
+        refuses="refuses" in top and top["refuses"].flag(),
     )
 
 

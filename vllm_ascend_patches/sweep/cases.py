@@ -48,6 +48,7 @@ _AS_PUBLISHED: dict[str, dict[str, Any]] = {
     "dots1": {"routed_scaling_factor": 2.5},
 }
 _LIKE_V3 = {"n_routed_experts": 256, "n_group": 8, "topk_group": 4, "num_experts_per_tok": 8}
+_HYBRID = {"layer_types": ["linear_attention", "full_attention"]}
 _EP2 = "1 1 2  EP  a3  eager  bfloat16"
 _ODD_MODELS: list[tuple[str, str, dict[str, Any], str]] = [
     ("deepseek_v2", "256 experts", _LIKE_V3, "1 1 1  -  a2  eager  w8a8"),
@@ -61,6 +62,7 @@ _ODD_MODELS: list[tuple[str, str, dict[str, Any], str]] = [
     ("deepseek_v3", "no shared expert", {"n_shared_experts": 0}, _EP2),
     ("glm4_moe", "no shared expert", {"n_shared_experts": 0}, _EP2),
     ("qwen2_moe", "no shared expert", {"shared_expert_intermediate_size": 0}, _EP2),
+    ("qwen3_next", "linear attention", _HYBRID, "1 1 1  -  a2  eager  float32"),
     ("qwen3_moe", "15 experts", {"num_experts": 15}, _EP2),
     ("qwen2_moe", "15 experts", {"num_experts": 15}, "1 1 2  EP  a2  graph  float16"),
     (

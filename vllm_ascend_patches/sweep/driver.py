@@ -1,10 +1,11 @@
-"""Runs cases on both sides, less what a results file already holds."""
+"""Runs cases, less what a results file already holds."""
 
 from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from vllm_ascend_patches.plan.files import digest
 from vllm_ascend_patches.sweep.cases import SweepCase
@@ -13,28 +14,27 @@ from vllm_ascend_patches.sweep.results import Results
 from vllm_ascend_patches.verify.case import Launch
 
 
-def sweep(
-    cases: Sequence[SweepCase], sides: Mapping[str, tuple[str, str]], results: Results
-) -> None:
-    """`sides` has, by name, a selection and the digest of its plan."""
+class Side(NamedTuple):
+    name: str  # "stock", "patched" or "without ID"
+    selection: str
+    plan: str  # its digest
+
+
+def sweep(runs: Sequence[tuple[SweepCase, Side]], results: Results) -> None:
     due = [
         (case, side)
-        for case in cases
-        for side, (_, plan) in sides.items()
-        if results.of(case.name).get(side, {}).get("of") != _stamp(case.launch, plan)
+        for case, side in runs
+        if results.of(case.name).get(side.name, {}).get("of") != _stamp(case.launch, side.plan)
     ]
     started = time.monotonic()
     for number, (case, side) in enumerate(due, 1):
-        selection, plan = sides[side]
         before = time.monotonic()
-        run = measure(case.launch, selection)
-        seconds = round(time.monotonic() - before)
-        results.add(case.name, side, {**run, "seconds": seconds, "of": _stamp(case.launch, plan)})
+        run = measure(case.launch, side.selection)
+        run.update(seconds=round(time.monotonic() - before), of=_stamp(case.launch, side.plan))
+        results.add(case.name, side.name, run)
         left = (time.monotonic() - started) / number * (len(due) - number) / 60
-        print(
-            f"[{number}/{len(due)}, {left:.0f} min left] {case.name}, {side}: {run['verdict']}",
-            file=sys.stderr,
-        )
+        progress = f"[{number}/{len(due)}, {left:.0f} min left]"
+        print(f"{progress} {case.name}, {side.name}: {run['verdict']}", file=sys.stderr)
 
 
 def _stamp(launch: Launch, plan: str) -> str:

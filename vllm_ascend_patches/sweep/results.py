@@ -11,6 +11,7 @@ from typing import Any
 from vllm_ascend_patches.errors import InputError
 
 VERDICTS = ("right", "refused", "not-emulated", "crash", "hang", "wrong-output")  # worst last
+FAILURES = VERDICTS[3:]
 Run = dict[str, Any]
 
 
@@ -28,7 +29,7 @@ class Results:
         self.save()  # a path that cannot be written should fail now, not after the first case
 
     def of(self, case: str) -> dict[str, Run]:
-        """By side: "stock" and "patched"."""
+        """By the name of the side."""
         runs: dict[str, Run] = self.data["cases"].setdefault(case, {})
         return runs
 
@@ -71,7 +72,7 @@ def read(file: Path) -> dict[str, Any]:
 def problems(runs: Mapping[str, Run], *, triggered: bool) -> Iterator[str]:
     """How one case breaks the promise."""
     stock, patched = runs["stock"], runs["patched"]
-    if patched["verdict"] in ("wrong-output", "hang", "crash"):
+    if patched["verdict"] in FAILURES:
         yield f"{patched['verdict']} when patched"
     elif stock["verdict"] == "right" and patched["verdict"] != "right":
         yield f"right on stock, but {patched['verdict']} when patched"

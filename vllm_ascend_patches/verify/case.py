@@ -65,6 +65,29 @@ class Launch:
     def schedules_in_caller(self) -> bool:
         return self.pp == 1 and (self.dp == 1 or self.quick)  # a pipeline needs the engine's loop
 
+    def settings(self) -> dict[str, Any]:
+        """The engine's arguments."""
+        # All of a rank's prompts fit into one step.
+        tokens = max(128, *(sum(map(sum, requests)) for requests in self.requests))
+        settings: dict[str, Any] = {
+            "dtype": self.dtype,
+            "tensor_parallel_size": self.tp,
+            "pipeline_parallel_size": self.pp,
+            "enable_expert_parallel": self.expert_parallel,
+            "enforce_eager": self.eager,
+            "max_model_len": tokens,
+            "max_num_batched_tokens": tokens,
+            "max_num_seqs": 8,
+            "swap_space": 0,
+            "seed": 0,
+        }
+        if self.w8a8:
+            settings["quantization"] = "ascend"
+        if not self.eager:
+            sizes = [1, 2, 4, 8, 16]
+            settings["compilation_config"] = {"level": 3, "cudagraph_capture_sizes": sizes}
+        return {**settings, **self.engine_args}
+
     def __str__(self) -> str:
         sizes = {"DP": self.dp, "PP": self.pp}
         layout = "".join(f"{name}{n}x" for name, n in sizes.items() if n > 1) + f"TP{self.tp}"

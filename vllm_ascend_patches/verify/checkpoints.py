@@ -16,7 +16,13 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast
 
 from vllm_ascend_patches.verify.case import Launch
-from vllm_ascend_patches.verify.models import ARCHITECTURES, COMMON, MODELS, VOCABULARY
+from vllm_ascend_patches.verify.models import (
+    ARCHITECTURES,
+    COMMON,
+    MODELS,
+    NORMS_ADD_ONE,
+    VOCABULARY,
+)
 from vllm_ascend_patches.verify.ties import remove_near_ties
 from vllm_ascend_patches.verify.w8a8 import quantize_checkpoint
 
@@ -78,8 +84,10 @@ def write_checkpoint(
         tensor.copy_(_weights(name, tensor.shape, generator))
         if zeroed and zeroed in name:
             tensor.zero_()
+        if model_type in NORMS_ADD_ONE and "norm" in name and "linear_attn" not in name:
+            tensor.sub_(1)
         if name.endswith("correction_bias"):
-            tensor += bias_offset
+            tensor.add_(bias_offset)
     model.save_pretrained(folder, state_dict=state)
     _tokenizer().save_pretrained(folder)
     if model_type in ARCHITECTURES:

@@ -107,6 +107,7 @@ MODELS: dict[str, dict[str, Any]] = {
         "num_shared_expert": 1,
         "use_mixed_mlp_moe": True,
         "use_qk_norm": True,
+        "use_cla": False,
     },
     "jamba": {
         "num_experts": 16,
@@ -150,7 +151,7 @@ MODELS: dict[str, dict[str, Any]] = {
         **_QWEN,
         "head_dim": 16,
         "shared_expert_intermediate_size": 96,
-        "layer_types": ["linear_attention", "full_attention"],
+        "layer_types": ["full_attention"] * 2,  # its linear attention is written in Triton
         "linear_key_head_dim": 16,
         "linear_value_head_dim": 16,
     },
@@ -158,3 +159,5 @@ MODELS: dict[str, dict[str, Any]] = {
 
 # Where published checkpoints, and so vLLM, name the architecture otherwise than transformers does.
 ARCHITECTURES = {"phimoe": "PhiMoEForCausalLM"}
+# These norms multiply by one plus their weight.
+NORMS_ADD_ONE = ("qwen3_next",)

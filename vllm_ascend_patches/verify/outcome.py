@@ -82,4 +82,4 @@ def explain_failure(log: str, trace: Trace) -> tuple[str, str]:
     # The first exception is the cause. The later ones are other processes noticing it.
     raised = _FIRST_EXCEPTION.search(log)
     cause = raised[1] if raised else log.strip().rpartition("\n")[2]
-    return "not-emulated" if "NotEmulated" in cause else "crash", cause
+    return "not-emulated" if re.search("NotEmulated|'triton'", cause) else "crash", cause

@@ -95,30 +95,11 @@ def _start_engine(launch: Launch, checkpoint: Path) -> Any:
     # Given only a model's name, vLLM starts another Python to look at its class.
     architecture = json.loads((checkpoint / "config.json").read_text())["architectures"][0]
     ModelRegistry.register_model(architecture, ModelRegistry.models[architecture].load_model_cls())
-    # All of a rank's prompts fit into one step.
-    tokens = max(128, *(sum(map(sum, requests)) for requests in launch.requests))
-    settings = {
-        "dtype": launch.dtype,
-        "tensor_parallel_size": launch.tp,
-        "pipeline_parallel_size": launch.pp,
-        "enable_expert_parallel": launch.expert_parallel,
-        "enforce_eager": launch.eager,
-        "max_model_len": tokens,
-        "max_num_batched_tokens": tokens,
-        "max_num_seqs": 8,
-        "swap_space": 0,
-        "seed": 0,
-        "worker_extension_cls": f"{__name__}.WorkerProbe",
-    }
-    if launch.w8a8:
-        settings["quantization"] = "ascend"
     if launch.eager and launch.quick:
         import torch._dynamo
 
         torch._dynamo.config.disable = True
-    if not launch.eager:
-        settings["compilation_config"] = {"level": 3, "cudagraph_capture_sizes": [1, 2, 4, 8, 16]}
-    return LLM(str(checkpoint), **{**settings, **launch.engine_args})
+    return LLM(str(checkpoint), worker_extension_cls=f"{__name__}.WorkerProbe", **launch.settings())
 
 
 def _generate(engine: Any, launch: Launch, rank: int) -> list[Answer]:

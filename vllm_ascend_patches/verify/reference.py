@@ -27,6 +27,6 @@ def log_probabilities(
     rows = []
     with torch.no_grad():
         for prompt, answer in zip(prompts, answers):
-            logits = model(torch.tensor([[*prompt, *answer]])).logits[0]
+            logits = model(torch.tensor([[*prompt, *answer]]), use_cache=False).logits[0]
             rows.append(logits[len(prompt) - 1 : -1].log_softmax(-1))
     return rows

@@ -17,6 +17,8 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
+from vllm_ascend_patches.verify.models import NORMS_ADD_ONE
+
 _CHANNELS = 16
 _DRAWS = 32768
 # The norms scale those channels by what the other channels hold, which depends on the context.
@@ -36,7 +38,7 @@ def remove_near_ties(folder: Path) -> None:
         if _WRITER.search(name) and weight.numel():
             weight.narrow(weight.shape.index(hidden), 0, _CHANNELS).zero_()
         elif "norm" in name and weight.shape == (hidden,):
-            weight[:_CHANNELS] = float(name.endswith("weight"))
+            weight[:_CHANNELS] = name.endswith("weight") - (config["model_type"] in NORMS_ADD_ONE)
         elif _ROUTER.search(name):
             weight[:, _CHANNELS:] = 0
             # Centred, so that a LayerNorm's shift changes nothing.
@@ -70,8 +72,10 @@ def _margins(
         margin, kept = _choose(groups.topk(2 if biases else 1).values.sum(-1), config["topk_group"])
         scores = groups.masked_fill(~kept[..., None], -9).flatten(-2)
         margins.append(margin)
-    # Phi-MoE, with two experts a token, also weighs them by the gap between them.
     margins += [_choose(scores, count)[0] for count in {k, 1 if k == 2 else k}]
+    if config["model_type"] == "phimoe":  # its weights jump where two logits come within 2%
+        best = scores.topk(3).values
+        margins.append((best[..., :2] - best[..., 1:] - 0.03 * best[..., :2].abs()).amin((0, 2)))
     return torch.stack(margins).amin(0) / (_SCORE_GAP if biases else _LOGIT_GAP)
 
 

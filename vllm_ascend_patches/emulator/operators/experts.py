@@ -45,8 +45,8 @@ def grouped_matmul(
     (rows,), matrices = x, _by_expert(2, weight=weight)
     sizes = _group_sizes(group_list, group_list_type or 0, len(matrices), len(rows))
     if rows.is_floating_point():
-        if not matrices[0].is_floating_point():
-            raise NotEmulated("quantized weights with float rows are not emulated")
+        # A call that has that scale never gets here: it is not emulated.
+        require(matrices[0].is_floating_point(), "float rows on int8 weights need antiquant_scale")
         require_floats(x=rows, weight=matrices[0])
         require(output_dtype in (None, rows.dtype), "output_dtype must be that of x")
         require(not scale and not per_token_scale, "float rows take no scales")

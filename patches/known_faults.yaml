@@ -1,0 +1,233 @@
+# Faults that have no patch, for `audit`. Triggers are written as in a manifest. Evidence is
+# `reproduced` on the emulator, `read` from the source alone, or the breach of a `contract` that
+# hardware may forgive.
+
+- id: torchair-not-covered
+  summary: No patch is applied under TorchAir graphs, and nothing is known of their faults.
+  severity: not-covered
+  evidence: read
+  trigger:
+    - {traits: [torchair], dense_too: true}
+  workaround: Take torchair_graph_config out of --additional-config. DeepSeek before 0.12.0 then
+    needs --enforce-eager.
+  upstream: []
+
+- id: v0-engine-not-covered
+  summary: No patch is applied on the V0 engine, and nothing is known of its faults.
+  severity: not-covered
+  evidence: read
+  trigger:
+    - {traits: [v0], dense_too: true}
+  workaround: Unset VLLM_USE_V1.
+  upstream: []
+
+- id: deepseek-acl-graph
+  summary: The server stops with "ACL Graph does not support deepseek".
+  severity: refused
+  evidence: reproduced
+  trigger:
+    - {releases: ["0.9.2", "0.10.0", "0.10.1", "0.10.1.1", "0.10.2"], models: [deepseek_v2,
+       deepseek_v3], eager: false, without: [torchair, v0]}
+  workaround: Add --enforce-eager.
+  upstream: []
+
+- id: flex-olmo-quantized
+  summary: vLLM builds FlexOlmo's experts in float only.
+  severity: refused
+  evidence: reproduced
+  trigger:
+    - {models: [flex_olmo], quantized: true}
+  workaround: Serve the float checkpoint.
+  upstream: []
+
+- id: ernie-routing-bias
+  summary: vLLM's ERNIE 4.5 block has no parameter for the routing bias that the checkpoint holds.
+  severity: crash
+  evidence: read
+  trigger:
+    - {releases: ["0.9.2", "0.10.0"], models: [ernie4_5_moe]}
+  workaround: Serve ERNIE 4.5 from vLLM 0.10.1 or later.
+  upstream: []
+
+- id: softmax-gating-switch
+  summary: The switch replaces the model's routing rule with a plain softmax.
+  severity: wrong-output
+  evidence: read
+  trigger:
+    - {releases: ["0.9.2"], variables: [SELECT_GATING_TOPK_SOTFMAX_EXPERTS], quantized: false,
+       traits: [limited-groups]}
+    - {releases: ["0.9.2"], variables: [SELECT_GATING_TOPK_SOTFMAX_EXPERTS], quantized: false,
+       traits: [sigmoid]}
+    - {releases: ["0.9.2"], variables: [SELECT_GATING_TOPK_SOTFMAX_EXPERTS], quantized: false,
+       traits: [routing-bias]}
+  workaround: Unset SELECT_GATING_TOPK_SOTFMAX_EXPERTS.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/2112]
+
+- id: all-gather-switch-mismatch
+  summary: The switch changes the exchange but not the sum over TP ranks, or the other way round.
+  severity: wrong-output
+  evidence: read
+  trigger:
+    - {releases: ["0.9.2", "0.10.0"], variables: [VLLM_ENABLE_FUSED_EXPERTS_ALLGATHER_EP],
+       expert_parallel: true, min_tp: 2, quantized: false, traits: [custom-layer, 256-experts]}
+    - {releases: ["0.10.1", "0.10.1.1"], variables: [VLLM_ENABLE_FUSED_EXPERTS_ALLGATHER_EP],
+       expert_parallel: true, min_tp: 2, traits: [custom-layer, 256-experts]}
+    - {releases: ["0.10.2"], variables: [VLLM_ENABLE_FUSED_EXPERTS_ALLGATHER_EP], expert_parallel:
+       true, min_ranks: 2, traits: [custom-layer], without: [256-experts]}
+  workaround: Unset VLLM_ENABLE_FUSED_EXPERTS_ALLGATHER_EP.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/2791]
+
+- id: all-gather-switch-under-dp
+  summary: With the switch on, nothing gathers the DP ranks, and routing gets no logits.
+  severity: crash
+  evidence: read
+  trigger:
+    - {variables: [VLLM_ENABLE_FUSED_EXPERTS_ALLGATHER_EP], expert_parallel: true, min_dp: 2,
+       traits: [custom-layer, 256-experts]}
+  workaround: Unset VLLM_ENABLE_FUSED_EXPERTS_ALLGATHER_EP.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/2849]
+
+- id: glm-partial-rotary
+  summary: Attention hands the rotary operator whole heads, although GLM-4.5 rotates half of each.
+    What follows depends on the real kernel.
+  severity: wrong-output
+  evidence: contract
+  trigger:
+    - {releases: ["0.10.0"], models: [glm4_moe]}
+  workaround: Serve GLM-4.5 from vllm-ascend 0.10.1rc1 or later.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/2601]
+
+- id: idle-rank-skips-graph
+  summary: An idle rank runs eagerly while its peers replay a graph, which may hang with AIV
+    collectives.
+  severity: hang
+  evidence: contract
+  trigger:
+    - {releases: ["0.10.1", "0.10.1.1", "0.10.2"], soc: a2, eager: false, min_dp: 2, variables:
+       [HCCL_OP_EXPANSION_MODE]}
+  workaround: Unset HCCL_OP_EXPANSION_MODE, or add --enforce-eager.
+  upstream:
+    - https://github.com/vllm-project/vllm-ascend/pull/3208
+    - https://github.com/vllm-project/vllm-ascend/pull/6011
+
+- id: all-to-all-splits-read-early
+  summary: With one expert a rank, all-to-all may read its split sizes before they reach the host.
+  severity: hang
+  evidence: contract
+  trigger:
+    - {releases: ["0.10.1", "0.10.1.1", "0.10.2"], traits: [one-expert-a-rank]}
+  workaround: Use fewer expert-parallel ranks than experts.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/3005]
+
+- id: unpermute-negative-index
+  summary: All-gather hands npu_moe_token_unpermute row -1 for other ranks' experts, which its
+    manual does not provide for.
+  severity: crash
+  evidence: contract
+  trigger:
+    - {releases: ["0.10.1", "0.10.1.1", "0.10.2"], soc: a2, expert_parallel: true, min_ranks: 2,
+       without: [custom-layer]}
+  workaround: If it gives NaN or a device error, drop --enable-expert-parallel.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/3279]
+
+- id: context-parallel-order
+  summary: All-gather undoes data and context parallelism in the wrong order.
+  severity: wrong-output
+  evidence: read
+  trigger:
+    - {releases: ["0.12.0"], min_dp: 2, traits: [context-parallel]}
+  workaround: Use data parallelism or prefill context parallelism, not both.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/11921]
+
+- id: second-stream-reads-overwritten-input
+  summary: The exchange gathers into the layer's input while the shared expert's stream may still
+    read it.
+  severity: wrong-output
+  evidence: read
+  trigger:
+    - {releases: ["0.12.0"], expert_parallel: true, min_tp: 2, traits: [second-stream]}
+  workaround: Switch multistream_overlap_shared_expert off.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/5482]
+
+- id: speculation-under-dp
+  summary: An idle rank's draft step differs from a busy rank's, in its exchange (MTP), its number
+    of passes (EAGLE) or its padding (graph mode).
+  severity: hang
+  evidence: read
+  trigger:
+    - {releases: ["0.12.0"], min_dp: 2, traits: [speculation]}
+  workaround: Drop --speculative-config, or run the data-parallel ranks as separate servers.
+  upstream:
+    - https://github.com/vllm-project/vllm-ascend/pull/4947
+    - https://github.com/vllm-project/vllm-ascend/pull/5118
+    - https://github.com/vllm-project/vllm-ascend/pull/5777
+
+- id: graph-mode-not-synced
+  summary: A rank that replays a full graph meets one that prefills eagerly, which may hang on A2.
+  severity: hang
+  evidence: contract
+  trigger:
+    - {releases: ["0.12.0"], soc: a2, min_dp: 2, eager: false, traits: [full-graph]}
+  workaround: Use piecewise graphs.
+  upstream:
+    - https://github.com/vllm-project/vllm-ascend/pull/6011
+    - https://github.com/vllm-project/vllm-ascend/pull/6043
+
+- id: external-launcher-empty-step
+  summary: A rank with no tokens skips the collectives of the step.
+  severity: hang
+  evidence: read
+  trigger:
+    - {releases: ["0.12.0"], min_dp: 2, traits: [external-launcher]}
+  workaround: Use another --distributed-executor-backend.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/6043]
+
+- id: w4a8-per-channel-sharding
+  summary: Per-channel W4A8 weights of format 1.0.0 do not load when they are cut over TP ranks.
+  severity: crash
+  evidence: read
+  trigger:
+    - {releases: ["0.12.0"], expert_parallel: false, min_tp: 2, traits: [w4a8]}
+  workaround: Add --enable-expert-parallel.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/7090]
+
+- id: w8a8-without-nz
+  summary: The fused expert operator takes its weights as NZ format, and this switch leaves them
+    plain.
+  severity: wrong-output
+  evidence: contract
+  trigger:
+    - {releases: ["0.12.0"], quantized: true, variables_off: [VLLM_ASCEND_ENABLE_NZ]}
+  workaround: Unset VLLM_ASCEND_ENABLE_NZ.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/5199]
+
+- id: hierarchical-mc2-arguments
+  summary: MC2 is given a global batch size that its hierarchical mode is said to reject.
+  severity: crash
+  evidence: contract
+  trigger:
+    - {releases: ["0.12.0"], soc: a2, expert_parallel: true, min_ranks: 16, variables:
+       [HCCL_INTRA_PCIE_ENABLE], variables_off: [HCCL_INTRA_ROCE_ENABLE]}
+  workaround: If dispatch fails, unset both variables.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/8039]
+
+- id: expert-buffer-too-small
+  summary: The expert group's buffer is sized for one expert a token, which a large batch on fused
+    all-to-all may overrun.
+  severity: crash
+  evidence: contract
+  trigger:
+    - {releases: ["0.12.0"], soc: a3, expert_parallel: true, min_ranks: 2, max_ranks: 16, traits:
+       [fused-all-to-all]}
+  workaround: Lower --max-num-batched-tokens.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/4947]
+
+- id: eplb-load-on-second-stream
+  summary: Dynamic EPLB counts load on a second stream, which upstream blames for overwritten
+    memory.
+  severity: wrong-output
+  evidence: contract
+  trigger:
+    - {releases: ["0.12.0"], eplb: [dynamic, record]}
+  workaround: Serve from a static map, recorded in a separate run.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/5529]

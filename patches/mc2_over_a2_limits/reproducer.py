@@ -1,0 +1,10 @@
+"""A2 takes MC2 from 16 ranks on."""
+
+from vllm_ascend_patches.verify.case import Case, Launch, Request
+
+_MANY = {"num_experts": 400, "num_hidden_layers": 1}
+_LAUNCH = Launch(
+    "olmoe", tp=16, expert_parallel=True, dtype="float16", config=_MANY, requests=[[Request(5, 2)]]
+)
+
+CASES = [Case(_LAUNCH, "crash", "at most 24 experts")]

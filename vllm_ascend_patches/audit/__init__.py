@@ -1,0 +1,1 @@
+"""Which known faults a launch command meets. It imports no torch, and runs nothing."""

@@ -1,0 +1,38 @@
+"""patches/known_faults.yaml: faults that have no patch."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import NamedTuple
+
+from vllm_ascend_patches.plan import document
+from vllm_ascend_patches.plan.manifest import SEVERITIES
+from vllm_ascend_patches.plan.triggers import Conditions, read_trigger
+
+_FILE = Path(__file__).parents[1] / "patches/known_faults.yaml"
+
+
+class KnownFault(NamedTuple):
+    id: str
+    summary: str
+    severity: str  # or "refused", by upstream, or "not-covered", by us
+    evidence: str
+    trigger: tuple[Conditions, ...]
+    workaround: str
+    upstream: tuple[str, ...]
+
+
+def load_known_faults(file: Path = _FILE) -> list[KnownFault]:
+    entries = [each.fields(KnownFault._fields) for each in document.read(file).each(at_least=1)]
+    return [
+        KnownFault(
+            entry["id"].text(),
+            entry["summary"].text(),
+            entry["severity"].one_of([*SEVERITIES, "refused", "not-covered"]),
+            entry["evidence"].one_of(["reproduced", "read", "contract"]),
+            read_trigger(entry["trigger"]),
+            entry["workaround"].text(),
+            tuple(url.matching(r"https://\S+", "https://...") for url in entry["upstream"].each()),
+        )
+        for entry in entries
+    ]

@@ -1,0 +1,90 @@
+"""Fits the tiny launches to real devices, and keeps a machine's identity out of a report."""
+
+from __future__ import annotations
+
+import getpass
+import json
+import re
+import socket
+import subprocess
+import sys
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from vllm_ascend_patches.errors import InputError
+from vllm_ascend_patches.verify.case import Launch
+from vllm_ascend_patches.verify.models import MODELS
+
+_ASK = """
+import json, torch, torch_npu
+count = torch.npu.device_count()
+print(json.dumps([count, torch.npu.get_device_name(0), torch.npu.get_soc_version()] if count else 0))
+"""
+_SOCS = {**dict.fromkeys(range(220, 226), "a2"), **dict.fromkeys(range(250, 256), "a3")}
+_ADDRESS = r"\b\d{1,3}(?:\.\d{1,3}){3}\b|(?<![\w:])(?:[0-9a-f]{0,4}:){2,7}[0-9a-f]{0,4}(?![\w:])"
+
+
+class Devices(NamedTuple):
+    number: int
+    name: str
+    soc: str
+
+
+def find_devices() -> Devices:
+    """In another process: one that has touched a device cannot fork workers."""
+    try:
+        asked = subprocess.run(
+            [sys.executable, "-c", _ASK], capture_output=True, text=True, timeout=300, check=False
+        )
+        last_words = (asked.stderr if asked.returncode else asked.stdout).strip().splitlines()[-1:]
+        number, name, soc = json.loads(last_words[0])
+    except (subprocess.TimeoutExpired, ValueError, TypeError, IndexError) as error:
+        raise InputError(
+            "There is no NPU here that torch_npu can use. Run this in the server's image, with the "
+            "devices mounted, or leave out --device npu to use the emulator."
+        ) from error
+    if soc not in _SOCS:
+        raise InputError(f"The device is a {name}, but only A2 and A3 are covered.")
+    return Devices(number, name, _SOCS[soc])
+
+
+def lacking(launch: Launch, devices: Devices) -> str | None:
+    if launch.ranks > devices.number:
+        return f"needs {launch.ranks} devices, and there are {devices.number}"
+    if launch.expert_parallel and launch.soc != devices.soc:  # the SoC chooses the exchange
+        return f"needs {launch.soc.upper()}"
+    if not launch.extension:
+        return "needs a vllm-ascend without its compiled extension"
+    return None
+
+
+def at_full_size(launch: Launch, soc: str) -> Launch:
+    """The smallest model that keeps every documented limit of the operators."""
+    tiny = MODELS[launch.model]
+    width = max(128, 64 * launch.dp * launch.tp)
+    sizes: dict[str, Any] = {"hidden_size": 1024, "moe_intermediate_size": width}
+    sizes.update(
+        {name: width for name in ("intermediate_size", *tiny) if "intermediate_size" in name}
+    )
+    if "kv_lora_rank" in tiny:
+        sizes.update(num_attention_heads=32 * launch.tp, num_key_value_heads=32 * launch.tp)
+    elif "head_dim" in tiny:
+        sizes["head_dim"] = 128
+    else:  # the width of a head follows from the hidden size
+        sizes["hidden_size"] = 2048
+    dtype = "float16" if launch.dtype == "float32" else launch.dtype
+    return replace(
+        launch, soc=soc, dtype=dtype, config={**sizes, **launch.config}, answer_within=300
+    )
+
+
+def anonymous(text: str) -> str:
+    text = re.sub(r"\w+://\S+|(?<![\w.])/[^\s'\"]+", "<path>", text)
+    text = re.sub(_ADDRESS, "<address>", text, flags=re.I)
+    host = socket.gethostname()
+    names = {host, host.partition(".")[0], getpass.getuser()}
+    for name in sorted(filter(None, names), key=len, reverse=True):
+        text = re.sub(
+            rf"(?<![\w-]){re.escape(name)}(?![\w-])(\.[\w.-]+)?", "<name>", text, flags=re.I
+        )
+    return text
