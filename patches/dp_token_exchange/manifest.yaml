@@ -11,8 +11,8 @@ cause: >
 severity: wrong-output
 evidence: reproduced
 trigger:
-  - {releases: ["0.9.2"], min_dp: 2, without: [custom-layer]}
-  - {releases: ["0.10.0"], min_dp: 2, eager: false, without: [custom-layer]}
+  - {releases: ["0.9.2"], min_dp: 2, quantized: false, without: [custom-layer]}
+  - {min_dp: 2, eager: false, without: [custom-layer]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/1856
   - https://github.com/vllm-project/vllm-ascend/pull/2582

@@ -8,9 +8,11 @@ from vllm_ascend_patches.runtime.overrides import Function, wake
 
 
 def rule_of(layer: Any) -> Rule:
-    groups = (layer.num_expert_group, layer.topk_group) if layer.use_grouped_topk else (1, 1)
+    groups, kept = (layer.num_expert_group, layer.topk_group) if layer.use_grouped_topk else (1, 1)
     scale = getattr(layer, "routed_scaling_factor", 1.0)
-    return Rule(layer.top_k, layer.scoring_func == "sigmoid", layer.renormalize, *groups, scale)
+    return Rule(
+        layer.top_k, layer.scoring_func == "sigmoid", layer.renormalize, groups, kept, scale
+    )
 
 
 def take_over(layer: Any) -> None:

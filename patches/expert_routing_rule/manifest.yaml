@@ -22,9 +22,10 @@ trigger:
   - {releases: ["0.9.2", "0.10.0"], traits: [256-experts], without: [routes-like-v3], quantized:
      true}
   - {releases: ["0.10.1", "0.10.1.1", "0.10.2"], traits: [256-experts], without: [routes-like-v3]}
-  - {releases: ["0.12.0"], traits: [limited-groups], without: [routing-bias]}
+  - {releases: ["0.12.0"], traits: [limited-groups], without: [routing-bias, odd-groups]}
   - {releases: ["0.12.0"], traits: [sigmoid], without: [normalised]}
-  - {releases: ["0.12.0"], traits: [odd-groups]}
+  - {releases: ["0.12.0"], traits: [odd-groups, limited-groups, routing-bias]}
+  - {releases: ["0.12.0"], traits: [small-groups]}
   - {releases: ["0.12.0"], models: [afmoe]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/2958

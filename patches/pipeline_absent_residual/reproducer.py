@@ -2,7 +2,7 @@
 
 from vllm_ascend_patches.verify.case import Case, Launch
 
-_OLDER = ["0.9.2", "0.10.0", "0.10.1.1", "0.10.2"]
+_OLDER = ["0.10.0", "0.10.1.1", "0.10.2"]
 
 CASES = [
     Case(Launch(model, pp=2, dtype="float16"), "crash", "NoneType", releases=releases, hidden=True)

@@ -10,6 +10,11 @@ from .fix_common import build
 
 @wraps("vllm.model_executor.layers.fused_moe.layer:FusedMoE.__init__")
 def keep_to_local_experts(original: Function, layer: Any, *args: Any, **kwargs: Any) -> None:
-    if method := build(original, layer, *args, **kwargs):
+    from vllm.config import get_current_vllm_config
+
+    method = build(original, layer, *args, **kwargs)
+    # With TP 1 nothing sums its complete result. But a graph cannot hold its all-to-all.
+    is_right = method and layer.ep_size == layer.dp_size > 1
+    if method and not (is_right and get_current_vllm_config().model_config.enforce_eager):
         method.ep_group = SimpleNamespace(world_size=1)
         layer.quant_method.sends_nothing = True  # so dp-token-exchange brings it the tokens

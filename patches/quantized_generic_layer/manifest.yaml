@@ -11,10 +11,12 @@ cause: >
 severity: wrong-output
 evidence: reproduced
 trigger:
-  - {quantized: true, without: [custom-layer], traits: [float-moe-layer]}
-  - {releases: ["0.9.2"], quantized: true, without: [custom-layer], min_dp: 2}
+  - {without: [custom-layer], traits: [float-moe-layer]}
   - {releases: ["0.9.2"], quantized: true, without: [custom-layer], min_pp: 2}
-  - {releases: ["0.9.2", "0.10.0", "0.10.1", "0.10.1.1"], quantized: true, without: [custom-layer],
+  - {releases: ["0.9.2"], quantized: true, without: [custom-layer], min_dp: 2, eager: false}
+  - {releases: ["0.9.2"], quantized: true, without: [custom-layer], min_dp: 2, expert_parallel: false}
+  - {releases: ["0.9.2"], quantized: true, without: [custom-layer], expert_parallel: true, min_tp: 2}
+  - {releases: ["0.10.0", "0.10.1", "0.10.1.1"], quantized: true, without: [custom-layer],
      expert_parallel: true, min_ranks: 2}
   - {releases: ["0.10.1", "0.10.1.1"], quantized: true, eager: false}
   - {releases: ["0.10.2"], soc: a2, quantized: true, without: [custom-layer], expert_parallel: true,

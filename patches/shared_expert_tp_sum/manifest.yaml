@@ -13,8 +13,11 @@ trigger:
   - soc: a3
     expert_parallel: true
     min_tp: 2
+    traits: [shared-expert]
     models: &models [ernie4_5_moe, ernie4_5_moe_vl, glm4_moe, glm4v_moe, qwen2_moe, qwen3_next]
-  - {soc: a2, expert_parallel: true, min_tp: 2, min_ranks: 16, models: *models}
+  - {soc: a2, expert_parallel: true, min_tp: 2, min_ranks: 16, traits: [shared-expert],
+     models: *models}
+  - {soc: a2, expert_parallel: true, min_tp: 2, min_ranks: 16, eager: false, models: *models}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/2898
   - https://github.com/vllm-project/vllm-ascend/pull/3163

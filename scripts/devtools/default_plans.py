@@ -25,7 +25,7 @@ def _plan(catalog: Catalog, installation: Installation) -> dict[str, object]:
     plan, sources = make_plan(catalog, installation, {}), Sources(installation.folders)
     if plan.release is None or plan.warnings or plan.errors:
         raise ValueError(f"{installation.versions} is no released source: {plan.warnings}")
-    modules = set()
+    modules: set[str] = set()
     for patch in catalog.patches.values():
         modules.update(read_snapshots(patch)[plan.release.name].files)
         if patch.expires and patch.expires.symbol:

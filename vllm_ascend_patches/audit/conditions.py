@@ -42,7 +42,7 @@ def _has_odd_groups(facts: Facts) -> bool:
     groups = facts.setting("n_group", default=1) or 1
     hidden, kept = facts.setting("hidden_size", "d_model"), facts.setting("topk_group", default=1)
     is_narrow = hidden < facts.setting("num_experts_per_tok") * groups * kept
-    return bool(facts.experts <= 2 * groups or hidden % groups or is_narrow)
+    return bool(hidden % groups or is_narrow)
 
 
 def _is_beyond_a_chunk(facts: Facts) -> bool:
@@ -74,6 +74,7 @@ TRAITS: dict[str, Callable[[Facts], object]] = {
     "groups": lambda f: f.setting("n_group"),
     "limited-groups": lambda f: f.setting("topk_group") < f.setting("n_group"),
     "odd-groups": _has_odd_groups,
+    "small-groups": lambda f: f.experts <= 2 * f.setting("n_group", default=1),
     "routing-bias": _has_bias,
     "large-bias": lambda f: _has_bias(f) and f.checkpoint.largest_bias() >= 2,
     "sigmoid": _is_sigmoid,

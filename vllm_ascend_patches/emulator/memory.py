@@ -27,6 +27,6 @@ def share_storage(first: Tensor, second: Tensor) -> bool:
 
 
 def _has_storage(tensor: Tensor) -> bool:
-    # Subclasses with a dispatch of their own, such as dynamo's fake tensors, hold no data. Nor do vmap's.
+    # Subclasses with their own dispatch, such as dynamo's fake tensors, and vmap's hold no data.
     is_plain = type(tensor).__torch_dispatch__ is Tensor.__torch_dispatch__
     return is_plain and tensor.layout is strided and not is_functorch_wrapped_tensor(tensor)

@@ -63,9 +63,7 @@ def read(file: Path) -> dict[str, Any]:
         ):
             raise ValueError("it has another format")
     except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
-        raise InputError(
-            f"{file} holds no results of a sweep ({error}), and is left as it is. Name another file."
-        ) from error
+        raise InputError(f"{file} holds no sweep's results ({error}). Name another.") from error
     return data
 
 

@@ -98,7 +98,7 @@ def _weights(name: str, shape: torch.Size, generator: torch.Generator) -> torch.
     noise = torch.randn(shape, generator=generator)
     if "bias" in name:
         return 0.1 * noise
-    if "norm" in name:
+    if "norm" in name and len(shape) == 1:
         return 1 + 0.1 * noise
     if "embed_tokens" in name or ".wte." in name:
         return noise

@@ -18,7 +18,7 @@ from vllm_ascend_patches.verify.models import MODELS
 _ASK = """
 import json, torch, torch_npu
 count = torch.npu.device_count()
-print(json.dumps([count, torch.npu.get_device_name(0), torch.npu.get_soc_version()] if count else 0))
+print(json.dumps(count and [count, torch.npu.get_device_name(0), torch.npu.get_soc_version()]))
 """
 _SOCS = {**dict.fromkeys(range(220, 226), "a2"), **dict.fromkeys(range(250, 256), "a3")}
 _ADDRESS = r"\b\d{1,3}(?:\.\d{1,3}){3}\b|(?<![\w:])(?:[0-9a-f]{0,4}:){2,7}[0-9a-f]{0,4}(?![\w:])"

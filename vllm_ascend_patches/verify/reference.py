@@ -13,7 +13,16 @@ from transformers import AutoModelForCausalLM
 
 @functools.lru_cache(maxsize=4)
 def _load(checkpoint: Path) -> Any:
-    return AutoModelForCausalLM.from_pretrained(checkpoint).float().eval()
+    model = AutoModelForCausalLM.from_pretrained(checkpoint).float().eval()
+    for block in model.modules():
+        if type(block).__name__ == "Llama4TextMoe":
+            block.forward = functools.partial(_token_by_token, block.forward)
+    return model
+
+
+def _token_by_token(forward: Any, states: torch.Tensor) -> tuple[torch.Tensor, ...]:
+    """transformers 4.55 mixes up the routing weights of different tokens in Llama 4's block."""
+    return tuple(map(torch.cat, zip(*map(forward, states.split(1, dim=1)))))
 
 
 def log_probabilities(

@@ -1,0 +1,22 @@
+id: pipeline-reply-race
+summary: Keeps an idle step from taking the reply to a step that is still in the pipeline.
+symptom: >
+  With both pipeline and data parallelism the server stops now and then: AttributeError: 'NoneType'
+  object has no attribute 'sampled_token_ids'.
+cause: >
+  One thread waits for a step's output and another for the idle step's None, on the same queue.
+severity: crash
+evidence: reproduced
+trigger:
+  - {min_pp: 2, min_dp: 2, dense_too: true}
+upstream: []
+variants:
+  - releases: ["0.9.2", "0.10.0", "0.10.1", "0.10.1.1"]
+    fix: fix.py
+    wraps:
+      - vllm.v1.engine.core:EngineCore.execute_dummy_batch
+    witnesses:
+      - vllm.v1.executor.multiproc_executor:MultiprocExecutor.collective_rpc
+expires:
+  release: "0.10.2rc1"
+  sources: ["0.10.2", "0.12.0"]
