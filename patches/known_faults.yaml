@@ -87,6 +87,25 @@
   workaround: Unset VLLM_ENABLE_FUSED_EXPERTS_ALLGATHER_EP.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/2849]
 
+- id: mc2-takes-stages-for-tp
+  summary: MC2 takes the number of pipeline stages for a tensor-parallel size.
+  severity: crash
+  evidence: read
+  trigger:
+    - {releases: ["0.9.2"], expert_parallel: true, min_pp: 2, min_ranks: 16, traits: [custom-layer]}
+  workaround: Use one pipeline stage, or fewer than 16 ranks a stage.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/1681]
+
+- id: mc2-unequal-batches
+  summary: Eager ranks enter MC2 with batches of different sizes, and tell it that all are equal.
+  severity: hang
+  evidence: contract
+  trigger:
+    - {releases: ["0.9.2"], expert_parallel: true, min_dp: 2, min_ranks: 16, traits: [custom-layer],
+       without: [torchair]}
+  workaround: Keep --max-num-seqs at or below the TP size, to which each batch is padded.
+  upstream: []
+
 - id: glm-partial-rotary
   summary: Attention hands the rotary operator whole heads, although GLM-4.5 rotates half of each.
     What follows depends on the real kernel.

@@ -18,4 +18,4 @@ variants:
       - vllm.model_executor.models.dots1:Dots1MoE.forward
       - vllm_ascend.ops.fused_moe.fused_moe:AscendSharedFusedMoE.forward_impl
 expires:
-  no_upstream_fix: true
+  release: "0.23.0"

@@ -18,4 +18,4 @@ variants:
     witnesses:
       - vllm_ascend.ops.linear:AscendRowParallelLinear.__init__
 expires:
-  no_upstream_fix: true
+  release: "0.13.0"

@@ -16,5 +16,7 @@ variants:
       - vllm.model_executor.models.phimoe:PhiMoEForCausalLM.__init__
     witnesses:
       - vllm.model_executor.models.phimoe:PhiMoEForCausalLM.compute_logits
+      - vllm.model_executor.layers.logits_processor:LogitsProcessor.forward
+      - vllm_ascend.worker.model_runner_v1:NPUModelRunner.execute_model
 expires:
   no_upstream_fix: true

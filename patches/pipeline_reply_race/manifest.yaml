@@ -17,6 +17,8 @@ variants:
       - vllm.v1.engine.core:EngineCore.execute_dummy_batch
     witnesses:
       - vllm.v1.executor.multiproc_executor:MultiprocExecutor.collective_rpc
+      - vllm_ascend.worker.worker_v1:NPUWorker.execute_dummy_batch
+      - vllm.v1.engine.core:DPEngineCoreProc.run_busy_loop
 expires:
   release: "0.10.2rc1"
   sources: ["0.10.2", "0.12.0"]

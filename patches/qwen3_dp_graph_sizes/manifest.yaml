@@ -19,4 +19,4 @@ variants:
     witnesses:
       - vllm_ascend.utils:update_cudagraph_capture_sizes
 expires:
-  no_upstream_fix: true
+  release: "0.13.0"

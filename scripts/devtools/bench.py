@@ -1,4 +1,4 @@
-"""Measure what the package adds to a process's start and to a step, beside stock in one run."""
+"""Measure what the package adds to a start and a step, and count its fixes beside upstream's."""
 
 from __future__ import annotations
 
@@ -7,31 +7,45 @@ import subprocess
 import time
 from pathlib import Path
 
-from devtools import stack
+from devtools import bench_counts, stack
 from devtools.workspace import clean_environment, run
 
+_PARTS = ("startup", "step", "counts", "scaling")
 
-def _list_seconds(program: Path) -> float:
-    started = time.perf_counter()
-    subprocess.run([program, "list"], env=clean_environment(), capture_output=True, check=True)
-    return time.perf_counter() - started
+
+def _seconds(program: Path, *words: str) -> float:
+    def once() -> float:
+        started = time.perf_counter()
+        subprocess.run([program, *words], env=clean_environment(), capture_output=True, check=False)
+        return time.perf_counter() - started
+
+    return min(once() for _ in range(5))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
-    parser.add_argument("releases", nargs="*", metavar="RELEASE", help="default: 0.10.2 0.12.0")
-    releases = parser.parse_args().releases or ["0.10.2", "0.12.0"]
-    if unknown := set(releases) - set(stack.pins_by_release()):
-        parser.error(f"{min(unknown)} is not one of {', '.join(stack.pins_by_release())}")
-    stack.build(releases)
+    parser.add_argument("releases", nargs="*", metavar="RELEASE", help="default: all")
+    parser.add_argument("--only", action="append", choices=_PARTS, help="repeatable")
+    args = parser.parse_args()
+    releases, parts = stack.chosen(parser, args.releases), args.only or _PARTS
+    stack.build(stack.chosen(parser, ()) if {"counts", "scaling"} & set(parts) else releases)
     for release in releases:
         stack.install_checkout(release)
         programs = stack.location(release) / "bin"
-        seconds = min(_list_seconds(programs / "vllm-ascend-patches") for _ in range(5))
-        print(f"\n== vLLM {release}\n`list` takes {seconds:.2f} s", flush=True)
-        for script in ("bench_startup.py", "bench_step.py"):
-            inside = (programs / "python", "-P", Path(__file__).with_name(script))
-            run(programs / "vllm-ascend-patches", "emulate", "--", *inside)
+        ours = programs / "vllm-ascend-patches"
+        if "startup" in parts:
+            audit = _seconds(ours, "audit", "--soc=a3", "vllm", "serve", "model", "-tp=8")
+            print(
+                f"\n== vLLM {release}: list {_seconds(ours, 'list'):.2f} s, audit {audit:.2f} s",
+                flush=True,
+            )
+        for part in filter(parts.__contains__, _PARTS[:2]):
+            script = Path(__file__).with_name(f"bench_{part}.py")
+            run(ours, "emulate", "--", programs / "python", "-P", script)
+    if "counts" in parts:
+        bench_counts.print_counts(releases)
+    if "scaling" in parts:
+        bench_counts.print_scaling(releases)
 
 
 if __name__ == "__main__":

@@ -22,6 +22,9 @@ from typing import Callable
 
 import yaml
 
+from vllm_ascend_patches.plan.installation import find_current
+from vllm_ascend_patches.plan.shortcut import PLANS
+
 SAMPLES = 3
 _WORKER_IMPORTS = ("vllm.entrypoints.llm", "vllm_ascend.worker.worker_v1", "vllm_ascend.ops")
 _PASS_THROUGH = "override{} = wraps({!r})(lambda original, *a, **k: original(*a, **k))\n"
@@ -60,6 +63,9 @@ def _sample(larger_package: str | None) -> dict[str, tuple[float, float]]:
 
 def _copy_with_ten_times_the_patches(folder: Path) -> None:
     """Each patch gets nine twins with its targets and witnesses, and wrappers that do nothing."""
+    sys.path.append(str(Path(__file__).parents[1]))
+    from devtools import default_plans
+
     source = Path(importlib.import_module("vllm_ascend_patches").__path__[0])
     subprocess.run(["cp", "-rL", source, folder], check=True)
     for patch in sorted((folder / source.name / "patches").glob("*/manifest.yaml")):
@@ -78,6 +84,8 @@ def _copy_with_ten_times_the_patches(folder: Path) -> None:
             (twin / "fingerprints.json").write_bytes(
                 patch.with_name("fingerprints.json").read_bytes()
             )
+    package = folder / source.name
+    (package / PLANS).write_text(default_plans.render(package, [find_current()]))
 
 
 def main() -> None:

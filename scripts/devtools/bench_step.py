@@ -7,19 +7,21 @@ import sys
 import timeit
 from dataclasses import replace
 from functools import partial
+from importlib import metadata
 from typing import Any
 
-from vllm_ascend_patches.plan.catalog import load_catalog
-from vllm_ascend_patches.plan.diagnosis import State
 from vllm_ascend_patches.plan.files import module_of
-from vllm_ascend_patches.plan.installation import find_current
-from vllm_ascend_patches.plan.planner import make_plan
+from vllm_ascend_patches.plan.shortcut import default_plan
 from vllm_ascend_patches.runtime.edits import Edits
-from vllm_ascend_patches.runtime.overrides import Function, Override, load_overrides
+from vllm_ascend_patches.runtime.overrides import Function, Override, awake, load_overrides
 from vllm_ascend_patches.verify.case import Launch
 from vllm_ascend_patches.verify.runner import run
 
-LAUNCH = Launch("qwen2_moe", soc="a2", tp=2, expert_parallel=True)
+# Between them these run both of vllm-ascend's layers, and every wrapper that is never dormant.
+LAUNCHES = [
+    Launch("qwen2_moe", tp=2, expert_parallel=True),
+    Launch("deepseek_v3", tp=2, expert_parallel=True, dtype="bfloat16"),
+]
 CALLS = 2000
 _nanoseconds: dict[str, float] = {}
 
@@ -42,29 +44,30 @@ def _time_once(name: str, override: Override, original: Function, *args: Any, **
 
 def probe(worker: Any) -> dict[str, float]:
     """Sets the timers before the requests, and reads them after."""
-    if not _nanoseconds:
-        for patch, _, _, variant in make_plan(load_catalog(), find_current(), {}).having(
-            State.ACTIVE
-        ):
-            for override in load_overrides(patch, variant) if variant else ():
-                module = sys.modules.get(module_of(override.symbol))
-                if module and override.mode == "wraps":
-                    name = f"{patch.id}: {override.symbol.partition(':')[2]}"
-                    timer = override._replace(function=partial(_time_once, name, override))
-                    Edits().install(name, module, timer)
+    plan = default_plan({})
+    assert plan, "run scripts/fingerprint"
+    for fix in () if _nanoseconds else plan[0]:
+        for override in load_overrides(fix):
+            module = sys.modules.get(module_of(override.symbol))
+            if module and override.mode == "wraps" and (not override.dormant or fix.patch in awake):
+                name = f"{fix.patch}: {override.symbol.partition(':')[2]}"
+                timer = override._replace(function=partial(_time_once, name, override))
+                Edits().install(name, module, timer)
     return _nanoseconds
 
 
 def main() -> None:
     os.environ["VLLM_LOGGING_LEVEL"] = "ERROR"
-    stock, patched = run(LAUNCH, "none"), run(LAUNCH, "default")
-    print(f"{LAUNCH}, rank 0, stock and patched:")
-    for kind in ("operator", "collective", "host-read"):
-        print(f"  {kind + 's':14}{len(stock.names(kind)):6}{len(patched.names(kind)):6}")
-    print("each wrapper that those steps call:")
-    timed = run(replace(LAUNCH, probe=f"{__name__}:probe"), "default")
-    for name, nanoseconds in timed.workers_after[0]["probe"].items():
-        print(f"  {nanoseconds:6.0f} ns  {name}")
+    for launch in LAUNCHES:
+        stock, patched = run(launch, "none"), run(launch, "default")
+        print(f"vLLM {metadata.version('vllm')}, {launch}, rank 0, stock and patched:")
+        for kind in ("operator", "collective", "host-read"):
+            print(f"  {kind + 's':14}{len(stock.names(kind)):6}{len(patched.names(kind)):6}")
+        timed = run(replace(launch, probe=f"{__name__}:probe"), "default").workers_after[0]["probe"]
+        for name, nanoseconds in timed.items():
+            print(f"  {nanoseconds:6.0f} ns  {name}")
+        if not timed:
+            print("  its steps call no wrapper")
 
 
 if __name__ == "__main__":

@@ -35,7 +35,7 @@ def _lint() -> Iterator[Check]:
         ],
         {**os.environ, "PYTHONPATH": sysconfig.get_path("purelib")},  # for the stub packages
     )
-    for generator in ("fingerprint", "schemas"):
+    for generator in ("fingerprint", "schemas", "pages"):
         yield Check(f"{generator} data", [REPO / "scripts" / generator, "--check"])
 
 

@@ -44,7 +44,7 @@ def update(file: Path, text: str, *, check: bool) -> None:
     """Write a generated file or, with `check`, stop the script if it would change."""
     if not file.exists() or file.read_text() != text:
         if check:
-            sys.exit(f"{file} is stale. Run scripts/{Path(sys.argv[0]).stem}.")
+            sys.exit(f"{file} is stale. Run scripts/{Path(sys.argv[0]).stem.replace('_', '-')}.")
         file.write_text(text)
         say(f"Wrote {file}")
 

@@ -37,7 +37,7 @@ def spoil(checkout, file, old, new):
         (MATRIX, "schema: 1", "schema: 2", "field 'schema' is '2'"),
         (MATRIX, 'torch: "2.5.1", ', "", "field 'releases[0].pins.torch' is missing"),
         (MATRIX, 'vllm: "0.10.0"', 'vllm: "0.9.2"', "'releases[1].pins.vllm' repeats"),
-        (MATRIX, "[dp-token-exchange", "[dp-exchange", "field 'releases[0].patches[0]'"),
+        (MATRIX, "patches: [", "patches: [dp-exchange, ", "field 'releases[0].patches[0]'"),
     ],
 )
 def test_an_error_names_the_file_and_the_field(checkout, file, old, new, says):

@@ -22,7 +22,8 @@ def test_list_json_keeps_the_contract(cli, site):
     assert result.returncode == 0
     assert result.json["schema"] == 1
     assert result.json["installed"] == {"vllm": "0.10.2", "vllm-ascend": "0.10.2rc1"}
-    assert states(result) == dict.fromkeys(CATALOG.releases["0.10.2"].patches, "active")
+    in_force = dict.fromkeys(CATALOG.releases["0.10.2"].patches, "active")
+    assert states(result) == {**in_force, "mc2-over-a2-limits": "disabled"}
     (patch,) = [each for each in result.json["patches"] if each["id"] == SUM]
     assert patch["severity"] == "wrong-output"
     assert patch["reason"]

@@ -111,7 +111,10 @@ def test_drift_is_an_error_only_where_insisted_on(site):
     assert counts(VLLM_ASCEND_PATCHES="shared-*") == (True, False)
     assert counts(VLLM_ASCEND_PATCHES=SUM) == (False, True)
     assert counts(VLLM_ASCEND_PATCHES_STRICT="1") == (False, True)
-    assert counts(VLLM_ASCEND_PATCHES_STRICT="1", VLLM_ASCEND_PATCHES="-shared-*") == (False, False)
+    assert counts(VLLM_ASCEND_PATCHES_STRICT="1", VLLM_ASCEND_PATCHES="-*shared-*") == (
+        False,
+        False,
+    )
 
 
 @pytest.mark.parametrize(
@@ -128,7 +131,7 @@ def test_known_source_outranks_versions(site, release, vllm, ascend):
     stack = site(release)
     stack.claim("vllm", vllm)
     stack.claim("vllm_ascend", ascend)
-    plan = stack.plan()
+    plan = stack.plan(VLLM_ASCEND_PATCHES="all")
     assert {each.patch.id for each in plan.having(State.ACTIVE)} == set(
         CATALOG.releases[release].patches
     )

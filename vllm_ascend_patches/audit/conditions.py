@@ -21,8 +21,8 @@ _SHARED_EXPERT_SETTINGS = (
 
 
 def _has_custom_layer(facts: Facts) -> bool:
-    is_qwen = facts.model == "qwen3_moe" and facts.release.startswith("0.10.")
-    return facts.release != "0.12.0" and (facts.model in _DEEPSEEK or (is_qwen and facts.eager))
+    is_qwen = facts.model == "qwen3_moe" and not facts.is_before("0.10")
+    return facts.is_before("0.11") and (facts.model in _DEEPSEEK or (is_qwen and facts.eager))
 
 
 def _has_bias(facts: Facts) -> bool:
@@ -101,7 +101,7 @@ TRAITS: dict[str, Callable[[Facts], object]] = {
         "multistream_overlap_shared_expert"
     ),
     "torchair": lambda f: f.settings("additional-config", "torchair_graph_config").get("enabled"),
-    "v0": lambda f: f.release != "0.12.0" and f.variable("VLLM_USE_V1") is False,
+    "v0": lambda f: f.is_before("0.11") and f.variable("VLLM_USE_V1") is False,
 }
 HOLDS: dict[str, Callable[[Facts, Any], object]] = {
     "soc": lambda f, soc: f.soc == soc,

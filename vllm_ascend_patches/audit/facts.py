@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
+from packaging.version import Version
+
 from vllm_ascend_patches.audit.checkpoint import Checkpoint
 from vllm_ascend_patches.audit.command import Command, Unknown
 
@@ -71,6 +73,9 @@ class Facts:
         if not isinstance(found, dict):
             raise Unknown(f"a JSON object for {'.'.join((f'--{flag}', *path))}")
         return found
+
+    def is_before(self, release: str) -> bool:
+        return Version(self.release) < Version(release)
 
     def variable(self, name: str) -> bool | None:
         text = self.environment.get(name, "").strip().lower()

@@ -62,6 +62,8 @@ def make_plan(catalog: Catalog, installation: Installation, environment: Mapping
         for other in (decisions[each] for each in unmet):
             if decision.state is State.ACTIVE and other.state.unknown_source:
                 reason = f"it requires {other.patch.id}, where {other.reason}"
+                # Unsupported patches share one reason, and so one line.
+                reason = reason if other.state is State.DRIFTED else other.reason
                 decision = Decision(patch, other.state, reason)
         decisions[name] = decision
 

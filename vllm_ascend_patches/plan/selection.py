@@ -100,6 +100,7 @@ def _matching(glob: str, ids: Collection[str]) -> list[str]:
 def _suggestion(name: str, choices: Collection[str]) -> str:
     import difflib
 
-    nearest = difflib.get_close_matches(name, choices, n=1, cutoff=0)
+    begun = [choice for choice in choices if choice.startswith(name)]
+    nearest = difflib.get_close_matches(name, begun or choices, n=1, cutoff=0)
     guess = f"Did you mean {nearest[0]!r}? " if nearest else ""
     return f"{guess}`vllm-ascend-patches list --all` shows every id."

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from importlib import metadata
 
 import pytest
 
@@ -18,6 +19,12 @@ NEEDED = make_plan(load_catalog(), find_current(), {"VLLM_ASCEND_PATCHES": "all"
 )
 
 
+def is_headline(decision, number, case):
+    """The first case of each fix, on the last release that the fix serves."""
+    is_last = decision.variant.releases[-1] == metadata.version("vllm")
+    return is_last and not number and case.launch.ranks <= 4
+
+
 @pytest.mark.parametrize(
     ("patch_id", "case"),
     [
@@ -25,15 +32,14 @@ NEEDED = make_plan(load_catalog(), find_current(), {"VLLM_ASCEND_PATCHES": "all"
             each.patch.id,
             case,
             id=f"{each.patch.id}: {case.launch}",
-            # The first case is the headline one.
-            marks=[pytest.mark.slow] if number or case.launch.dp * case.launch.tp > 4 else [],
+            marks=[] if is_headline(each, number, case) else [pytest.mark.slow],
         )
         for each in NEEDED
         for number, case in enumerate(cases_for(each))
     ],
 )
 def test_fails_unpatched_and_passes_patched(patch_id, case, request):
-    if case.launch.dp * case.launch.tp >= 16:
+    if case.launch.ranks >= 16:
         request.getfixturevalue("sixteen_ranks")
     trials = list(try_case(patch_id, case))
     assert [trial.patched for trial in trials][:2] == [False, True]

@@ -10,8 +10,6 @@ from vllm_ascend_patches.verify.case import Launch, Request
 from vllm_ascend_patches.verify.runner import run
 
 GLM = Launch("glm4_moe", soc="a3", tp=2, expert_parallel=True)
-# vllm-ascend ignores a routing bias where there are no groups, on any layout: another fault.
-ERNIE = {"zeroed": "e_score_correction_bias"}
 LAYERS = 2
 slow = pytest.mark.slow
 
@@ -36,7 +34,7 @@ def collectives(outcome):
     ],
 )
 def test_the_shared_expert_costs_one_all_reduce_a_layer(model, tp, exchange):
-    launch, steps = replace(GLM, model=model, tp=tp, config=ERNIE if "ernie" in model else {}), 8
+    launch, steps = replace(GLM, model=model, tp=tp), 8
     if exchange == "all-to-all":  # one step, of just over 512 x TP tokens
         launch, steps = (
             replace(launch, requests=[[Request(64 * tp + 1, 1)] * 7 + [Request(64 * tp, 1)]]),
@@ -59,12 +57,7 @@ def test_the_shared_expert_costs_one_all_reduce_a_layer(model, tp, exchange):
             pytest.param(launch, marks=[slow, pytest.mark.stacks(*stacks)])
             for launch, *stacks in [
                 (replace(GLM, model="qwen3_moe", eager=False), "0.10.2"),
-                (
-                    replace(
-                        GLM, model="ernie4_5_moe", config={**ERNIE, "moe_num_shared_experts": 0}
-                    ),
-                    "0.10.2",
-                ),
+                (replace(GLM, config={"n_shared_experts": 0}), "0.10.2"),
                 (replace(GLM, model="deepseek_v2"), "0.10.2"),
                 (GLM, "0.10.1.1", "0.12.0"),
             ]
@@ -86,7 +79,7 @@ def choose_an_unknown_exchange(worker):
 
 @pytest.mark.stacks("0.10.2")
 def test_an_unknown_exchange_is_an_error_that_lists_the_known_ones():
-    launch = Launch("glm4_moe", probe=f"{__name__}:choose_an_unknown_exchange")
+    launch = replace(GLM, probe=f"{__name__}:choose_an_unknown_exchange")
     detail = run(launch, "default").detail
     assert detail.startswith("ValueError: Unknown MoE exchange method 'telepathycommimpl'")
     assert "allgathercommimpl, alltoallcommimpl, mc2commimpl" in detail

@@ -25,7 +25,7 @@ def spoil_the_last_override():
     install = Edits.install
 
     def failing(self, patch, module, override):
-        if override.symbol.endswith("AscendFusedMoE.forward_impl"):
+        if override.symbol == f"{LAYERS}:AscendFusedMoE.__init__":
             assert is_ours(module.AscendFusedMoE.maybe_all_reduce_tensor_model_parallel)
             raise ImportError("half-way")
         install(self, patch, module, override)
@@ -55,6 +55,21 @@ def test_a_failure_leaves_nothing_installed_and_stays_a_failure(fork):
 
     fork(before)
     fork(after)
+
+
+def test_a_dormant_wrapper_is_installed_by_the_first_wake_alone(fork):
+    def scenario():
+        from vllm_ascend_patches.runtime.overrides import wake
+
+        layer = importlib.import_module(LAYERS).AscendFusedMoE
+        stock = layer.forward_impl
+        vllm_ascend_patches.apply()
+        assert layer.forward_impl is stock
+        wake("shared-expert-tp-sum")
+        wake("shared-expert-tp-sum")
+        return layer.forward_impl.__wrapped__ is stock
+
+    assert fork(scenario)
 
 
 def test_aliases_made_before_us_are_rebound(fork):

@@ -13,13 +13,15 @@ import types
 import pytest
 
 import vllm_ascend_patches
+from vllm_ascend_patches.plan import catalog
 from vllm_ascend_patches.plan.catalog import load_catalog
 from vllm_ascend_patches.plan.diagnosis import State
 from vllm_ascend_patches.plan.files import module_of
 from vllm_ascend_patches.plan.installation import find_current
 from vllm_ascend_patches.plan.manifest import Expiry
 from vllm_ascend_patches.plan.planner import make_plan
-from vllm_ascend_patches.runtime import startup
+from vllm_ascend_patches.plan.sources import Sources
+from vllm_ascend_patches.runtime import overrides, startup
 
 CATALOG = load_catalog()
 PLAN = make_plan(CATALOG, find_current(), {"VLLM_ASCEND_PATCHES": "all"})
@@ -64,6 +66,8 @@ def times_in(symbol, patch):
 def snapshot():
     """By patch: its status, and how often each of its targets has it."""
     status = vllm_ascend_patches.status()
+    for patch in TARGETS:
+        overrides.wake(patch)
     return {
         patch: (status.get(patch), {times_in(symbol, patch) for symbol in targets})
         for patch, targets in TARGETS.items()
@@ -122,21 +126,23 @@ def imported_before(fork):
 
     def compiled(patch):
         apply(patch)
+        overrides.wake(patch)
         return traced_by_torch_compile(patch)
 
     def expired(patch):
         """Its manifest names a symbol that shows the fix, and the stack has that symbol."""
         expiry = Expiry(None, (), "vllm_ascend.platform:NPUPlatform")
         patches = {**CATALOG.patches, patch: CATALOG.patches[patch]._replace(expires=expiry)}
-        startup.load_catalog = lambda: CATALOG._replace(patches=patches)
+        catalog.load_catalog = lambda: CATALOG._replace(patches=patches)
         return applied("all")
 
     def scenarios():
         import_targets()
+        twice = fork(applied, "all", 2)
         return {
             patch: {
                 "alone": fork(applied, patch),
-                "twice": fork(applied, "all", 2),
+                "twice": twice,
                 "disabled": fork(applied, f"all,-{patch}"),
                 "expired": fork(expired, patch),
                 "compiled": fork(compiled, patch),
@@ -149,12 +155,14 @@ def imported_before(fork):
 
 @pytest.fixture(scope="module")
 def drifted(fork, tmp_path_factory):
-    """A copy of vllm_ascend with one more statement in a symbol of each patch."""
+    """A copy of both packages with one more statement in a symbol of each patch."""
     site = tmp_path_factory.mktemp("fork-of-vllm-ascend")
-    shutil.copytree(PLAN.installation.folders["vllm_ascend"], site / "vllm_ascend")
+    folders = PLAN.installation.folders
+    for name, folder in folders.items():
+        shutil.copytree(folder, site / name)
     for decision in PLAN.having(State.ACTIVE):
-        symbol = next(each for each in decision.variant.symbols if each.startswith("vllm_ascend."))
-        file = site / f"{module_of(symbol).replace('.', '/')}.py"
+        symbol = max(decision.variant.symbols, key=lambda each: each.startswith("vllm_ascend."))
+        file = Sources({name: site / name for name in folders}).file(module_of(symbol))
         tree = node = ast.parse(file.read_bytes())
         *classes, name = symbol.partition(":")[2].split(".")
         for each in classes:

@@ -158,12 +158,15 @@ def dispatch(
     quant_mode: int,
     global_bs: int,
     expert_token_nums_type: int,
+    expert_scales: Tensor | None,  # only carried along, for A2's hierarchical combine
 ) -> Dispatched:
     emulated_only(0, 2, quant_mode=quant_mode)
     emulated_only(0, 1, tp_world_size=tp_world_size)
     require_halves(x=x)
     require_shape(None, None, x=x)
     require_shape(len(x), None, expert_ids=expert_ids)
+    require_dtype(torch.float32, expert_scales=expert_scales)
+    require_shape(*expert_ids.shape, expert_scales=expert_scales)
     require_range(0, 1, expert_token_nums_type=expert_token_nums_type)
     group = _group(group_ep, ep_world_size, ep_rank_id)
     layout = Layout.of(operator, expert_ids, ep_world_size, moe_expert_num, global_bs)

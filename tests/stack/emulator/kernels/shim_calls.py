@@ -66,6 +66,7 @@ def call_every_form(device):
         rows, counts, places = kernels.dispatch(tokens, ids, range(slots), 12, quantize=quantize)
         groups = kernels.Ends(counts.values.cumsum(0)) if cumulative else counts
         kernels.combine(kernels.expert_mlp(rows, groups, experts), places, zeros(5, 2))
+    kernels.choose_experts(zeros(5, 256), zeros(256), kernels.Rule(8, True, True, 8, 4))
 
 
 def output_types(device):

@@ -32,5 +32,6 @@ def test_every_call_form_binds_and_has_the_real_output_types():
         "npu_grouped_matmul",
         "npu_dequant_swiglu_quant",
         "npu_swiglu",
+        "npu_moe_gating_top_k",
         "npu_moe_token_unpermute",
     }

@@ -1,0 +1,25 @@
+"""Write the pages of docs/ that come from the manifests and from the sweep's results."""
+
+from __future__ import annotations
+
+import argparse
+
+from devtools import patches_page, sweep_page, sweep_picture
+from devtools.workspace import REPO, update
+
+
+def write_all(*, check: bool) -> None:
+    sweeps = sweep_page.load_sweeps()
+    update(REPO / "docs/patches.md", patches_page.render(), check=check)
+    update(REPO / "docs/sweep.md", sweep_page.render(sweeps), check=check)
+    update(REPO / "docs/sweep.svg", sweep_picture.render(sweeps), check=check)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/pages", description=__doc__)
+    parser.add_argument("--check", action="store_true", help="write nothing; fail if any is stale")
+    write_all(check=parser.parse_args().check)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,122 @@
+"""docs/sweep.md"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from devtools import stack
+from devtools.workspace import REPO
+from vllm_ascend_patches.sweep import results
+from vllm_ascend_patches.sweep.cases import SweepCase, cases
+from vllm_ascend_patches.verify.models import MODELS
+
+RESULTS = REPO / "docs/sweep"
+SIDES = ("stock", "patched")
+MARKS = {
+    "right": "\N{WHITE HEAVY CHECK MARK}",
+    "refused": "\N{NO ENTRY SIGN}",
+    "not-emulated": "\N{WHITE QUESTION MARK ORNAMENT}",
+    "crash": "\N{COLLISION SYMBOL}",
+    "hang": "\N{HOURGLASS}",
+    "wrong-output": "\N{CROSS MARK}",
+}
+_TOP = """\
+# Which model works in which layout
+
+<!-- Written by scripts/pages from the files in sweep/. -->
+
+Each case is a tiny checkpoint in the whole released engine, on the CPU emulator, against
+transformers. Nothing ran on an NPU. [The matrix and the sweep](matrix.md) has the method, and
+[`audit`](audit.md) answers for a launch that is not here.
+
+![For each model and release, how the cases end on stock and when patched](sweep.svg)
+"""
+
+
+class Sweep(NamedTuple):
+    release: str
+    runs: list[tuple[SweepCase, Mapping[str, results.Run]]]
+    not_checked: list[str]
+
+
+def load_sweeps() -> list[Sweep]:
+    sweeps = []
+    for release in stack.pins_by_release():
+        if (file := RESULTS / f"{release}.json").exists():
+            data = results.read(file)
+            runs = [(case, data["cases"].get(case.name, {})) for case in cases(MODELS)]
+            whole = [(case, sides) for case, sides in runs if set(SIDES) <= set(sides)]
+            sweeps.append(Sweep(release, whole, data["not_checked"]))
+    return sweeps
+
+
+def render(sweeps: Sequence[Sweep]) -> str:
+    rows = []
+    for sweep in sweeps:
+        for side in SIDES:
+            counts = Counter(runs[side]["verdict"] for _, runs in sweep.runs)
+            link = f"[{sweep.release}](#vllm-{sweep.release.replace('.', '')})"
+            rows.append([link * (side == "stock"), side, *(str(counts[v] or "") for v in MARKS)])
+    lines = [_TOP, *_table(["vLLM", "", *(f"{mark} {name}" for name, mark in MARKS.items())], rows)]
+    lines += [
+        "",
+        "Below, a cell has one mark where stock and patched end alike, else stock \u2192 patched.",
+    ]
+    for sweep in sweeps:
+        lines += _release(sweep)
+    return "\n".join(lines) + "\n"
+
+
+def _release(sweep: Sweep) -> Iterator[str]:
+    cells: dict[str, dict[str, str]] = {}
+    for case, runs in sweep.runs:
+        if not case.oddity:
+            cells.setdefault(case.launch.model, {})[_layout(case)] = _cell(runs)
+    # Models that cannot be quantized run the W8A8 layout in float16.
+    common = [each for each in cells["qwen3_moe"] if each in cells["mixtral"]]
+    yield from ["", f"## vLLM {sweep.release}", ""]
+    yield from _table(
+        ["Model", *common],
+        [
+            [
+                model,
+                *(
+                    row.get(each) or row[each.replace("W8A8", "float16")] + " \u00b9"
+                    for each in common
+                ),
+            ]
+            for model, row in cells.items()
+        ],
+    )
+    yield from ["", "\u00b9 In float16: these checkpoints have no W8A8 form.", ""]
+    wide = [model for model, row in cells.items() if len(row) > len(common)]
+    further = dict.fromkeys(each for model in wide for each in cells[model] if each not in common)
+    yield from _table(
+        ["Further layouts", *wide],
+        [[each, *(cells[model].get(each, "") for model in wide)] for each in further],
+    )
+    yield ""
+    yield from _table(
+        ["Unusual models", "Layout", ""],
+        [
+            [f"{c.launch.model}, {c.oddity}", _layout(c), _cell(r)]
+            for c, r in sweep.runs
+            if c.oddity
+        ],
+    )
+    yield ""
+    yield f"Not checked, as this stack's transformers has no model: {', '.join(sweep.not_checked)}."
+
+
+def _layout(case: SweepCase) -> str:
+    return str(case.launch).partition(" ")[2]
+
+
+def _cell(runs: Mapping[str, results.Run]) -> str:
+    return " \u2192 ".join(dict.fromkeys(MARKS[runs[side]["verdict"]] for side in SIDES))
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
+    return [f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows)]

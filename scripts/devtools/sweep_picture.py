@@ -1,0 +1,60 @@
+"""docs/sweep.svg: a bar for each model, release and side, divided by how its cases end."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from devtools.sweep_page import SIDES, Sweep
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+_COLOURS = {
+    "right": "#009e73",
+    "refused": "#56b4e9",
+    "not-emulated": "#bbbbbb",
+    "crash": "#e69f00",
+    "hang": "#000000",
+    "wrong-output": "#d55e00",
+}
+_LEFT, _TOP, _BAR, _ROW, _RELEASE = 135, 56, 62, 19, 146
+
+
+def render(sweeps: Sequence[Sweep]) -> str:
+    models = sorted({case.launch.model for sweep in sweeps for case, _ in sweep.runs})
+    width, legend = _LEFT + _RELEASE * len(sweeps), _TOP + _ROW * len(models) + 16
+    parts = [_box(0, 0, width, legend + 28, "#ffffff")]
+    for row, model in enumerate(models):
+        parts.append(_text(_LEFT - 10, _TOP + _ROW * row + 12, model, "end"))
+    for column, sweep in enumerate(sweeps):
+        parts += _release(sweep, models, _LEFT + _RELEASE * column)
+    for number, (verdict, colour) in enumerate(_COLOURS.items()):
+        x = _LEFT + 115 * number
+        parts += [_box(x, legend, 14, 14, colour), _text(x + 20, legend + 12, verdict, "start")]
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {legend + 28}" '
+        f'width="{width}" font-family="sans-serif" font-size="12">\n'
+        + "\n".join(parts)
+        + "\n</svg>\n"
+    )
+
+
+def _release(sweep: Sweep, models: Sequence[str], left: int) -> Iterator[str]:
+    yield _text(left + _BAR + 2, 24, f'<tspan font-weight="bold">vLLM {sweep.release}</tspan>')
+    for number, side in enumerate(SIDES):
+        start = left + (_BAR + 4) * number
+        yield _text(start + _BAR / 2, _TOP - 10, side)
+        for row, model in enumerate(models):
+            counts = Counter(r[side]["verdict"] for c, r in sweep.runs if c.launch.model == model)
+            x = float(start)
+            for verdict in filter(counts.__contains__, _COLOURS):
+                share = _BAR * counts[verdict] / sum(counts.values())
+                yield _box(x, _TOP + _ROW * row, share, _ROW - 4, _COLOURS[verdict])
+                x += share
+
+
+def _box(x: float, y: float, width: float, height: float, colour: str) -> str:
+    return f'<rect x="{x:.1f}" y="{y}" width="{width:.1f}" height="{height}" fill="{colour}"/>'
+
+
+def _text(x: float, y: float, content: str, anchor: str = "middle") -> str:
+    return f'<text x="{x:g}" y="{y:g}" text-anchor="{anchor}">{content}</text>'

@@ -1,0 +1,55 @@
+"""`verify --device npu`, with the emulator standing in for the device."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from vllm_ascend_patches.cli import device
+from vllm_ascend_patches.cli.main import main
+from vllm_ascend_patches.emulator.operators.waivers import Waiver
+from vllm_ascend_patches.verify import shadow
+from vllm_ascend_patches.verify.case import Launch
+from vllm_ascend_patches.verify.hardware import at_full_size
+from vllm_ascend_patches.verify.runner import run
+
+pytestmark = [pytest.mark.slow, pytest.mark.stacks("0.10.2")]
+# The rest are calls that vllm-ascend makes with any model.
+OF_SIZE = {each.name for each in list(Waiver)[: list(Waiver).index(Waiver.PERMUTE_TYPES)]}
+
+
+def test_the_report(tmp_path, capfd):
+    file = tmp_path / "report.json"
+    ids = ["deepseek-fp16-scale", "shared-moe-registration"]
+    assert main(["verify", "--device=npu", f"--results={file}", *ids]) == 0
+    assert "Nothing ran on an NPU" in capfd.readouterr().out
+    report = json.loads(file.read_text())
+    assert report["emulated"] is True
+    agreeing = {each["name"] for each in report["operators"] if each["result"] == "agrees"}
+    assert {"npu_grouped_matmul", "npu_dynamic_quant", "_npu_reshape_and_cache"} <= agreeing
+    scale, registration = report["patches"]
+    assert (scale["result"], registration["reason"]) == ("passed", "needs A3")
+    assert main(["verify", "--device=npu", f"--results={file}"]) == 2  # it overwrites no report
+
+
+def spoil_an_operator(worker):
+    import torch_npu
+
+    if not vars(worker).setdefault("is_spoilt", False):
+        real, worker.is_spoilt = torch_npu.npu_swiglu, True
+        torch_npu.npu_swiglu = lambda rows: 1.1 * real(rows)
+    return shadow.probe(worker)
+
+
+def test_an_operator_that_differs_is_found():
+    launch = replace(device.OPERATOR_LAUNCHES[0], probe=f"{__name__}:spoil_an_operator")
+    operators = run(launch, "default").workers_after[0]["probe"]["operators"]
+    assert [name for name, each in operators.items() if each["error"] > 0.02] == ["npu_swiglu"]
+
+
+@pytest.mark.parametrize("model", ["deepseek_v3", "glm4_moe"])
+def test_a_full_size_launch_needs_no_waiver(model):
+    tiny = Launch(model, tp=2, expert_parallel=True, w8a8=True, probe=f"{shadow.__name__}:probe")
+    outcome = run(at_full_size(tiny, "a3"), "default")
+    assert outcome.verdict == "right", outcome.detail
+    assert not OF_SIZE & set(outcome.workers_after[0]["probe"]["waivers"])
