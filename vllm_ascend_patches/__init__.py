@@ -9,7 +9,7 @@ import sys
 from vllm_ascend_patches.errors import InputError, InstallError, PatchesError
 
 __all__ = ["InputError", "InstallError", "PatchesError", "__version__", "apply", "status"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def apply() -> None:

@@ -23,7 +23,6 @@ variants:
       - vllm_ascend.eplb.core.eplb_worker:EplbWorker.do_update
       - vllm_ascend.eplb.core.eplb_worker:EplbWorker.pack_update_info
       - vllm_ascend.eplb.eplb_updator:EplbUpdator.update_expert_weight_flag
-      - vllm_ascend.eplb.eplb_updator:EplbUpdator.forward_before
-      - vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor.do_update_expert_map
+      - vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor.__init__
 expires:
   release: "0.23.0rc1"

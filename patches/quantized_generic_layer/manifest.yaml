@@ -18,7 +18,7 @@ trigger:
   - {releases: ["0.9.2"], quantized: true, without: [custom-layer], expert_parallel: true, min_tp: 2}
   - {releases: ["0.10.0", "0.10.1", "0.10.1.1"], quantized: true, without: [custom-layer],
      expert_parallel: true, min_ranks: 2}
-  - {releases: ["0.10.1", "0.10.1.1"], quantized: true, eager: false}
+  - {releases: ["0.10.1", "0.10.1.1"], quantized: true, without: [custom-layer], eager: false}
   - {releases: ["0.10.2"], soc: a2, quantized: true, without: [custom-layer], expert_parallel: true,
      min_ranks: 2, eager: true}
 upstream:

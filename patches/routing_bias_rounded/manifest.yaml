@@ -11,7 +11,8 @@ cause: >
 severity: wrong-output
 evidence: reproduced
 trigger:
-  - {traits: [large-bias], dtypes: [float16, bfloat16]}
+  - {releases: ["0.12.0"], dtypes: [float16, bfloat16], traits: [large-bias]}
+  - {except_models: [glm4_moe, glm4v_moe], dtypes: [float16, bfloat16], traits: [large-bias]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/9617
 requires: [expert-routing-rule]

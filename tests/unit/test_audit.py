@@ -85,6 +85,7 @@ def test_every_word_of_a_trigger_is_evaluated():
     "command",
     [
         "vllm serve glm --tensor-parallel-size 16 --enable-expert-parallel",
+        f"vllm serve glm -tp 16 -ep --kv-transfer-config '{json.dumps({'key': 'x' * 300})}'",
         "vllm serve glm -tp=16 --enable_expert_parallel",
         "vllm serve glm --tensor_parallel_size=16 -ep --port 8000 --trust-remote-code --new x y",
         "vllm serve --host 127.0.0.1 --tensor-parallel 16 glm --enable-expert-parallel",
@@ -205,12 +206,14 @@ def test_a_refusal_is_a_finding(audit):
 
 
 @pytest.mark.parametrize(("value", "is_met"), [(0.3, False), (-9.0, True)])
-def test_the_routing_bias_is_read_from_the_weights(audit, tmp_path, value, is_met):
-    tensor = {"dtype": "F32", "shape": [2], "data_offsets": [0, 8]}
+@pytest.mark.parametrize("dtype", ["F32", "F16", "BF16"])
+def test_the_routing_bias_is_read_from_the_weights(audit, tmp_path, value, is_met, dtype):
+    data = struct.pack("<e" if dtype == "F16" else "<f", value)[2 * (dtype == "BF16") :]
+    tensor = {"dtype": dtype, "shape": [1], "data_offsets": [0, len(data)]}
     header = json.dumps({"gate.e_score_correction_bias": tensor}).encode()
-    data = struct.pack("<Q", len(header)) + header + struct.pack("<2f", 0, value)
-    (tmp_path / "glm/model.safetensors").write_bytes(data)
-    assert bool(audit("vllm serve glm")["faults"]) is is_met
+    (tmp_path / "glm/model.safetensors").write_bytes(struct.pack("<Q", len(header)) + header + data)
+    faults = audit("vllm serve glm", "0.12.0")["faults"]
+    assert [each["certain"] for each in faults] == [True] * is_met
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -77,18 +77,15 @@ def _find(name: str, environment: Mapping[str, str]) -> Path | None:
     return next((each for each in candidates if os.path.isfile(each / "config.json")), None)
 
 
-def _biases(file: Path) -> list[float]:
-    values: list[float] = []
+def _biases(file: Path) -> Iterator[float]:
     with file.open("rb") as stream:
         (length,) = struct.unpack("<Q", stream.read(8))
         for name, tensor in json.loads(stream.read(min(length, _MOST_BYTES))).items():
-            # One that is stored in a half type has nothing left to lose.
-            if name.endswith(_BIAS) and tensor["dtype"] == "F32":
+            if name.endswith(_BIAS):
                 start, end = tensor["data_offsets"]
                 stream.seek(8 + length + start)
-                values += [
-                    v for (v,) in struct.iter_unpack("<f", stream.read(min(end - start, 2**16)))
-                ]
-            elif name.endswith(_BIAS):
-                values.append(0)
-    return values
+                data = stream.read(min(end - start, 2**16))
+                if tensor["dtype"] == "BF16":  # the upper half of a float32
+                    data = b"".join(b"\0\0" + data[n : n + 2] for n in range(0, len(data), 2))
+                code = {"F32": "<f", "BF16": "<f", "F16": "<e"}[tensor["dtype"]]
+                yield from (value for (value,) in struct.iter_unpack(code, data))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
@@ -92,7 +93,7 @@ def _flags(words: Sequence[str]) -> Iterator[tuple[str, Any]]:
     while rest:
         word = rest.pop(0)
         if not _FLAG.match(word):
-            loose.append((word is words[0], word))
+            loose.append((len(rest) == len(words) - 1, word))
             continue
         flag, has_value, value = re.sub(r"^-O(?=\d)", "-O=", word).partition("=")
         name, dot, path = flag.partition(".")
@@ -105,7 +106,7 @@ def _flags(words: Sequence[str]) -> Iterator[tuple[str, Any]]:
             else:
                 yield name + dot + path, value if has_value else rest.pop(0)
     # Any loose word but the first may be the value of a flag that we don't know.
-    models = [word for first, word in loose if first or Path(word, "config.json").is_file()]
+    models = [word for first, word in loose if first or os.path.isfile(f"{word}/config.json")]
     if models and (loose[0][0] or not any(w.split("=")[0] == "--model" for w in words)):
         yield "model", models[0]
 

@@ -79,7 +79,7 @@ CONDITIONS = {
     "models": _list("model type {}"),
     "except_models": _list("a model type other than {}"),
     "dtypes": _list("{}", "float16", "bfloat16", "float32"),
-    "variables": _list("{}=1"),
+    "variables": _list("{} switched on"),
     "variables_off": _list("{}=0"),
     "eplb": _list("EPLB {}", "static", "dynamic", "record"),
     "expert_parallel": _flag("expert parallel", "no expert parallel"),
