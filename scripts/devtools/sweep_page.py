@@ -99,7 +99,7 @@ def _release(sweep: Sweep) -> Iterator[str]:
     )
     yield ""
     yield from _table(
-        ["Unusual models", "Layout", ""],
+        ["Unusual cases", "Layout", ""],
         [
             [f"{c.launch.model}, {c.oddity}", _layout(c), _cell(r)]
             for c, r in sweep.runs

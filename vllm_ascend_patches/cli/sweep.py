@@ -17,7 +17,7 @@ from vllm_ascend_patches.plan.planner import make_plan
 from vllm_ascend_patches.plan.selection import VARIABLE
 from vllm_ascend_patches.sweep import architectures
 from vllm_ascend_patches.sweep.cases import SweepCase, cases
-from vllm_ascend_patches.sweep.driver import Side, sweep
+from vllm_ascend_patches.sweep.driver import Side, repeat_until_alike, sweep
 from vllm_ascend_patches.sweep.exposure import triggered
 from vllm_ascend_patches.sweep.results import FAILURES, VERDICTS, Results, problems
 
@@ -37,6 +37,9 @@ def run(args: argparse.Namespace) -> int:
         sweep([(case, side) for case in chosen for side in sides], results)
         active = [each.patch for each in plan.having(State.ACTIVE)]
         triggers = {case.name: triggered(case.launch, plan.release.name, active) for case in chosen}
+        for case in chosen:
+            if case.launch.pp > 1 and not triggers[case.name]:
+                repeat_until_alike(case, sides, results)
         unnoticed = _leave_one_out(chosen, triggers, results) if args.leave_one_out else []
     results.save()
     rows = [

@@ -35,7 +35,7 @@ _EVERY_LAYER = """
 _SIXTEEN_RANKS = {
     "deepseek_v3": "2 1 8  EP  a2  eager  w8a8",
     "qwen2_moe": "4 1 4  EP  a3  eager  float16",
-    "qwen3_moe": "1 1 16  EP  a2  graph  bfloat16",
+    "qwen3_moe": "1 1 16  EP  a2  eager  bfloat16",
 }
 _WITH_LONG_PROMPTS = ("glm4_moe", "qwen2_moe")
 # W8A8 checkpoints have a matrix and scales for each expert. These models stack their experts.
@@ -77,7 +77,9 @@ _PARTLY_FLOAT = "1 1 2  EP  a3  eager  w8a8"
 
 class SweepCase(NamedTuple):
     launch: Launch
-    oddity: str = ""  # how the model differs from the published ones of its type
+    oddity: str = (
+        ""  # how the model differs from the published ones of its type, or the load from others
+    )
 
     @property
     def name(self) -> str:
@@ -96,6 +98,13 @@ def _all_cases(models: Collection[str]) -> Iterator[SweepCase]:
         yield from (SweepCase(_launch(model, row)) for row in rows.splitlines() if row.strip())
     for model, oddity, config, row in _ODD_MODELS:
         yield SweepCase(_launch(model, row, config), oddity)
+    # The prompts do not fit into one step, so each stage has work of its own.
+    full = replace(
+        _launch("mixtral", "2 2 1  -  a2  eager  float16"),
+        requests=[[Request(16, 40), Request(16, 40)], [Request(5, 2)]],
+        engine_args={"max_num_batched_tokens": 16, "enable_chunked_prefill": True},
+    )
+    yield SweepCase(full, "a full pipeline")
     for model, row in _SIXTEEN_RANKS.items():
         yield SweepCase(replace(_launch(model, _PARTLY_FLOAT), float_layers=[0]), "a float layer")
         yield SweepCase(_launch(model, row))

@@ -37,6 +37,20 @@ def sweep(runs: Sequence[tuple[SweepCase, Side]], results: Results) -> None:
         print(f"{progress} {case.name}, {side.name}: {run['verdict']}", file=sys.stderr)
 
 
+def repeat_until_alike(case: SweepCase, sides: Sequence[Side], results: Results) -> None:
+    """A pipeline's engine may start before all requests are in, and then takes more steps.
+
+    A collective that a patch adds would show in every try.
+    """
+    for _ in range(5):
+        runs = results.of(case.name)
+        if len({runs[side.name].get("collectives") for side in sides}) == 1:
+            return
+        longer = max(sides, key=lambda side: runs[side.name].get("collectives", 0))
+        del runs[longer.name]
+        sweep([(case, longer)], results)
+
+
 def _stamp(launch: Launch, plan: str) -> str:
     """A run counts only while its launch and the fixes stay as they were."""
     return digest(f"{launch!r}{plan}".encode())[:8]

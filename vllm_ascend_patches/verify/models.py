@@ -88,7 +88,18 @@ MODELS: dict[str, dict[str, Any]] = {
         "ffn_config": {"ffn_hidden_size": 96, "moe_num_experts": 16, "moe_top_k": 4},
     },
     "flex_olmo": _OLMO,
-    "gpt_oss": {**_MIXTRAL, "head_dim": 16},
+    "gpt_oss": {
+        **_MIXTRAL,
+        "head_dim": 16,
+        "rope_scaling": {
+            "rope_type": "yarn",
+            "factor": 32.0,
+            "beta_fast": 32.0,
+            "beta_slow": 1.0,
+            "truncate": False,
+            "original_max_position_embeddings": 4096,
+        },
+    },
     "granitemoe": _GRANITE,
     "granitemoeshared": {**_GRANITE, "shared_intermediate_size": 96},
     "granitemoehybrid": {
