@@ -1,6 +1,5 @@
 """The exchange, and the padding that lets it be replayed from a graph, for both releases."""
 
-from functools import partial
 from typing import Any
 
 import torch
@@ -55,13 +54,15 @@ def pad_ranks_alike(original: Function, runner: Any) -> None:
     layers = [layer for layer in runner.model.modules() if isinstance(layer, FusedMoE)]
     if not (layers and runner.use_aclgraph and runner.dp_size > 1):
         return
-    runner.model.register_forward_pre_hook(partial(_lengthen_inputs, runner), with_kwargs=True)
+    # Not a forward hook, which a model that is compiled as a whole would skip.
+    call = type(runner.model).__call__
+    type(runner.model).__call__ = lambda model, **inputs: call(model, **_lengthen(runner, inputs))
     for layer in layers:
         # Routing drops the tokens past this number, and it now gets those of all ranks.
         layer.quant_method.max_num_batched_tokens = runner.max_num_tokens * runner.dp_size
 
 
-def _lengthen_inputs(runner: Any, model: Any, args: Any, inputs: dict[str, Any]) -> Any:
+def _lengthen(runner: Any, inputs: dict[str, Any]) -> dict[str, Any]:
     """Each input is the start of a buffer of the runner's, which the graphs read: take more."""
     tokens = _most_tokens()
     if tokens <= runner.aclgraph_batch_sizes[-1]:
@@ -75,4 +76,4 @@ def _lengthen_inputs(runner: Any, model: Any, args: Any, inputs: dict[str, Any])
     if received is not None and len(received["hidden_states"]) < tokens:
         longer["intermediate_tensors"] = runner.intermediate_tensors[:tokens]
     get_forward_context().gathers_tokens = True
-    return args, longer
+    return longer

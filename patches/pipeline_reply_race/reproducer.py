@@ -1,13 +1,6 @@
-"""The prompts do not fit into one step, so two steps stay in flight. Each token is a new race."""
+"""Left to itself, the race is lost only now and then."""
 
-from vllm_ascend_patches.verify.case import Case, Launch, Request
+from vllm_ascend_patches.verify.case import Case
+from vllm_ascend_patches.verify.late_reader import FULL_PIPELINE
 
-_LAUNCH = Launch(
-    "mixtral",
-    pp=2,
-    dtype="float16",
-    requests=[[Request(16, 40), Request(16, 40)], [Request(5, 2)]],
-    engine_args={"max_num_batched_tokens": 16, "enable_chunked_prefill": True},
-)
-
-CASES = [Case(_LAUNCH, "crash", "NoneType", hidden=True)]
+CASES = [Case(FULL_PIPELINE, "crash", "NoneType", hidden=True)]

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from vllm_ascend_patches.verify.case import Launch, Request
+from vllm_ascend_patches.verify.late_reader import FULL_PIPELINE
 
 # DP, PP, TP, expert parallel, SoC, mode, type
 _EVERY_MODEL = """
@@ -98,13 +99,7 @@ def _all_cases(models: Collection[str]) -> Iterator[SweepCase]:
         yield from (SweepCase(_launch(model, row)) for row in rows.splitlines() if row.strip())
     for model, oddity, config, row in _ODD_MODELS:
         yield SweepCase(_launch(model, row, config), oddity)
-    # The prompts do not fit into one step, so each stage has work of its own.
-    full = replace(
-        _launch("mixtral", "2 2 1  -  a2  eager  float16"),
-        requests=[[Request(16, 40), Request(16, 40)], [Request(5, 2)]],
-        engine_args={"max_num_batched_tokens": 16, "enable_chunked_prefill": True},
-    )
-    yield SweepCase(full, "a full pipeline")
+    yield SweepCase(FULL_PIPELINE, "a full pipeline on a busy host")
     for model, row in _SIXTEEN_RANKS.items():
         yield SweepCase(replace(_launch(model, _PARTLY_FLOAT), float_layers=[0]), "a float layer")
         yield SweepCase(_launch(model, row))

@@ -15,6 +15,7 @@ from vllm_ascend_patches.verify.runner import run
 _REFUSALS = re.compile(
     rf"{UnsupportedLaunchError.__name__}"
     r"|ACL Graph does not support deepseek"
+    r"|VLLM_USE_V1=1 is not supported with \["
     r"|Pipeline parallelism is not supported for this model"
 )
 
