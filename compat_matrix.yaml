@@ -22,20 +22,18 @@ releases:
     cann: "8.2.RC1"
     patches: [dbrx-experts, deepseek-fp16-scale, dp-eager-metadata-sync, eplb-map-file,
               eplb-static-map-ignored, expert-count-uneven, expert-group-crosses-stages,
-              expert-routing-rule, llama4-chunked-attention, mc2-over-a2-limits,
-              mla-pipeline-rotary, model-routing-function, no-shared-expert, phimoe-head-bias,
-              pipeline-absent-residual, pipeline-reply-race, quantized-generic-layer,
-              quantized-layer-lookup, routed-output-summed-twice, routing-bias-rounded,
-              unsupported-model, w8a8-one-expert-a-rank]
+              expert-routing-rule, mc2-over-a2-limits, mla-pipeline-rotary, model-routing-function,
+              no-shared-expert, phimoe-head-bias, pipeline-absent-residual, pipeline-reply-race,
+              quantized-generic-layer, quantized-layer-lookup, routed-output-summed-twice,
+              routing-bias-rounded, unsupported-model, w8a8-one-expert-a-rank]
   - pins: {vllm: "0.10.1.1", vllm-ascend: "0.10.1rc1", torch: "2.7.1", torch-npu: "2.7.1.dev20250724"}
     cann: "8.2.RC1"
     patches: [dbrx-experts, deepseek-fp16-scale, dp-eager-metadata-sync, eplb-map-file,
               eplb-static-map-ignored, expert-count-uneven, expert-group-crosses-stages,
-              expert-routing-rule, llama4-chunked-attention, mc2-over-a2-limits,
-              mla-pipeline-rotary, model-routing-function, no-shared-expert, phimoe-head-bias,
-              pipeline-absent-residual, pipeline-reply-race, quantized-generic-layer,
-              quantized-layer-lookup, routed-output-summed-twice, routing-bias-rounded,
-              unsupported-model, w8a8-one-expert-a-rank]
+              expert-routing-rule, mc2-over-a2-limits, mla-pipeline-rotary, model-routing-function,
+              no-shared-expert, phimoe-head-bias, pipeline-absent-residual, pipeline-reply-race,
+              quantized-generic-layer, quantized-layer-lookup, routed-output-summed-twice,
+              routing-bias-rounded, unsupported-model, w8a8-one-expert-a-rank]
   - pins: {vllm: "0.10.2", vllm-ascend: "0.10.2rc1", torch: "2.7.1", torch-npu: "2.7.1.dev20250724"}
     cann: "8.2.RC1"
     patches: [dbrx-experts, deepseek-fp16-scale, eplb-map-file, eplb-static-map-ignored,

@@ -12,12 +12,12 @@ trigger:
 upstream: []
 requires: [model-routing-function, unsupported-model]
 variants:
-  - releases: ["0.10.1", "0.10.1.1", "0.10.2", "0.12.0"]
+  - releases: ["0.10.2", "0.12.0"]
     fix: fix.py
     wraps:
       - vllm.model_executor.models.llama4:Llama4Attention.__init__
     witnesses:
       - vllm.attention.layers.chunked_local_attention:ChunkedLocalAttention
-since: "0.10.1rc1"
+since: "0.10.2rc1"
 expires:
   no_upstream_fix: true

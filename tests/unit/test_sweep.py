@@ -57,18 +57,18 @@ def test_the_promise_holds(sweep):
     }
 
 
-@each_sweep
-def test_each_patch_that_a_case_triggers_is_missed_when_left_out(sweep):
-    met = {
-        name for case, _ in sweep.runs for name in triggered(case.launch, sweep.release, DEFAULT)
-    }
-    missed = {
-        side.removeprefix("without ")
-        for _, runs in sweep.runs
-        for side, run in runs.items()
-        if run["verdict"] in FAILURES
-    }
-    assert met <= missed
+def test_each_patch_that_a_case_triggers_is_missed_when_left_out():
+    met, missed = set(), set()
+    for sweep in SWEEPS:
+        for case, runs in sweep.runs:
+            patches = triggered(case.launch, sweep.release, DEFAULT)
+            met.update(patches)
+            missed.update(
+                each
+                for each in patches
+                if runs.get(f"without {each}", {}).get("verdict") in FAILURES
+            )
+    assert met == missed
 
 
 @each_sweep

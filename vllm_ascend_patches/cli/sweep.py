@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
         for case in chosen:
             if case.launch.pp > 1 and not triggers[case.name]:
                 repeat_until_alike(case, sides, results)
-        unnoticed = _leave_one_out(chosen, triggers, results) if args.leave_one_out else []
+        idle = _leave_one_out(chosen if args.leave_one_out else [], triggers, results)
     results.save()
     rows = [
         {
@@ -51,9 +51,9 @@ def run(args: argparse.Namespace) -> int:
         }
         for name, patches in triggers.items()
     ]
-    report = {"emulated": True, "installed": installed, "cases": rows, "unnoticed": unnoticed}
+    report = {"emulated": True, "installed": installed, "cases": rows, **idle}
     emit({**report, "not_checked": found.not_checked}, args.json, _render)
-    return int(bool(unnoticed) or any(row["problems"] for row in rows))
+    return int(bool(idle["unnoticed"]) or any(row["problems"] for row in rows))
 
 
 def _side(name: str, selection: str, installation: Installation) -> Side:
@@ -78,20 +78,25 @@ def _choose(every: Sequence[SweepCase], args: argparse.Namespace) -> list[SweepC
 
 def _leave_one_out(
     chosen: Sequence[SweepCase], triggers: dict[str, list[str]], results: Results
-) -> list[str]:
-    """The patches that no case misses. One that meets the fewest triggers is the likeliest to."""
-    unnoticed = []
-    for patch in sorted({patch for patches in triggers.values() for patch in patches}):
-        side = _side(f"without {patch}", f"-{patch}", find_current())
-        meeting = [case for case in chosen if patch in triggers[case.name]]
-        for case in sorted(meeting, key=lambda c: (len(triggers[c.name]), c.launch.ranks)):
-            if results.of(case.name)["stock"]["verdict"] in FAILURES:
-                sweep([(case, side)], results)
-                if results.of(case.name)[side.name]["verdict"] in FAILURES:
-                    break
-        else:
-            unnoticed.append(patch)
-    return unnoticed
+) -> dict[str, list[str]]:
+    """The patches that no case misses. An overlapped one mends by itself what another mends too."""
+    found: dict[str, list[str]] = {"unnoticed": [], "overlapped": []}
+    failing = [case for case in chosen if results.of(case.name)["stock"]["verdict"] in FAILURES]
+    # A case that meets the fewest triggers is the likeliest to tell.
+    failing.sort(key=lambda case: (len(triggers[case.name]), case.launch.ranks))
+
+    def ends_as(verdicts: Sequence[str], case: SweepCase, side: Side) -> bool:
+        sweep([(case, side)], results)
+        return results.of(case.name)[side.name]["verdict"] in verdicts
+
+    for patch in sorted({patch for case in chosen for patch in triggers[case.name]}):
+        meeting = [case for case in failing if patch in triggers[case.name]]
+        without = _side(f"without {patch}", f"-{patch}", find_current())
+        if not any(ends_as(FAILURES, case, without) for case in meeting):
+            alone = _side(f"only {patch}", patch, find_current())
+            mends = any(ends_as(["right"], case, alone) for case in meeting)
+            found["overlapped" if mends else "unnoticed"].append(patch)
+    return found
 
 
 def _render(report: Report) -> None:
@@ -110,5 +115,7 @@ def _render(report: Report) -> None:
         paragraph(f"{side}: " + ", ".join(f"{counts[v]} {v}" for v in VERDICTS if counts[v]))
     for patch in report["unnoticed"]:
         paragraph(f"FAILED: no case notices when {patch} is left out.")
+    for patch in report["overlapped"]:
+        paragraph(f"No case misses {patch}, as another patch mends the same. Alone it works.")
     paragraph(f"Not checked, as transformers has no model: {', '.join(report['not_checked'])}.")
     paragraph("These runs were emulated on the CPU. Nothing ran on an NPU.")

@@ -99,6 +99,8 @@ def _all_cases(models: Collection[str]) -> Iterator[SweepCase]:
         yield from (SweepCase(_launch(model, row)) for row in rows.splitlines() if row.strip())
     for model, oddity, config, row in _ODD_MODELS:
         yield SweepCase(_launch(model, row, config), oddity)
+    # A spawned worker misses what vllm-ascend patches in its parent, as for this model's layer.
+    yield SweepCase(replace(_launch("llama4_text", _EP2), workers="spawn"), "spawned workers")
     yield SweepCase(FULL_PIPELINE, "a full pipeline on a busy host")
     for model, row in _SIXTEEN_RANKS.items():
         yield SweepCase(replace(_launch(model, _PARTLY_FLOAT), float_layers=[0]), "a float layer")

@@ -31,12 +31,18 @@ def measure(launch: Launch, selection: str) -> Run:
             "verdict": verdict,
             "detail": re.sub(r"(?<![\w.])/\S+|0x\w+", "...", outcome.detail),
         }
+    events = [(rank, each) for rank, all_ in outcome.events.items() for each in all_]
+    collectives = [
+        (rank, e.name, e.ranks, e.on_device) for rank, e in events if e.kind == "collective"
+    ]
+    # Ranks that are both idle and in a pipeline take as many steps as there is time for.
+    is_timed = launch.dp > 1 and launch.pp > 1
     return {
         "verdict": verdict,
         "error": float(f"{outcome.score.error:.2g}")
         if math.isfinite(outcome.score.error)
         else None,
         "exchanges": sorted(outcome.exchanges),
-        "collectives": sum(len(outcome.names("collective", rank)) for rank in outcome.events),
+        "collectives": len(set(collectives) if is_timed else collectives),
         "bits": digest(repr(outcome.answers).encode()),
     }
