@@ -12,7 +12,6 @@ trigger:
   - {models: [dbrx], min_dp: 2}
   - {models: [dbrx], releases: ["0.10.1", "0.10.1.1", "0.10.2", "0.12.0"]}
 upstream: []
-requires: [kv-cache-by-layer-name]
 variants:
   - releases: ["0.9.2", "0.10.0"]
     fix: fix_0_9_2.py

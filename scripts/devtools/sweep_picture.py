@@ -27,12 +27,13 @@ def render(sweeps: Sequence[Sweep]) -> str:
         parts.append(_text(_LEFT - 10, _TOP + _ROW * row + 12, model, "end"))
     for column, sweep in enumerate(sweeps):
         parts += _release(sweep, models, _LEFT + _RELEASE * column)
+    parts.append(_text(_LEFT - 20, legend + 12, "blank: not checked", "end"))
     for number, (verdict, colour) in enumerate(_COLOURS.items()):
         x = _LEFT + 115 * number
         parts += [_box(x, legend, 14, 14, colour), _text(x + 20, legend + 12, verdict, "start")]
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {legend + 28}" '
-        f'width="{width}" font-family="sans-serif" font-size="12">\n'
+        f'width="{width}" height="{legend + 28}" font-family="sans-serif" font-size="12">\n'
         + "\n".join(parts)
         + "\n</svg>\n"
     )

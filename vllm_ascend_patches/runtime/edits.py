@@ -23,6 +23,7 @@ class Edit(NamedTuple):
 class Edits:
     def __init__(self) -> None:
         self.made: list[Edit] = []
+        self.watched: list[Edit] = []  # targets of dormant wrappers, as we found them
         self.passing_through = False  # on an engine that the patches do not cover
         self.aliases: dict[str, list[tuple[object, str]]] = {}
         self._earlier: list[tuple[object, str, object]] = []
@@ -41,8 +42,14 @@ class Edits:
                 self._set(holder, alias, function)
         self.made.append(Edit(patch, override.symbol, function))
 
+    def watch(self, patch: str, module: ModuleType, override: Override) -> None:
+        """Or a wrapper that wakes later could land on another plugin's replacement unnoticed."""
+        found = wrapt.resolve_path(module, override.symbol.partition(":")[2])[2]
+        self.watched.append(Edit(patch, override.symbol, getattr(found, "__func__", found)))
+
     def undo(self) -> None:
         self.made.clear()
+        self.watched.clear()
         while self._earlier:
             owner, name, value = self._earlier.pop()
             if value is _INHERITED:

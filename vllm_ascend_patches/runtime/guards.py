@@ -76,7 +76,7 @@ class Guards:
 
         result = original(worker, *args, **kwargs)
         runner = worker.model_runner
-        fixes = [edit for edit in self._edits.made if edit.patch != NAME]
+        fixes = [edit for edit in (*self._edits.made, *self._edits.watched) if edit.patch != NAME]
         live = [worker, runner, *runner.get_model().modules()]
         if not self._edits.passing_through and (lost := list(displaced(fixes, live))):
             raise InstallError(

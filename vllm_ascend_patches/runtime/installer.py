@@ -28,7 +28,7 @@ class Installer:
                 self._fixes_by_module.setdefault(module, []).append(fix)
         self._loaded: dict[str, list[Override]] = {}
         self._failure: str | None = None
-        self.dormant: list[tuple[str, ModuleType, Override]] = []
+        self._dormant: list[tuple[str, ModuleType, Override]] = []
 
     def start(self) -> None:
         on_wake.append(self._install_woken)
@@ -59,16 +59,17 @@ class Installer:
                 self._install(patch, module, override)
 
     def _install_woken(self) -> None:
-        waiting, self.dormant = self.dormant, []
+        waiting, self._dormant = self._dormant, []
         self._edits.aliases.clear()  # imports since may have made more
         for each in waiting:
             self._install(*each)
 
     def _install(self, patch: str, module: ModuleType, override: Override) -> None:
-        if override.dormant and patch not in awake:
-            self.dormant.append((patch, module, override))
-        else:
-            with self._all_or_none(patch):
+        with self._all_or_none(patch):
+            if override.dormant and patch not in awake:
+                self._edits.watch(patch, module, override)
+                self._dormant.append((patch, module, override))
+            else:
                 self._edits.install(patch, module, override)
 
     @contextlib.contextmanager
@@ -77,7 +78,7 @@ class Installer:
             yield
         except Exception as error:
             self._edits.undo()
-            self.dormant.clear()
+            self._dormant.clear()
             self._failure = self._failure or (
                 f"Could not install {patch} ({type(error).__name__}: {error}). Please report "
                 "this. VLLM_ASCEND_PATCHES can leave patches out, and their faults in."

@@ -29,8 +29,7 @@ class _Process:
 
     def status(self) -> dict[str, str]:
         # Some targets are in models that a server never imports, so the first one counts.
-        applied = {edit.patch for edit in self._edits.made}
-        applied.update(patch for patch, *_ in (self._installer.dormant if self._installer else ()))
+        applied = {edit.patch for edit in (*self._edits.made, *self._edits.watched)}
         return {name: "applied" if name in applied else "pending" for name in self._active}
 
     def _start(self, fixes: list[Fix], disabled: list[str]) -> None:

@@ -138,11 +138,11 @@ def wrap_our_override():
 
 
 @on_0_10_2
-def test_another_plugin_may_wrap_an_override_but_not_replace_it():
-    assert run(replace(GLM, plugin=f"{__name__}:wrap_our_override"), "default").verdict == "right"
-    stopped = run(
-        replace(GLM, tp=1, soc="a2", plugin=f"{__name__}:replace_our_override"), "default"
-    )
+@pytest.mark.parametrize("launch", [replace(GLM, tp=1, soc="a2"), GLM], ids=["dormant", "woken"])
+def test_another_plugin_may_wrap_an_override_but_not_replace_it(launch):
+    wrapped = run(replace(launch, plugin=f"{__name__}:wrap_our_override"), "default")
+    assert wrapped.verdict == "right"
+    stopped = run(replace(launch, plugin=f"{__name__}:replace_our_override"), "default")
     assert not stopped.workers
     assert (
         f"AscendFusedMoE.forward_impl, which {SUM} overrides, is now held by {__name__}"

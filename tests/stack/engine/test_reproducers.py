@@ -20,8 +20,8 @@ NEEDED = make_plan(load_catalog(), find_current(), {"VLLM_ASCEND_PATCHES": "all"
 
 
 def is_headline(decision, number, case):
-    """The first case of each fix, on the last release that the fix serves."""
-    is_last = decision.variant.releases[-1] == metadata.version("vllm")
+    """The first case of each patch, on the last release that needs it."""
+    is_last = decision.patch.variants[-1].releases[-1] == metadata.version("vllm")
     return is_last and not number and case.launch.ranks <= 4
 
 
