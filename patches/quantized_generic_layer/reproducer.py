@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from vllm_ascend_patches.verify.case import Case, Launch
 
-_SPLIT = Launch("mixtral", tp=2, expert_parallel=True, w8a8=True)
+_SPLIT = Launch("qwen2_moe", tp=2, expert_parallel=True, w8a8=True)
 _GRAPH = Launch("qwen3_moe", eager=False, w8a8=True)
 
 CASES = [

@@ -24,7 +24,7 @@ class Guards:
         functions: dict[str, Function] = {
             f"{_WORKER}.__init__": self._pass_through_if_uncovered,
             f"{_V0_WORKER}.__init__": self._pass_through_if_uncovered,
-            "vllm.distributed.parallel_state:GroupCoordinator.__init__": self._compare_ranks,
+            "vllm.distributed.parallel_state:init_world_group": self._compare_ranks,
             f"{_WORKER}.load_model": self._read_back,
         }
         return [Override(symbol, "guards", function) for symbol, function in functions.items()]
@@ -45,15 +45,15 @@ class Guards:
             log.warning(f"{engine} not covered: this worker runs unpatched.")
         original(worker, vllm_config, *args, **kwargs)
 
-    def _compare_ranks(self, original: Function, group: Any, *args: Any, **kwargs: Any) -> None:
-        world = kwargs["group_ranks"][0] if kwargs.get("group_name") == "world" else ()
-        if self._edits.passing_through or len(world) < 2:
-            original(group, *args, **kwargs)
-            return
+    def _compare_ranks(
+        self, original: Function, world: list[int], *args: Any, **kwargs: Any
+    ) -> Any:
+        if self._edits.passing_through or len(world) == 1:
+            return original(world, *args, **kwargs)
         from vllm_ascend_patches.runtime import ranks
 
         self._try(ranks.publish, self._plan)
-        original(group, *args, **kwargs)  # returns once every rank has got this far
+        group = original(world, *args, **kwargs)  # returns once every rank has got this far
         if others := self._try(ranks.differing, self._plan, world):
             message = (
                 f"The ranks are not patched alike: rank {group.rank} has {self._plan}, "
@@ -63,6 +63,7 @@ class Guards:
             if not self._model_config or ranks.has_experts(self._model_config.hf_config.to_dict()):
                 raise InstallError(message)
             log.warning(f"{message} This model has no experts, so it runs all the same.")
+        return group
 
     def _try(self, step: Function, *args: Any) -> Any:
         try:

@@ -2,6 +2,7 @@
 
 import gc
 import os
+from pathlib import Path
 
 import psutil
 import torch
@@ -35,7 +36,9 @@ class Driver:
         self.experts = self.updator.global_expert_num
         self.steps, self.error = 0, 0.0
         self.random = torch.Generator().manual_seed(get_dp_group().rank_in_group)
-        self.checkpoint = load_file("model-dequantized/model.safetensors")
+        self.checkpoint = load_file(
+            Path("model").resolve().with_name("reference") / "model.safetensors"
+        )
         for layer, held in zip(self.layers, held_experts(worker)):
             for slot, expert in enumerate(held):
                 # No operator reads the offsets, so they can tell which expert they belong to.

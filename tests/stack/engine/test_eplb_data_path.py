@@ -113,11 +113,16 @@ def test_every_function_of_the_shim_runs_in_the_engine():
         outcome = run_right(rebalancing(launch, init_redundancy_expert=2))
         ran.update(map(tuple, outcome.workers_after[0]["probe"]))
         operators.update(outcome.names("operator"))
+    # The fused router cannot leave sigmoid weights as they are.
+    rule = {"norm_topk_prob": False}
+    outcome = run_right(Launch("glm4_moe", config=rule, probe=probe, requests=[REQUESTS[:1]]))
+    ran.update(map(tuple, outcome.workers_after[0]["probe"]))
     defined = {
         (path.name, node.lineno)
         for path in SHIM.glob("*.py")
         for node in ast.walk(ast.parse(path.read_text()))
-        if isinstance(node, ast.FunctionDef)
+        # That one runs on 0.10.1, in the reproducer of quantized-generic-layer.
+        if isinstance(node, ast.FunctionDef) and node.name != "quantize"
     }
     assert len(defined) > 4
     assert defined <= ran

@@ -20,9 +20,9 @@ NEEDED = make_plan(load_catalog(), find_current(), {"VLLM_ASCEND_PATCHES": "all"
 
 
 def is_headline(decision, number, case):
-    """The first case of each patch, on the last release that needs it."""
-    is_last = decision.patch.variants[-1].releases[-1] == metadata.version("vllm")
-    return is_last and not number and case.launch.ranks <= 4
+    """The first case of each patch, on one release. The older ones start faster."""
+    is_chosen = decision.patch.variants[0].releases[-1] == metadata.version("vllm")
+    return is_chosen and not number and case.launch.ranks <= 4
 
 
 @pytest.mark.parametrize(
