@@ -101,7 +101,7 @@ def traced_by_torch_compile(patch):
         torch.compiler.reset()
         target = live(symbol)
         with pytest.raises(Exception, match="far enough"):
-            torch.compile(lambda: target(), backend="eager", fullgraph=True)()  # noqa: B023, PLW0108
+            torch.compile(lambda: target(None), backend="eager", fullgraph=True)()  # noqa: B023
         reached.append(entered.pop() is overrides_of(symbol)[0][1])
     return reached
 

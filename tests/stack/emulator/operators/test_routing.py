@@ -246,11 +246,11 @@ BROKEN_RULES = {
     "group_list must have shape": lambda: matmul(X, WEIGHT, [1, 1, 2]),
     "weight must be torch.float32": lambda: matmul(X, WEIGHT.half(), [1, 2]),
     "group_type must be given": lambda: matmul(X, WEIGHT, [1, 2], group_type=None),
+    "need antiquant_scale": lambda: matmul(X, WEIGHT.char(), [1, 2]),
 }
 UNMODELLED = {
     "smoothing": lambda: route(X, IDS, quant_mode=1, scale=X),
     "drop_pad_mode": lambda: route(X, IDS, drop_pad_mode=1),
-    "quantized weights": lambda: matmul(X, WEIGHT.char(), [1, 2]),
     "antiquant_scale": lambda: matmul(X, WEIGHT, [1, 2], antiquant_scale=[torch.ones(2)]),
     "finished": lambda: torch_npu.npu_moe_gating_top_k_softmax(X, torch.zeros(2).bool(), 2),
 }
