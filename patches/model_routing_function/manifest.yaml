@@ -21,13 +21,19 @@ variants:
       - vllm.model_executor.layers.fused_moe.layer:FusedMoE.forward_impl
     witnesses:
       - vllm_ascend.ops.fused_moe:select_experts
-  - releases: ["0.10.1", "0.10.1.1", "0.10.2"]
+  - releases: ["0.10.1", "0.10.1.1"]
     fix: fix_0_10_1.py
     wraps:
       - vllm_ascend.ops.common_fused_moe:AscendFusedMoE.__init__
       - vllm_ascend.ops.common_fused_moe:AscendFusedMoE.forward_impl
     witnesses:
       - vllm_ascend.ops.layers.experts_selector:_native_select_experts
+  - releases: ["0.10.2"]
+    fix: fix_0_10_1.py
+    wraps:
+      - vllm_ascend.ops.common_fused_moe:AscendFusedMoE.__init__
+      - vllm_ascend.ops.common_fused_moe:AscendFusedMoE.forward_impl
+    witnesses:
       - vllm_ascend.ops.moe.experts_selector:_native_select_experts
   - releases: ["0.12.0"]
     fix: fix_0_12_0.py
