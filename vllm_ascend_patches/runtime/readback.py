@@ -91,7 +91,10 @@ def _with_items(value: Any) -> list[object]:
 
 
 def _describe(holder: object) -> str:
-    function = getattr(holder, "__func__", holder)
+    function: Any = getattr(holder, "__func__", holder)
+    # A wrapper of ours that woke later may stand around it.
+    while getattr(function, "__globals__", {}).get("__name__") == Edit.__module__:
+        holder = function = function.__wrapped__
     if not isinstance(function, FunctionType):
         return f"a {type(holder).__module__}.{type(holder).__qualname__}"
     code = function.__code__  # its other names may be copies of ours
