@@ -56,7 +56,7 @@ def serve_rank(
     sys.stdout = sys.stderr = os.fdopen(log, "w", buffering=1)
     for handler in logging.getLogger("vllm").handlers:
         if isinstance(handler, logging.StreamHandler):
-            handler.setStream(sys.stdout)
+            handler.stream = sys.stdout  # setStream would flush the old one, which may be closed
     faulthandler.enable()
     gc.set_threshold(50_000)  # collecting takes a tenth of so short a life
     os.environ.update(variables)

@@ -37,13 +37,15 @@ def spoil_an_operator(worker):
 
     if not vars(worker).setdefault("is_spoilt", False):
         real, worker.is_spoilt = torch_npu.npu_swiglu, True
-        torch_npu.npu_swiglu = lambda rows: 1.1 * real(rows)
+        torch_npu.npu_swiglu = lambda *args, **kwargs: 1.1 * real(*args, **kwargs)
     return shadow.probe(worker)
 
 
 def test_an_operator_that_differs_is_found():
     launch = replace(device.OPERATOR_LAUNCHES[0], probe=f"{__name__}:spoil_an_operator")
-    operators = run(launch, "default").workers_after[0]["probe"]["operators"]
+    outcome = run(launch, "default")
+    assert outcome.workers_after, outcome.detail
+    operators = outcome.workers_after[0]["probe"]["operators"]
     assert [name for name, each in operators.items() if each["error"] > 0.02] == ["npu_swiglu"]
 
 
