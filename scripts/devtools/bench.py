@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -13,10 +14,14 @@ from devtools.workspace import clean_environment, run
 _PARTS = ("startup", "step", "counts", "scaling")
 
 
-def _seconds(program: Path, *words: str) -> float:
+def _seconds(program: Path, *words: str, status: int = 0) -> float:
     def once() -> float:
         started = time.perf_counter()
-        subprocess.run([program, *words], env=clean_environment(), capture_output=True, check=False)
+        result = subprocess.run(
+            [program, *words], env=clean_environment(), capture_output=True, check=False
+        )
+        if result.returncode != status or result.stderr:
+            sys.exit(f"{words[0]} ended with status {result.returncode}: {result.stderr.decode()}")
         return time.perf_counter() - started
 
     return min(once() for _ in range(5))
@@ -34,7 +39,8 @@ def main() -> None:
         programs = stack.location(release) / "bin"
         ours = programs / "vllm-ascend-patches"
         if "startup" in parts:
-            audit = _seconds(ours, "audit", "--soc=a3", "vllm", "serve", "model", "-tp=8")
+            launch = ("vllm", "serve", "absent-model", "-tp=8")  # so the verdict is "unknown"
+            audit = _seconds(ours, "audit", "--soc=a3", *launch, status=1)
             print(
                 f"\n== vLLM {release}: list {_seconds(ours, 'list'):.2f} s, audit {audit:.2f} s",
                 flush=True,

@@ -66,12 +66,11 @@ def _change_config(folder: Path, **changes: Any) -> None:
 
 
 def write_checkpoint(
-    model_type: str, folder: Path, zeroed: str = "", bias_offset: float = 0, **overrides: Any
+    model_type: str, folder: Path, bias_offset: float = 0, **overrides: Any
 ) -> None:
     """Save a float32 model and a tokenizer in which token `n` is the word `tn`.
 
-    Weights with `zeroed` in their name are zero, and `bias_offset` is added to routing biases.
-    `overrides` change the model's configuration.
+    `bias_offset` is added to routing biases. `overrides` change the model's configuration.
     """
     config = AutoConfig.for_model(model_type, **{**COMMON, **MODELS[model_type], **overrides})
     model = AutoModelForCausalLM.from_config(config)
@@ -82,8 +81,6 @@ def write_checkpoint(
     }
     for name, tensor in sorted(state.items()):
         tensor.copy_(_weights(name, tensor.shape, generator))
-        if zeroed and zeroed in name:
-            tensor.zero_()
         if model_type in NORMS_ADD_ONE and "norm" in name and "linear_attn" not in name:
             tensor.sub_(1)
         if name.endswith("correction_bias"):
