@@ -6,6 +6,7 @@ import functools
 import os
 import sys
 
+from vllm_ascend_patches import variables
 from vllm_ascend_patches.errors import InputError, InstallError, PatchesError
 
 __all__ = ["InputError", "InstallError", "PatchesError", "__version__", "apply", "status"]
@@ -17,14 +18,12 @@ def apply() -> None:
 
     Raises a `PatchesError` where a server would refuse to start.
     """
-    from vllm_ascend_patches.plan import selection
-
     # Ray workers get only the variables that vLLM knows of. The kill switch must reach them too.
     known = getattr(sys.modules.get("vllm.envs"), "environment_variables", {})
-    for name in (selection.VARIABLE, selection.STRICT_VARIABLE):
+    for name in (variables.VARIABLE, variables.STRICT_VARIABLE):
         if name in os.environ:
             known[name] = functools.partial(os.environ.get, name)
-    if not selection.is_switched_off(os.environ):
+    if not variables.is_switched_off(os.environ):
         from vllm_ascend_patches.runtime.startup import this_process
 
         this_process.apply()

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vllm_ascend_patches import InputError
-from vllm_ascend_patches.plan.selection import is_strict, is_switched_off, select
+from vllm_ascend_patches.plan.selection import select
+from vllm_ascend_patches.variables import is_strict, is_switched_off
 
 NEEDS = {
     "eplb-maps": set(),

@@ -10,7 +10,7 @@ from typing import Callable, Union
 
 from vllm_ascend_patches.cli.output import Report, paragraph, table
 from vllm_ascend_patches.plan.diagnosis import Decision, State
-from vllm_ascend_patches.plan.selection import VARIABLE
+from vllm_ascend_patches.variables import VARIABLE
 from vllm_ascend_patches.verify.case import Case
 
 Fit = Callable[[Case], Union[Case, str]]  # the case as it can run here, or why it cannot

@@ -14,12 +14,12 @@ from vllm_ascend_patches.plan.catalog import load_catalog
 from vllm_ascend_patches.plan.diagnosis import State
 from vllm_ascend_patches.plan.installation import Installation, find_current
 from vllm_ascend_patches.plan.planner import make_plan
-from vllm_ascend_patches.plan.selection import VARIABLE
 from vllm_ascend_patches.sweep import architectures
 from vllm_ascend_patches.sweep.cases import SweepCase, cases
 from vllm_ascend_patches.sweep.driver import Side, repeat_until_alike, sweep
 from vllm_ascend_patches.sweep.exposure import triggered
 from vllm_ascend_patches.sweep.results import FAILURES, VERDICTS, Results, problems
+from vllm_ascend_patches.variables import VARIABLE
 
 
 def run(args: argparse.Namespace) -> int:

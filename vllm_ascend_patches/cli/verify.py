@@ -15,7 +15,8 @@ from vllm_ascend_patches.plan.catalog import load_catalog
 from vllm_ascend_patches.plan.diagnosis import State
 from vllm_ascend_patches.plan.installation import find_current
 from vllm_ascend_patches.plan.planner import make_plan
-from vllm_ascend_patches.plan.selection import STRICT_VARIABLE, VARIABLE, find_id
+from vllm_ascend_patches.plan.selection import find_id
+from vllm_ascend_patches.variables import STRICT_VARIABLE, VARIABLE
 from vllm_ascend_patches.verify.hardware import find_devices
 
 

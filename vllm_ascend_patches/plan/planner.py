@@ -9,16 +9,10 @@ from vllm_ascend_patches.plan.catalog import Catalog
 from vllm_ascend_patches.plan.diagnosis import Decision, State, diagnose
 from vllm_ascend_patches.plan.installation import Installation
 from vllm_ascend_patches.plan.matrix import Release, identify, wrong_pair
-from vllm_ascend_patches.plan.selection import (
-    STRICT_VARIABLE,
-    VARIABLE,
-    Selection,
-    is_strict,
-    is_switched_off,
-    select,
-)
+from vllm_ascend_patches.plan.selection import Selection, select
 from vllm_ascend_patches.plan.shortcut import Fix, plan_digest
 from vllm_ascend_patches.plan.sources import Sources
+from vllm_ascend_patches.variables import STRICT_VARIABLE, VARIABLE, is_strict, is_switched_off
 
 
 class Plan(NamedTuple):

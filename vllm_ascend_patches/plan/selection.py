@@ -1,4 +1,4 @@
-"""The grammar of VLLM_ASCEND_PATCHES. The kill switch loads this, so: standard library only."""
+"""The grammar of VLLM_ASCEND_PATCHES."""
 
 from __future__ import annotations
 
@@ -8,37 +8,15 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from vllm_ascend_patches.errors import InputError
+from vllm_ascend_patches.variables import VARIABLE, words
 
-VARIABLE = "VLLM_ASCEND_PATCHES"
-STRICT_VARIABLE = "VLLM_ASCEND_PATCHES_STRICT"
 MOST_CHARACTERS = 16384
-# Quotes come from env files; curly quotes, long dashes and invisible marks from pasted text.
-_TYPING = {
-    **dict.fromkeys(map(ord, "'\"`\u2018\u2019\u201c\u201d\u200b\ufeff"), ""),
-    **dict.fromkeys(map(ord, "_\u2010\u2011\u2013\u2212"), "-"),
-    ord("\uff0c"): ",",
-}
 
 
 class Selection(NamedTuple):
     chosen: frozenset[str]
     named: frozenset[str]  # chosen by their own id
     dropped: Mapping[str, str]  # left out, because this patch that they need was removed
-
-
-def words(text: str) -> list[str]:
-    return re.findall(r"[^,\s]+", text.translate(_TYPING).lower())
-
-
-def is_switched_off(environment: Mapping[str, str]) -> bool:
-    return words(environment.get(VARIABLE, "")) == ["none"]
-
-
-def is_strict(environment: Mapping[str, str]) -> bool:
-    value = " ".join(words(environment.get(STRICT_VARIABLE, "")))
-    if value not in ("", "0", "false", "no", "off", "1", "true", "yes", "on"):
-        raise InputError(f"{STRICT_VARIABLE} is {value[:80]!r}. Set it to 1 or 0.")
-    return value in ("1", "true", "yes", "on")
 
 
 def find_id(typed: str, ids: Collection[str]) -> str:

@@ -12,7 +12,7 @@ import os
 from collections.abc import Iterable, Mapping
 
 from vllm_ascend_patches.plan.files import digest, read_bytes
-from vllm_ascend_patches.plan.selection import VARIABLE, is_strict, words
+from vllm_ascend_patches.variables import VARIABLE, is_strict, words
 
 # Not pathlib, whose joins would take longer than the reads.
 PACKAGE = os.path.dirname(os.path.dirname(__file__))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import sys
+from collections.abc import Iterator
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -80,11 +81,14 @@ class Edits:
 def _names_of(home: ModuleType, name: str) -> list[tuple[object, str]]:
     """A function's own name, and every alias that a `from home import name` has made."""
     function = getattr(home, name)
-    # Searching every module is slow, so the search widens only while references are missing.
+    # Searching every module is slow, so the search goes on only while references are missing.
     references = sys.getrefcount(function) - 2  # less the variable and the argument
     found: list[tuple[object, str]] = [(home, name)]
-    if len(found) != references:
-        found = [(module, name) for module, ns in _namespaces("vllm") if ns.get(name) is function]
+    for module, namespace in _namespaces("vllm") if references > 1 else ():
+        if module is not home and namespace.get(name) is function:
+            found.append((module, name))
+        if len(found) == references:
+            break
     if len(found) != references:
         found = [
             (module, alias)
@@ -95,10 +99,9 @@ def _names_of(home: ModuleType, name: str) -> list[tuple[object, str]]:
     return found
 
 
-def _namespaces(prefix: str) -> list[tuple[object, dict[str, object]]]:
-    return [
-        # Lazy modules import on any ordinary attribute access.
-        (module, object.__getattribute__(module, "__dict__"))
-        for module_name, module in list(sys.modules.items())
-        if module_name.startswith(prefix) and issubclass(type(module), ModuleType)
-    ]
+def _namespaces(prefix: str) -> Iterator[tuple[object, dict[str, object]]]:
+    """The newest first: a module that imports a name ends its import after that name's home."""
+    for name in reversed(list(sys.modules)):
+        if name.startswith(prefix) and issubclass(type(found := sys.modules.get(name)), ModuleType):
+            # Lazy modules import on any ordinary attribute access.
+            yield found, object.__getattribute__(found, "__dict__")

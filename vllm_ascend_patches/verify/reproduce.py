@@ -11,7 +11,7 @@ from vllm_ascend_patches.plan.catalog import load_catalog
 from vllm_ascend_patches.plan.diagnosis import Decision
 from vllm_ascend_patches.plan.installation import find_current
 from vllm_ascend_patches.plan.planner import make_plan
-from vllm_ascend_patches.plan.selection import VARIABLE
+from vllm_ascend_patches.variables import VARIABLE
 from vllm_ascend_patches.verify.case import Case
 from vllm_ascend_patches.verify.outcome import Outcome
 from vllm_ascend_patches.verify.runner import run

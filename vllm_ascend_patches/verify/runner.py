@@ -20,7 +20,7 @@ import torch
 
 from vllm_ascend_patches.emulator import launch as emulator
 from vllm_ascend_patches.emulator.meter import read_trace
-from vllm_ascend_patches.plan.selection import VARIABLE
+from vllm_ascend_patches.variables import VARIABLE
 from vllm_ascend_patches.verify.case import TOLERANCE, Launch
 from vllm_ascend_patches.verify.checkpoints import checkpoint_for
 from vllm_ascend_patches.verify.outcome import Outcome, Trace, explain_failure, score

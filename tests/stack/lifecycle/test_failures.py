@@ -96,6 +96,4 @@ def test_the_kill_switch_loads_neither_wrapt_nor_a_manifest(fork):
         importlib.import_module("vllm_ascend_patches.plugin").register()
         return set(sys.modules) - before
 
-    assert fork(scenario) == {
-        f"vllm_ascend_patches.{name}" for name in ("plugin", "plan", "plan.selection")
-    }
+    assert fork(scenario) == {"vllm_ascend_patches.plugin"}
