@@ -8,6 +8,7 @@ CASES = [
     Case(
         Launch("dbrx", dtype="float16"),
         "crash",
+        "no attribute '(moe_comm_method|topk_softmax)'",
         releases=["0.10.1.1", "0.10.2", "0.12.0"],
         hidden=True,
     ),

@@ -10,5 +10,6 @@ CASES = [
             requests=[[Request(5), Request(11)], [Request(7, new_tokens=3)]],
         ),
         "hang",
+        "broadcast.*all_gather|all_gather.*broadcast",
     )
 ]

@@ -12,6 +12,7 @@ CASES = [
     Case(
         replace(_TWO, config={"n_routed_experts": 15}),
         fails_as="crash",
+        saying="invalid for input of size 15",
         releases=["0.9.2", "0.10.0", "0.10.1.1", "0.10.2"],
     ),
 ]

@@ -9,6 +9,7 @@ _STAGES = Launch("deepseek_v3", soc="a3", expert_parallel=True, pp=2, dtype="flo
 _WITH_DP = replace(
     _STAGES, model="mixtral", requests=[[Request(5), Request(11)], [Request(7, new_tokens=3)]]
 )
+_SIXTEEN = Launch("deepseek_v3", dtype="float16", requests=[[Request(5, 2)]] * 16, quick=True)
 
 
 def check_members(worker: Any) -> None:
@@ -27,6 +28,13 @@ CASES = [
         saying="MC2 would send",
         releases=["0.10.0", "0.10.1.1"],
     ),
-    Case(replace(_STAGES, tp=2), "crash", releases=["0.9.2"]),
-    Case(_WITH_DP, "hang", releases=["0.10.2", "0.12.0"], hidden=True),
+    Case(replace(_STAGES, tp=2), "crash", "inconsistent with step sign", releases=["0.9.2"]),
+    Case(_SIXTEEN, "crash", "has no len", releases=["0.9.2"], hidden=True),
+    Case(
+        replace(_WITH_DP, answer_within=15),
+        "hang",
+        "no answer",
+        releases=["0.10.2", "0.12.0"],
+        hidden=True,
+    ),
 ]

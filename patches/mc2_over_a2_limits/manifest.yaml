@@ -12,6 +12,8 @@ trigger:
      [over-24-experts-a-rank]}
   - {releases: ["0.10.1", "0.10.1.1", "0.10.2"], soc: a2, expert_parallel: true, min_ranks: 16,
      without: [custom-layer], traits: [long-batches]}
+  - {releases: ["0.12.0"], soc: a2, expert_parallel: true, min_ranks: 16, max_tp: 1,
+     traits: [long-batches]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/3411
   - https://github.com/vllm-project/vllm-ascend/pull/7364

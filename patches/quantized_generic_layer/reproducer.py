@@ -9,6 +9,6 @@ _GRAPH = Launch("qwen3_moe", eager=False, w8a8=True)
 
 CASES = [
     Case(_SPLIT, hidden=True),
-    Case(_GRAPH, "crash", releases=["0.10.1.1"]),
-    Case(replace(_GRAPH, float_layers=[0]), "crash", releases=["0.10.0"]),
+    Case(_GRAPH, "crash", "float rows on int8 weights", releases=["0.10.1.1"]),
+    Case(replace(_GRAPH, float_layers=[0]), "crash", "no attribute 'moe'", releases=["0.10.0"]),
 ]

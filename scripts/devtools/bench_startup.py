@@ -17,6 +17,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from importlib import metadata
 from pathlib import Path
 from typing import Callable
 
@@ -26,7 +27,6 @@ from vllm_ascend_patches.plan.installation import find_current
 from vllm_ascend_patches.plan.shortcut import PLANS
 
 SAMPLES = 3
-_WORKER_IMPORTS = ("vllm.entrypoints.llm", "vllm_ascend.worker.worker_v1", "vllm_ascend.ops")
 _PASS_THROUGH = "override{} = wraps({!r})(lambda original, *a, **k: original(*a, **k))\n"
 
 
@@ -41,6 +41,15 @@ def _cost(work: Callable[[], object]) -> tuple[float, float]:
     return 1000 * (time.perf_counter() - started), _private_megabytes() - memory
 
 
+def _start_as_stock() -> None:
+    importlib.import_module("vllm.entrypoints.llm")
+    for plugin in metadata.distribution("vllm-ascend").entry_points:
+        if plugin.group == "vllm.general_plugins":
+            plugin.load()()
+    importlib.import_module("vllm_ascend.worker.worker_v1")
+    importlib.import_module("vllm_ascend.ops")
+
+
 def _load_plugin(selection: str) -> tuple[float, float]:
     os.environ["VLLM_ASCEND_PATCHES"] = selection
     # The emulator has imported the package's top; a server has not.
@@ -50,7 +59,7 @@ def _load_plugin(selection: str) -> tuple[float, float]:
 
 
 def _sample(larger_package: str | None) -> dict[str, tuple[float, float]]:
-    stock = _cost(lambda: list(map(importlib.import_module, _WORKER_IMPORTS)))
+    stock = _cost(_start_as_stock)
     if larger_package:
         sys.path.insert(0, larger_package)
         return {"added by 10 x the patches": _load_plugin("default")}

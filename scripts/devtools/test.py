@@ -15,7 +15,6 @@ from devtools.workspace import CACHE, REPO, TOOLS, clean_environment, say
 from vllm_ascend_patches.emulator.launch import environment
 
 _TYPED_AGAINST = "0.10.2"  # the stack whose torch mypy reads
-_SAME_AS_ANOTHER = "0.10.1"  # 0.10.1.1 has the same MoE code, so this one runs only when named
 
 
 def _lint() -> Iterator[Check]:
@@ -64,8 +63,7 @@ def main() -> int:
     args = parser.parse_args(sys.argv[1:split])
     if unknown := set(args.parts) - set(known):
         parser.error(f"there is no part {min(unknown)!r}; the parts are {', '.join(known)}")
-    left_out = {_SAME_AS_ANOTHER, *(("lint", "demo") if args.slow else ())}
-    parts = args.parts or [part for part in known if part not in left_out]
+    parts = args.parts or ["unit", *stack.chosen(parser, ()), *["lint", "demo"] * (not args.slow)]
 
     started = time.monotonic()
     stack.build([r for r in pins if r in parts or (r == _TYPED_AGAINST and "lint" in parts)])

@@ -9,6 +9,7 @@ from vllm_ascend_patches.errors import UnsupportedLaunchError
 from vllm_ascend_patches.plan.files import digest
 from vllm_ascend_patches.sweep.results import Run
 from vllm_ascend_patches.verify.case import Launch
+from vllm_ascend_patches.verify.hardware import anonymous
 from vllm_ascend_patches.verify.runner import run
 
 # An exception is a refusal only if it comes at start-up, and gives a reason and a way out.
@@ -26,11 +27,8 @@ def measure(launch: Launch, selection: str) -> Run:
     if verdict == "crash" and not outcome.workers and _REFUSALS.search(outcome.detail):
         verdict = "refused"
     if not outcome.score:
-        # Without this machine's paths and addresses, as results get published.
-        return {
-            "verdict": verdict,
-            "detail": re.sub(r"(?<![\w.])/\S+|0x\w+", "...", outcome.detail),
-        }
+        # Results get published, and compared from run to run.
+        return {"verdict": verdict, "detail": re.sub(r"0x\w+", "...", anonymous(outcome.detail))}
     events = [(rank, each) for rank, all_ in outcome.events.items() for each in all_]
     collectives = [
         (rank, e.name, e.ranks, e.on_device) for rank, e in events if e.kind == "collective"

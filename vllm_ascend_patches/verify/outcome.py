@@ -15,7 +15,9 @@ from vllm_ascend_patches.verify.rank import Answer
 
 Trace = Mapping[int, Sequence[Event]]  # by global rank
 _FIRST_EXCEPTION = re.compile(
-    r"Traceback \(most.*?[\n\]\)] ?([\w.]*(?:Error|Exception|NotEmulated)(?:: [^\n]*|(?=\n)))", re.S
+    r"Traceback \(most.*?[\n\]\)] ?"
+    r"([\w.]*(?:Error|Exception|NotEmulated|\.exc\.\w+)(?:: [^\n]*|(?=\n)))",
+    re.S,
 )
 
 

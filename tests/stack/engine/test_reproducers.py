@@ -52,6 +52,11 @@ def test_every_patch_has_a_case_in_a_type_that_hardware_takes(decision):
     assert any(case.launch.dtype != "float32" for case in cases_for(decision))
 
 
+@pytest.mark.parametrize("decision", NEEDED, ids=lambda each: each.patch.id)
+def test_every_crash_and_hang_states_its_message(decision):
+    assert all(case.saying or case.fails_as == "wrong-output" for case in cases_for(decision))
+
+
 @pytest.mark.stacks("0.10.2")
 def test_a_case_that_is_right_on_stock_fails():
     trial = next(try_case("shared-expert-tp-sum", Case(Launch("glm4_moe"))))
