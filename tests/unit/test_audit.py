@@ -214,6 +214,14 @@ def test_the_routing_bias_is_read_from_the_weights(audit, tmp_path, value, is_me
     (tmp_path / "glm/model.safetensors").write_bytes(struct.pack("<Q", len(header)) + header + data)
     faults = audit("vllm serve glm", "0.12.0")["faults"]
     assert [each["certain"] for each in faults] == [True] * is_met
+    # With an index, only the files that it names for a bias are opened.
+    homes = {
+        "gate.weight": "other.safetensors",
+        "gate.e_score_correction_bias": "model.safetensors",
+    }
+    (tmp_path / "glm/other.safetensors").write_bytes(b"")
+    (tmp_path / "glm/model.safetensors.index.json").write_text(json.dumps({"weight_map": homes}))
+    assert audit("vllm serve glm", "0.12.0")["faults"] == faults
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import struct
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -14,7 +15,8 @@ from vllm_ascend_patches.plan.files import read_bytes
 
 DESCRIPTION = "quant_model_description.json"
 _MOST_BYTES = 256 * 2**20  # DeepSeek-V3's description has about 15 MB
-_BIAS = "e_score_correction_bias"
+# Its entry in an index or a header. Parsing the 100,000 others would take most of audit's time.
+_BIAS = re.compile(rb'e_score_correction_bias"\s*:\s*("[^"]*"|\{[^}]*\})')
 
 
 class Checkpoint:
@@ -36,8 +38,8 @@ class Checkpoint:
         files = sorted(self._file("").glob("*.safetensors"))
         try:
             for index in self._file("").glob("*.safetensors.index.json"):
-                homes = self._json(index.name)["weight_map"]
-                files = sorted({self._file(homes[name]) for name in homes if name.endswith(_BIAS)})
+                homes = _bias_entries(read_bytes(index, _MOST_BYTES))
+                files = sorted(set(map(self._file, homes)))
             return max(abs(value) for file in files for value in _biases(file))
         except (OSError, ValueError, LookupError, TypeError, struct.error) as error:
             raise Unknown(f"the weights of {self._name}, for its routing bias") from error
@@ -77,15 +79,18 @@ def _find(name: str, environment: Mapping[str, str]) -> Path | None:
     return next((each for each in candidates if os.path.isfile(each / "config.json")), None)
 
 
+def _bias_entries(table: bytes) -> list[Any]:
+    return [json.loads(entry) for entry in _BIAS.findall(table)]
+
+
 def _biases(file: Path) -> Iterator[float]:
     with file.open("rb") as stream:
         (length,) = struct.unpack("<Q", stream.read(8))
-        for name, tensor in json.loads(stream.read(min(length, _MOST_BYTES))).items():
-            if name.endswith(_BIAS):
-                start, end = tensor["data_offsets"]
-                stream.seek(8 + length + start)
-                data = stream.read(min(end - start, 2**16))
-                if tensor["dtype"] == "BF16":  # the upper half of a float32
-                    data = b"".join(b"\0\0" + data[n : n + 2] for n in range(0, len(data), 2))
-                code = {"F32": "<f", "BF16": "<f", "F16": "<e"}[tensor["dtype"]]
-                yield from (value for (value,) in struct.iter_unpack(code, data))
+        for tensor in _bias_entries(stream.read(min(length, _MOST_BYTES))):
+            start, end = tensor["data_offsets"]
+            stream.seek(8 + length + start)
+            data = stream.read(min(end - start, 2**16))
+            if tensor["dtype"] == "BF16":  # the upper half of a float32
+                data = b"".join(b"\0\0" + data[n : n + 2] for n in range(0, len(data), 2))
+            code = {"F32": "<f", "BF16": "<f", "F16": "<e"}[tensor["dtype"]]
+            yield from (value for (value,) in struct.iter_unpack(code, data))
