@@ -3,28 +3,12 @@
 from __future__ import annotations
 
 import argparse
-import subprocess
-import sys
-import time
 from pathlib import Path
 
-from devtools import bench_counts, stack
-from devtools.workspace import clean_environment, run
+from devtools import bench_commands, bench_counts, stack
+from devtools.workspace import run
 
-_PARTS = ("startup", "step", "counts", "scaling")
-
-
-def _seconds(program: Path, *words: str, status: int = 0) -> float:
-    def once() -> float:
-        started = time.perf_counter()
-        result = subprocess.run(
-            [program, *words], env=clean_environment(), capture_output=True, check=False
-        )
-        if result.returncode != status or result.stderr:
-            sys.exit(f"{words[0]} ended with status {result.returncode}: {result.stderr.decode()}")
-        return time.perf_counter() - started
-
-    return min(once() for _ in range(5))
+_PARTS = ("commands", "startup", "step", "counts", "scaling")
 
 
 def main() -> None:
@@ -38,14 +22,11 @@ def main() -> None:
         stack.install_checkout(release)
         programs = stack.location(release) / "bin"
         ours = programs / "vllm-ascend-patches"
-        if "startup" in parts:
-            launch = ("vllm", "serve", "absent-model", "-tp=8")  # so the verdict is "unknown"
-            audit = _seconds(ours, "audit", "--soc=a3", *launch, status=1)
-            print(
-                f"\n== vLLM {release}: list {_seconds(ours, 'list'):.2f} s, audit {audit:.2f} s",
-                flush=True,
-            )
-        for part in filter(parts.__contains__, _PARTS[:2]):
+        if set(parts) & set(_PARTS[:3]):
+            print(f"\n== vLLM {release}", flush=True)
+        if "commands" in parts:
+            bench_commands.print_times(ours)
+        for part in filter(parts.__contains__, ("startup", "step")):
             script = Path(__file__).with_name(f"bench_{part}.py")
             run(ours, "emulate", "--", programs / "python", "-P", script)
     if "counts" in parts:

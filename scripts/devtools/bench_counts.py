@@ -4,66 +4,76 @@ from __future__ import annotations
 
 import json
 import subprocess
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from devtools import stack
-from devtools.bench_scenarios import scenarios
-from devtools.workspace import clean_environment
+from devtools.bench_scenarios import Scenario, scenarios
+from devtools.workspace import REPO, clean_environment
 from vllm_ascend_patches.emulator.launch import environment
 
-_COLUMNS = ("verdict", "collectives", "bytes", "operators", "host_reads", "peak_kb")
+Counts = Mapping[str, int]
 
-
-class _Row(NamedTuple):
-    patch: str
-    ranks: int
-    side: str
-    release: str
-
-    @property
-    def job(self) -> str:
-        return f"{self.patch}:{self.ranks}:{'default' if self.side == 'ours' else 'none'}"
+_COLUMNS = {
+    "Collectives": "collective",
+    "Host reads": "host-read",
+    "Operators": "operator",
+    "Bytes sent": "bytes",
+    "Peak kB": "peak kB",
+}
+_SPLIT = ("collective", "host-read")
 
 
 def print_counts(releases: Collection[str]) -> None:
-    _print(_rows(releases, [2], ("stock", "ours", "upstream"), only_scaling=False), lanes=2)
+    chosen = {patch: each for patch, each in scenarios().items() if each.release in releases}
+    _print(chosen, [2], ("stock", "ours", "upstream"), lanes=2)
 
 
 def print_scaling(releases: Collection[str]) -> None:
+    chosen = {
+        p: each for p, each in scenarios().items() if each.scales and each.release in releases
+    }
     # Two launches of 16 ranks at once take ten times as long as one.
-    _print(_rows(releases, [2, 4, 8, 16], ("ours", "upstream"), only_scaling=True), lanes=1)
+    _print(chosen, [2, 4, 8, 16], ("ours", "upstream"), lanes=1)
 
 
-def _rows(
-    releases: Collection[str], sizes: Sequence[int], sides: Sequence[str], *, only_scaling: bool
-) -> list[_Row]:
-    return [
-        _Row(patch, ranks, side, release)
-        for patch, scenario in scenarios().items()
-        if scenario.release in releases and scenario.scales >= only_scaling
-        for ranks in sizes
-        for side in sides
-        if (release := scenario.upstream if side == "upstream" else scenario.release)
-    ]
-
-
-def _print(rows: Sequence[_Row], lanes: int) -> None:
-    def measure(release: str) -> tuple[str, Any]:
-        stack.install_checkout(release)
-        script = Path(__file__).with_name("bench_scenarios.py")
-        jobs = [row.job for row in rows if row.release == release]
-        output = subprocess.check_output(
-            [stack.location(release) / "bin/python", "-P", script, *jobs],
-            env=environment("a2", clean_environment()),
-        )
-        return release, json.loads(output.splitlines()[-1])
-
+def _print(
+    chosen: Mapping[str, Scenario], sizes: Sequence[int], sides: Sequence[str], lanes: int
+) -> None:
+    jobs = defaultdict(list)
+    for patch, scenario in chosen.items():
+        for side in sides:
+            if release := scenario.upstream if side == "upstream" else scenario.release:
+                jobs[release] += [f"{patch}:{ranks}:{side}" for ranks in sizes]
     with ThreadPoolExecutor(lanes) as pool:
-        found = dict(pool.map(measure, sorted({row.release for row in rows})))
-    print(f"\n{'':28}{'ranks':>6}{'':20}" + "".join(f"{name:>13}" for name in _COLUMNS))
-    for row in rows:
-        cells = "".join(f"{found[row.release][row.job].get(name, '-'):>13}" for name in _COLUMNS)
-        print(f"{row.patch:28}{row.ranks:6}  {row.side:9}{row.release:9}{cells}", flush=True)
+        found = {job: n for each in pool.map(_measure, jobs, jobs.values()) for job, n in each}
+    print(f"\nEach cell has: {', '.join(sides)}.\n")
+    print(f"| Patch | vLLM; upstream | Ranks | {' | '.join(_COLUMNS)} |")
+    print("|---" * (3 + len(_COLUMNS)) + "|")
+    for patch, scenario in chosen.items():
+        releases = "; ".join(filter(None, [scenario.release, scenario.upstream]))
+        for ranks in sizes:
+            runs = [found.get(f"{patch}:{ranks}:{side}") for side in sides]
+            cells = [", ".join(_cell(run, kind) for run in runs) for kind in _COLUMNS.values()]
+            taken = scenarios(ranks)[patch].launch.ranks
+            print(f"| `{patch}` | {releases} | {taken} | {' | '.join(cells)} |", flush=True)
+
+
+def _measure(release: str, jobs: Sequence[str]) -> list[tuple[str, Counts | None]]:
+    stack.install_checkout(release)
+    script = Path(__file__).with_name("bench_meter.py")
+    output = subprocess.check_output(
+        [stack.location(release) / "bin/python", "-P", script, *jobs],
+        env=environment("a2", {**clean_environment(), "PYTHONPATH": str(REPO / "scripts")}),
+    )
+    return list(json.loads(output.splitlines()[-1]).items())
+
+
+def _cell(counts: Counts | None, kind: str) -> str:
+    """Where it matters, the model's forward pass plus the rest of the step."""
+    if counts is None:
+        return "-"
+    whole, inside = counts.get(kind, 0), counts.get(f"{kind} in the model", 0)
+    return f"{inside}+{whole - inside}" if kind in _SPLIT else str(whole)
