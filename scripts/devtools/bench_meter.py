@@ -1,4 +1,4 @@
-"""Runs in a stack: counts what the last rank does in one decode step of a scenario."""
+"""Runs in a stack: counts what the last rank does in the last step of a scenario."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ def _metered(function: Any, *args: Any) -> Any:
 
 
 def probe(worker: Any) -> dict[str, int]:
-    """Meters each step that has tokens, and the model's part of it. The last is a decode step."""
+    """Meters each step that has tokens, and the model's part of it."""
     execute, model = worker.execute_model, worker.model_runner.get_model()
 
     def execute_metered(step: Any) -> Any:

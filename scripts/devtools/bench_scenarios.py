@@ -39,7 +39,7 @@ def scenarios(ranks: int = 2) -> dict[str, Scenario]:
     """By the patch's id. Only those that scale follow `ranks`."""
     scaled = {"routed_scaling_factor": 2.5}
     groups = {"n_group": 4, "topk_group": 2}
-    two_experts = {"num_experts": 2, "num_experts_per_tok": 1}
+    four_experts = {"num_experts": 4, "num_experts_per_tok": 2}
     w8a8 = _over_tp("qwen3_moe", w8a8=True)
     replicas = shuffled_map(2, redundant=4)
     return {
@@ -66,7 +66,9 @@ def scenarios(ranks: int = 2) -> dict[str, Scenario]:
         ),
         # It stands for the other patches of the planner and the updator, which this launch meets.
         "eplb-planner-failure": Scenario("0.12.0", _between_moves(w8a8)),
-        "eplb-static-map-ignored": Scenario("0.10.2", with_map(w8a8, shuffled_map(2)), "0.12.0"),
+        "eplb-static-map-ignored": Scenario(
+            "0.10.2", with_map(replace(w8a8, tp=16), shuffled_map(16)), "0.12.0"
+        ),
         "eplb-unquantized": Scenario("0.12.0", _between_moves(_over_tp("qwen3_moe"))),
         "expert-routing-rule": Scenario(
             "0.10.2", _over_tp("glm4_moe", soc="a2", config=groups), "0.12.0"
@@ -95,5 +97,10 @@ def scenarios(ranks: int = 2) -> dict[str, Scenario]:
         "shared-moe-registration": Scenario(
             "0.10.2", _over_tp("glm4_moe", plugin=_PLUGIN), "0.12.0"
         ),
-        "w8a8-one-expert-a-rank": Scenario("0.10.2", replace(w8a8, config=two_experts), "0.12.0"),
+        # It acts on all-to-all, which vLLM 0.12.0 takes only for a prefill.
+        "w8a8-one-expert-a-rank": Scenario(
+            "0.10.2",
+            replace(w8a8, tp=4, config=four_experts, requests=[[Request(40, 1)]]),
+            "0.12.0",
+        ),
     }
