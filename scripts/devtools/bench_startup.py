@@ -26,7 +26,7 @@ import yaml
 from vllm_ascend_patches.plan.installation import find_current
 from vllm_ascend_patches.plan.shortcut import PLANS
 
-SAMPLES = 3
+SAMPLES = 5
 _PASS_THROUGH = "override{} = wraps({!r})(lambda original, *a, **k: original(*a, **k))\n"
 
 
@@ -98,7 +98,7 @@ def _copy_with_ten_times_the_patches(folder: Path) -> None:
 
 
 def main() -> None:
-    os.environ["VLLM_LOGGING_LEVEL"] = "ERROR"
+    os.environ["VLLM_LOGGING_LEVEL"] = "CRITICAL"
     samples: dict[str, list[tuple[float, float]]] = {}
     with tempfile.TemporaryDirectory() as folder:
         _copy_with_ten_times_the_patches(Path(folder))
@@ -110,7 +110,11 @@ def main() -> None:
     costs = {name: tuple(map(statistics.median, zip(*each))) for name, each in samples.items()}
     for name, (milliseconds, megabytes) in costs.items():
         share = milliseconds / next(iter(costs.values()))[0]
-        print(f"{name:28}{milliseconds:8.1f} ms {megabytes:6.1f} MB {share:8.2%} of stock's time")
+        times = [each[0] for each in samples[name]]
+        print(
+            f"{name:28}{milliseconds:8.1f} ms {megabytes:6.1f} MB {share:8.2%} of stock's time"
+            f" (samples from {min(times):.1f} to {max(times):.1f} ms)"
+        )
 
 
 if __name__ == "__main__":
