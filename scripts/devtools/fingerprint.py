@@ -10,6 +10,7 @@ import textwrap
 
 from devtools import default_plans, wheels
 from devtools.workspace import REPO, update
+from vllm_ascend_patches.errors import InputError
 from vllm_ascend_patches.plan.catalog import Catalog, load_catalog
 from vllm_ascend_patches.plan.files import module_of
 from vllm_ascend_patches.plan.installation import find_in
@@ -19,6 +20,8 @@ from vllm_ascend_patches.plan.sources import Snapshot, Sources
 
 # Differs in every release. It identifies one that has none of a patch's own symbols.
 _LANDMARK = "vllm_ascend.worker.model_runner_v1:NPUModelRunner"
+_MATRIX = REPO / "compat_matrix.yaml"
+_PATCH_LIST = re.compile(r"    patches: \[([^]]*)\]")
 
 
 def _snapshot(patch: Manifest, release: str, sources: Sources) -> Snapshot:
@@ -59,17 +62,35 @@ def _with_patch_lists(matrix: str, catalog: Catalog) -> str:
             for patch in catalog.patches.values()
             if any(release in variant.releases for variant in patch.variants)
         )
-        line = f"    patches: [{', '.join(ids)}]"
-        return textwrap.fill(line, 100, subsequent_indent=" " * 14, break_on_hyphens=False)
+        return _patch_list(ids)
 
-    return re.sub(r"    patches: \[[^]]*\]", listed, matrix)
+    return _PATCH_LIST.sub(listed, matrix)
+
+
+def _without_deleted_patches(matrix: str) -> str:
+    """The catalog does not load while a list names a patch that has no folder."""
+
+    def kept(listed: re.Match[str]) -> str:
+        ids = listed[1].replace(",", " ").split()
+        return _patch_list([n for n in ids if (REPO / "patches" / n.replace("-", "_")).is_dir()])
+
+    return _PATCH_LIST.sub(kept, matrix)
+
+
+def _patch_list(ids: list[str]) -> str:
+    line = f"    patches: [{', '.join(ids)}]"
+    return textwrap.fill(line, 100, subsequent_indent=" " * 14, break_on_hyphens=False)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/fingerprint", description=__doc__)
     parser.add_argument("--check", action="store_true", help="write nothing; fail if any is stale")
     args = parser.parse_args()
-    catalog = load_catalog(REPO)
+    update(_MATRIX, _without_deleted_patches(_MATRIX.read_text()), check=args.check)
+    try:
+        catalog = load_catalog(REPO)
+    except InputError as error:
+        sys.exit(str(error))
     installations = {
         name: find_in(wheels.pair_sources(release.pins))
         for name, release in catalog.releases.items()
@@ -77,8 +98,7 @@ def main() -> None:
     stacks = {name: Sources(each.folders) for name, each in installations.items()}
     for patch in catalog.patches.values():
         update(patch.folder / "fingerprints.json", render(patch, stacks), check=args.check)
-    matrix = REPO / "compat_matrix.yaml"
-    update(matrix, _with_patch_lists(matrix.read_text(), catalog), check=args.check)
+    update(_MATRIX, _with_patch_lists(_MATRIX.read_text(), catalog), check=args.check)
     update(REPO / PLANS, default_plans.render(REPO, installations.values()), check=args.check)
 
 

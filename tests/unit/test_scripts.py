@@ -1,5 +1,6 @@
 """The scripts that start a patch and add a release, in a copy of the checkout."""
 
+import shutil
 import subprocess
 
 import pytest
@@ -28,6 +29,13 @@ def test_a_new_patch_is_in_force_at_once(clone):
     assert result.returncode == 0, result.stderr
     releases = load_catalog(clone).releases
     assert [name for name, each in releases.items() if "stale-mask" in each.patches] == ["0.12.0"]
+
+
+def test_a_deleted_patch_leaves_the_matrix(clone):
+    shutil.rmtree(clone / "patches/deepseek_fp16_scale")
+    result = script(clone, "fingerprint")
+    assert result.returncode == 0, result.stderr
+    assert "deepseek-fp16-scale" not in load_catalog(clone).releases["0.10.2"].patches
 
 
 def test_a_release_is_added_with_the_patches_whose_source_it_shares(clone):
