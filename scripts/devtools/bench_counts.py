@@ -42,7 +42,7 @@ def print_scaling(releases: Collection[str]) -> None:
 def _print(
     chosen: Mapping[str, Scenario], sizes: Sequence[int], sides: Sequence[str], lanes: int
 ) -> None:
-    jobs = defaultdict(list)
+    jobs: dict[str, list[str]] = defaultdict(list)
     for patch, scenario in chosen.items():
         for side in sides:
             if release := scenario.upstream if side == "upstream" else scenario.release:
