@@ -15,9 +15,9 @@ releases:
     patches: [dbrx-experts, deepseek-fp16-scale, dp-token-exchange, eplb-map-file,
               eplb-static-map-ignored, expert-count-uneven, expert-group-crosses-stages,
               expert-routing-rule, mla-pipeline-rotary, model-routing-function, no-shared-expert,
-              phimoe-head-bias, pipeline-absent-residual, pipeline-reply-race,
-              quantized-generic-layer, quantized-layer-lookup, routing-bias-rounded,
-              unsupported-model]
+              phimoe-head-bias, pipeline-absent-residual, pipeline-moved-request,
+              pipeline-reply-race, quantized-generic-layer, quantized-layer-lookup,
+              routing-bias-rounded, unsupported-model]
   - pins: {vllm: "0.10.1", vllm-ascend: "0.10.1rc1", torch: "2.7.1", torch-npu: "2.7.1.dev20250724"}
     cann: "8.2.RC1"
     patches: [dbrx-experts, deepseek-fp16-scale, dp-eager-metadata-sync, eplb-map-file,

@@ -115,7 +115,9 @@ def _launch(model: str, row: str, config: Mapping[str, Any] | None = None) -> La
     long = 512 * tp + 7 if is_long else 22
     # Two requests run at a time: counts that do not divide, a prefill beside a decode, and a last
     # token alone. The other ranks idle while the first prefills, and while it decodes.
-    requests = [[Request(5, 2), Request(10, 5), Request(long, 4)]]
+    # In a pipeline that last token's request also moves up, as the one before it has ended.
+    first, second = (5, 2) if pp > 1 else (2, 5)
+    requests = [[Request(5, first), Request(10, second), Request(long, 4)]]
     requests += [[Request(7 - 2 * rank, 2 + rank)] for rank in range(dp - 1)]
     return Launch(
         model,

@@ -38,7 +38,7 @@ def sweep(runs: Sequence[tuple[SweepCase, Side]], results: Results) -> None:
 
 
 def repeat_until_alike(case: SweepCase, sides: Sequence[Side], results: Results) -> None:
-    """A pipeline's engine may start before all requests are in, and then takes more steps.
+    """A pipeline's engine may take more steps, as it schedules while others are in flight.
 
     A collective that a patch adds would show in every try.
     """

@@ -44,8 +44,8 @@ class Launch:
     w8a8: bool = False  # dynamic W8A8 MLPs in a bfloat16 model
     extension: bool = True  # whether vllm-ascend's compiled extension is there
     pp: int = 1
-    # For breadth: DP ranks schedule in their callers' processes, which also makes runs repeatable,
-    # and eager mode does not trace vLLM's small helper functions.
+    # For breadth: DP ranks schedule in their callers' processes, and a pipeline waits for all its
+    # requests, which makes runs repeatable. Eager mode does not trace vLLM's small helpers.
     quick: bool = False
     float_layers: Sequence[int] = ()  # that W8A8 leaves alone
 

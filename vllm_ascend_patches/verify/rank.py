@@ -64,6 +64,8 @@ def serve_rank(
     sys.path.insert(0, str(folder))
     threading.Thread(target=_die_with_parent, args=[os.getppid()], daemon=True).start()
     try:
+        if launch.quick and not launch.schedules_in_caller:
+            _hold_first_step(len(launch.requests[rank]))
         engine = _start_engine(launch, folder / "model")
         parent.send(engine.collective_rpc("describe", args=(launch.probe,)))
         parent.recv()
@@ -85,6 +87,22 @@ def _die_with_parent(parent: int) -> None:
         threading.Event().wait(1)
     end_session(os.getpid())
     os._exit(1)
+
+
+def _hold_first_step(requests: int) -> None:
+    """Until all requests are in. Else chance decides which share a step, and hides faults."""
+    from vllm.v1.engine.core import EngineCoreProc
+
+    read_requests = EngineCoreProc._process_input_queue
+
+    def read_all(core: Any) -> None:
+        read_requests(core)
+        if core.scheduler.has_unfinished_requests():
+            while core.scheduler.get_num_unfinished_requests() < requests:
+                core._handle_client_request(*core.input_queue.get())
+            EngineCoreProc._process_input_queue = read_requests
+
+    EngineCoreProc._process_input_queue = read_all  # the engine's process is forked from this one
 
 
 def _start_engine(launch: Launch, checkpoint: Path) -> Any:
