@@ -28,8 +28,8 @@ variants:
     fix: fix_0_12_0.py
     wraps:
       - vllm_ascend.worker.model_runner_v1:NPUModelRunner.load_model
-    witnesses:
       - vllm_ascend.worker.model_runner_v1:NPUModelRunner._select_moe_comm_method
+    witnesses:
       - vllm_ascend.ascend_forward_context:get_mc2_tokens_capacity
 since: "0.10.1rc1"
 expires:
