@@ -10,6 +10,8 @@ _WITH_DP = replace(
     _STAGES, model="mixtral", requests=[[Request(5), Request(11)], [Request(7, new_tokens=3)]]
 )
 _SIXTEEN = Launch("deepseek_v3", dtype="float16", requests=[[Request(5, 2)]] * 16, quick=True)
+# Either rank of the second stage may raise first: their counts of experts are 0 and -8.
+_NO_EXPERTS_LEFT = r"existing size \(0\)|inconsistent with step sign"
 
 
 def check_members(worker: Any) -> None:
@@ -28,7 +30,7 @@ CASES = [
         saying="MC2 would send",
         releases=["0.10.0", "0.10.1.1"],
     ),
-    Case(replace(_STAGES, tp=2), "crash", "inconsistent with step sign", releases=["0.9.2"]),
+    Case(replace(_STAGES, tp=2), "crash", _NO_EXPERTS_LEFT, releases=["0.9.2"]),
     Case(_SIXTEEN, "crash", "has no len", releases=["0.9.2"], hidden=True),
     Case(
         replace(_WITH_DP, answer_within=15),
