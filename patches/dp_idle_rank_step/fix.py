@@ -14,6 +14,8 @@ def wake_under_dp(original: Function, block: Any, *args: Any, **kwargs: Any) -> 
     original(block, *args, **kwargs)
     if block.dp_size > 1:
         wake("dp-idle-rank-step")
+        if not 1 < block.experts.ep_size < 16:
+            wake("dp-token-exchange")  # where selected, it saves each step an all-reduce
 
 
 @wraps("vllm_ascend.worker.model_runner_v1:NPUModelRunner._dummy_run", dormant=True)

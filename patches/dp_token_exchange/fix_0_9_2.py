@@ -8,8 +8,16 @@ from vllm.forward_context import get_forward_context
 from vllm_ascend_patches.runtime.overrides import Function, wake, wraps
 
 from .fix_common import combine, dispatch, pad_ranks_alike
+from .fix_counts import note_idle_step, reuse_counts, share_counts_too
 
-__all__ = ["combine", "dispatch", "pad_ranks_alike"]
+__all__ = [
+    "combine",
+    "dispatch",
+    "note_idle_step",
+    "pad_ranks_alike",
+    "reuse_counts",
+    "share_counts_too",
+]
 
 _LAYER = "vllm.model_executor.layers.fused_moe.layer:FusedMoE"
 

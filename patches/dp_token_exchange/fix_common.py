@@ -15,6 +15,11 @@ def _most_tokens() -> int:
     return int(get_forward_context().dp_metadata.max_tokens_across_dp_cpu)  # a host tensor
 
 
+def padded(runner: Any, tokens: int) -> int:
+    fits_a_graph = runner.use_aclgraph and tokens <= runner.aclgraph_batch_sizes[-1]
+    return runner.vllm_config.pad_for_cudagraph(tokens) if fits_a_graph else tokens
+
+
 def _is_our_exchange() -> bool:
     return getattr(get_forward_context(), "gathers_tokens", False)
 
@@ -64,9 +69,7 @@ def pad_ranks_alike(original: Function, runner: Any) -> None:
 
 def _lengthen(runner: Any, inputs: dict[str, Any]) -> dict[str, Any]:
     """Each input is the start of a buffer of the runner's, which the graphs read: take more."""
-    tokens = _most_tokens()
-    if tokens <= runner.aclgraph_batch_sizes[-1]:
-        tokens = runner.vllm_config.pad_for_cudagraph(tokens)
+    tokens = padded(runner, _most_tokens())
     positions = runner.mrope_positions if runner.uses_mrope else runner.positions
     longer = {**inputs, "positions": positions[..., :tokens]}
     for name in ("input_ids", "inputs_embeds"):

@@ -25,6 +25,9 @@ variants:
       - vllm_ascend.distributed.communicator:NPUCommunicator.dispatch
       - vllm_ascend.distributed.communicator:NPUCommunicator.combine
       - vllm_ascend.worker.model_runner_v1:NPUModelRunner.load_model
+      - vllm_ascend.worker.model_runner_v1:NPUModelRunner._get_forward_metadata_across_dp
+      - vllm_ascend.worker.worker_v1:NPUWorker.execute_dummy_batch
+      - vllm.forward_context:DPMetadata.make
     witnesses:
       # The two methods that the communicator inherits do nothing.
       - vllm.distributed.device_communicators.base_device_communicator:DeviceCommunicatorBase.dispatch
@@ -33,7 +36,6 @@ variants:
       - vllm_ascend.ops.common_fused_moe:forward_oot
       - vllm_ascend.ops.fused_moe:fused_experts
       # Busy and idle ranks publish their counts, and call the model on the runner's buffers.
-      - vllm.forward_context:DPMetadata.make
       - vllm_ascend.worker.model_runner_v1:NPUModelRunner._process_reqs
       - vllm_ascend.worker.model_runner_v1:NPUModelRunner._dummy_run
   - releases: ["0.10.0"]

@@ -3,7 +3,7 @@
 import dataclasses
 from typing import Any
 
-from vllm_ascend_patches.runtime.overrides import Function, wraps
+from vllm_ascend_patches.runtime.overrides import Function, wake, wraps
 
 
 @wraps("vllm_ascend.ops.fused_moe:AscendFusedMoE.__init__")
@@ -12,3 +12,4 @@ def skip_dp_branch(original: Function, layer: Any, *args: Any, **kwargs: Any) ->
     # Under the switch for all-gather, which sets all_reduce_merge, the DP ranks do matter.
     if layer.ep_size == layer.dp_size > 1 and not layer.all_reduce_merge:
         layer.moe_parallel_config = dataclasses.replace(layer.moe_parallel_config, dp_size=1)
+        wake("dp-token-exchange")  # where selected, it saves each step an all-reduce

@@ -54,6 +54,27 @@ def test_tokens_are_exchanged(layout, eager, expert_parallel):
         assert len(replaying) == 0 if eager else len(replaying) >= 10
 
 
+@pytest.mark.stacks("0.9.2")
+@pytest.mark.parametrize(
+    ("launch", "syncs"),
+    [
+        (Launch("qwen3_moe", eager=False, requests=[BUSY, PLACEHOLDER]), 1),
+        (Launch("deepseek_v3", requests=[BUSY, PLACEHOLDER]), 1),
+        (Launch("deepseek_v3", expert_parallel=True, requests=[BUSY, PLACEHOLDER]), 1),
+        # Outside the triggers of the DP patches, so as on stock.
+        (Launch("deepseek_v3", tp=2, expert_parallel=True, requests=[BUSY, PLACEHOLDER]), 2),
+    ],
+    ids=str,
+)
+def test_busy_and_idle_ranks_share_their_counts_once_a_step(launch, syncs):
+    outcome = run(launch, "default")
+    assert outcome.verdict == "right", outcome.log
+    steps = len(per_step(outcome, 0))
+    on_host = [e for e in outcome.events[0] if e.kind == "collective" and not e.on_device]
+    assert steps >= 12
+    assert len(on_host) // steps == syncs
+
+
 @slow
 @pytest.mark.stacks("0.9.2")
 @pytest.mark.parametrize("model", ["qwen2_moe", "mixtral"])
