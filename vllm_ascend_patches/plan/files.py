@@ -18,8 +18,15 @@ def read_bytes(file: str | os.PathLike[str], most: int = MOST_BYTES) -> bytes:
         raise OSError(errno.EINVAL, "it is not a regular file", str(file))
     if found.st_size > most:
         raise OSError(errno.EFBIG, f"it is over the limit of {most >> 20} MB", str(file))
-    with open(file, "rb", buffering=0) as stream:
-        return stream.read()
+    # Not open(), which doubles the system calls: each server process reads 200 files with this.
+    descriptor = os.open(file, os.O_RDONLY)
+    try:
+        data = os.read(descriptor, found.st_size)
+        while len(data) < found.st_size and (rest := os.read(descriptor, found.st_size)):
+            data += rest
+        return data
+    finally:
+        os.close(descriptor)
 
 
 def digest(data: bytes) -> str:

@@ -46,12 +46,11 @@ def default_plan(environment: Mapping[str, str]) -> tuple[list[Fix], list[str]] 
 
 
 def catalog_digest(root: str) -> str:
-    folders = [name for name in sorted(os.listdir(f"{root}/patches")) if name[0] not in "_."]
+    folders = [each.name for each in os.scandir(f"{root}/patches") if each.is_dir()]
     parts = [read_bytes(f"{root}/compat_matrix.yaml")]
-    for name in folders:
-        if os.path.isdir(folder := f"{root}/patches/{name}"):
-            files = (f"{folder}/manifest.yaml", f"{folder}/fingerprints.json")
-            parts += [name.encode(), *map(read_bytes, files)]
+    for name in sorted(name for name in folders if name[0] not in "_."):
+        files = (f"{root}/patches/{name}/{file}" for file in ("manifest.yaml", "fingerprints.json"))
+        parts += [name.encode(), *map(read_bytes, files)]
     return digest(b"\0".join(parts))
 
 
@@ -81,7 +80,13 @@ def _has_files(folders: Mapping[str, str], files: Mapping[str, str | None]) -> b
     """None stands for a file that the release does not have."""
     for name, expected in files.items():
         package, _, rest = name.partition("/")
-        path = f"{folders[package]}/{rest}"
-        if (digest(read_bytes(path)) if os.path.exists(path) else None) != expected:
+        if _digest_of(f"{folders[package]}/{rest}") != expected:
             return False
     return True
+
+
+def _digest_of(path: str) -> str | None:
+    try:
+        return digest(read_bytes(path))
+    except FileNotFoundError:
+        return None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -83,25 +83,30 @@ def _names_of(home: ModuleType, name: str) -> list[tuple[object, str]]:
     function = getattr(home, name)
     # Searching every module is slow, so the search goes on only while references are missing.
     references = sys.getrefcount(function) - 2  # less the variable and the argument
-    found: list[tuple[object, str]] = [(home, name)]
-    for module, namespace in _namespaces("vllm") if references > 1 else ():
-        if module is not home and namespace.get(name) is function:
-            found.append((module, name))
+    found: dict[int, tuple[object, str]] = {}
+    for module, namespace in _namespaces(_likeliest_first(home)):
+        if namespace.get(name) is function:
+            found[id(module)] = (module, name)
         if len(found) == references:
-            break
-    if len(found) != references:
-        found = [
-            (module, alias)
-            for module, namespace in _namespaces("")
-            for alias, value in namespace.copy().items()
-            if value is function
-        ]
-    return found
+            return list(found.values())
+    return [
+        (module, alias)
+        for module, namespace in _namespaces(list(sys.modules.values()))
+        for alias, value in namespace.copy().items()
+        if value is function
+    ]
 
 
-def _namespaces(prefix: str) -> Iterator[tuple[object, dict[str, object]]]:
-    """The newest first: a module that imports a name ends its import after that name's home."""
-    for name in reversed(list(sys.modules)):
-        if name.startswith(prefix) and issubclass(type(found := sys.modules.get(name)), ModuleType):
+def _likeliest_first(home: ModuleType) -> Iterator[object]:
+    yield home
+    if package := sys.modules.get(home.__package__ or ""):
+        yield from (package, *vars(package).values())
+    # The newest first: a module that imports a name ends its import after that name's home.
+    yield from (sys.modules.get(n) for n in reversed(list(sys.modules)) if n.startswith("vllm"))
+
+
+def _namespaces(objects: Iterable[object]) -> Iterator[tuple[object, dict[str, object]]]:
+    for each in objects:
+        if issubclass(type(each), ModuleType):
             # Lazy modules import on any ordinary attribute access.
-            yield found, object.__getattribute__(found, "__dict__")
+            yield each, object.__getattribute__(each, "__dict__")

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-import importlib
+import sys
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
+from types import ModuleType
 from typing import Any, Callable, NamedTuple
 
-from vllm_ascend_patches.plan.shortcut import Fix
+from vllm_ascend_patches.plan.shortcut import PACKAGE, Fix
 
 Function = Callable[..., Any]
 
@@ -42,10 +45,23 @@ def wake(patch: str) -> None:
 
 
 def load_overrides(fix: Fix) -> list[Override]:
-    module = importlib.import_module(f"vllm_ascend_patches.patches.{fix.module}")
+    module = _import(fix.module)
     overrides = [value for value in vars(module).values() if isinstance(value, Override)]
     declared = sorted((override.symbol, override.mode) for override in overrides)
     # Only what the manifest lists was checked against the installed source.
     if declared != sorted(fix.targets.items()):
         raise ValueError(f"{module.__file__} overrides {declared}, unlike its manifest")
     return overrides
+
+
+def _import(fix: str) -> ModuleType:
+    """Straight from its file: import's search would take longer than most fixes do."""
+    name = f"vllm_ascend_patches.patches.{fix}"
+    if name not in sys.modules:
+        file = f"{PACKAGE}/patches/{fix.replace('.', '/')}.py"
+        loader = SourceFileLoader(name, file)
+        spec = ModuleSpec(name, loader, origin=file)
+        spec.has_location = True
+        sys.modules[name] = module_from_spec(spec)
+        loader.exec_module(sys.modules[name])
+    return sys.modules[name]
