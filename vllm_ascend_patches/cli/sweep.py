@@ -16,7 +16,7 @@ from vllm_ascend_patches.plan.installation import Installation, find_current
 from vllm_ascend_patches.plan.planner import make_plan
 from vllm_ascend_patches.sweep import architectures
 from vllm_ascend_patches.sweep.cases import SweepCase, cases
-from vllm_ascend_patches.sweep.driver import Side, repeat_until_alike, sweep
+from vllm_ascend_patches.sweep.driver import Side, renew_if_bits_differ, repeat_until_alike, sweep
 from vllm_ascend_patches.sweep.exposure import triggered
 from vllm_ascend_patches.sweep.results import FAILURES, VERDICTS, Results, problems
 from vllm_ascend_patches.variables import VARIABLE
@@ -34,11 +34,12 @@ def run(args: argparse.Namespace) -> int:
         results.data["not_checked"] = found.not_checked
         chosen = _choose(cases(found.models), args)
         sides = [_side("stock", "none", installation), _side("patched", "default", installation)]
-        sweep([(case, side) for case in chosen for side in sides], results)
+        fresh = sweep([(case, side) for case in chosen for side in sides], results)
         active = [each.patch for each in plan.having(State.ACTIVE)]
         triggers = {case.name: triggered(case.launch, plan.release.name, active) for case in chosen}
-        for case in chosen:
-            if case.launch.pp > 1 and not triggers[case.name]:
+        for case in (each for each in chosen if not triggers[each.name]):
+            renew_if_bits_differ(case, sides, results, fresh)
+            if case.launch.pp > 1:
                 repeat_until_alike(case, sides, results)
         idle = _leave_one_out(chosen if args.leave_one_out else [], triggers, results)
     results.save()

@@ -20,7 +20,8 @@ class Side(NamedTuple):
     plan: str  # its digest
 
 
-def sweep(runs: Sequence[tuple[SweepCase, Side]], results: Results) -> None:
+def sweep(runs: Sequence[tuple[SweepCase, Side]], results: Results) -> set[tuple[str, str]]:
+    """Returns the case and the side, by name, of each run that it made."""
     due = [
         (case, side)
         for case, side in runs
@@ -35,6 +36,19 @@ def sweep(runs: Sequence[tuple[SweepCase, Side]], results: Results) -> None:
         left = (time.monotonic() - started) / number * (len(due) - number) / 60
         progress = f"[{number}/{len(due)}, {left:.0f} min left]"
         print(f"{progress} {case.name}, {side.name}: {run['verdict']}", file=sys.stderr)
+    return {(case.name, side.name) for case, side in due}
+
+
+def renew_if_bits_differ(
+    case: SweepCase, sides: Sequence[Side], results: Results, fresh: set[tuple[str, str]]
+) -> None:
+    """An earlier sweep may have run on another kind of CPU, which rounds differently."""
+    runs = results.of(case.name)
+    if len({runs[side.name].get("bits") for side in sides} - {None}) > 1:
+        earlier = [side for side in sides if (case.name, side.name) not in fresh]
+        for side in earlier:
+            del runs[side.name]
+        sweep([(case, side) for side in earlier], results)
 
 
 def repeat_until_alike(case: SweepCase, sides: Sequence[Side], results: Results) -> None:

@@ -39,3 +39,15 @@ def test_a_slice_ends_as_recorded_and_resumes(recorded, tmp_path, capfd):
     assert main(command) == 0
     again = capfd.readouterr()
     assert (again.out, "min left" in again.err) == (first.out, False)
+
+
+@pytest.mark.stacks("0.9.2")
+def test_it_resumes_from_a_machine_that_rounds_differently(recorded, tmp_path, capfd):
+    case, file = "qwen3_moe TP1 EP A3 eager float16", tmp_path / "results.json"
+    stock = {**recorded["cases"][case]["stock"], "bits": "another CPU's"}
+    file.write_text(json.dumps({**recorded, "cases": {case: {"stock": stock}}}))
+    assert main(["verify", "--sweep", "--json", f"--filter=^{case}$", f"--results={file}"]) == 0
+    printed = capfd.readouterr()
+    (row,) = json.loads(printed.out)["cases"]
+    assert row["stock"]["bits"] == row["patched"]["bits"]
+    assert printed.err.index(f"{case}, patched") < printed.err.index(f"{case}, stock")
