@@ -7,7 +7,12 @@ _V3 = {"q_lora_rank": 32}  # the transformers of vLLM 0.9.2 needs it
 _FLOAT = Launch("deepseek_v3", tp=2, dtype="float16", config=_V3)
 # Two experts a rank: with one, W8A8's all-to-all loses its scales, with or without a map.
 _SIXTEEN = Launch(
-    "qwen3_moe", tp=16, w8a8=True, config={"num_experts": 32}, requests=[[Request(16, 3)]]
+    "qwen3_moe",
+    tp=16,
+    w8a8=True,
+    config={"num_experts": 32},
+    requests=[[Request(16, 3)]],
+    quick=True,
 )
 # The switch is for models of 256 experts, whose router takes only DeepSeek-V3's groups.
 _ALL_GATHER = Launch(

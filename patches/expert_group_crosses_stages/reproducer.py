@@ -29,6 +29,7 @@ CASES = [
         fails_as="crash",
         saying="MC2 would send",
         releases=["0.10.0", "0.10.1.1"],
+        hidden=True,  # on a busy host, by pipeline-reply-race
     ),
     Case(replace(_STAGES, tp=2), "crash", _NO_EXPERTS_LEFT, releases=["0.9.2"]),
     Case(_SIXTEEN, "crash", "has no len", releases=["0.9.2"], hidden=True),

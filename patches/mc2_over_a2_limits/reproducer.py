@@ -6,7 +6,13 @@ from vllm_ascend_patches.verify.case import Case, Launch, Request
 
 _MANY = {"num_experts": 400, "num_hidden_layers": 1}
 _LAUNCH = Launch(
-    "olmoe", tp=16, expert_parallel=True, dtype="float16", config=_MANY, requests=[[Request(5, 2)]]
+    "olmoe",
+    tp=16,
+    expert_parallel=True,
+    dtype="float16",
+    config=_MANY,
+    requests=[[Request(5, 2)]],
+    quick=True,
 )
 
 _LONG = replace(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from vllm_ascend_patches.verify.case import Case, Launch
 
-_SIXTEEN = Launch("qwen2_moe", tp=16, expert_parallel=True, dtype="float16")
+_SIXTEEN = Launch("qwen2_moe", tp=16, expert_parallel=True, dtype="float16", quick=True)
 _TWO = Launch("dots1", soc="a3", tp=2, expert_parallel=True)
 
 CASES = [

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 
 from vllm_ascend_patches import status
 from vllm_ascend_patches.verify.case import Launch
-from vllm_ascend_patches.verify.sessions import end_session
+from vllm_ascend_patches.verify.sessions import SHOW_STACKS, end_session
 
 
 class Answer(NamedTuple):
@@ -58,6 +58,7 @@ def serve_rank(
         if isinstance(handler, logging.StreamHandler):
             handler.stream = sys.stdout  # setStream would flush the old one, which may be closed
     faulthandler.enable()
+    faulthandler.register(SHOW_STACKS)  # forked workers inherit it
     gc.set_threshold(50_000)  # collecting takes a tenth of so short a life
     os.environ.update(variables)
     os.chdir(folder)

@@ -25,7 +25,7 @@ from vllm_ascend_patches.verify.case import TOLERANCE, Launch
 from vllm_ascend_patches.verify.checkpoints import checkpoint_for
 from vllm_ascend_patches.verify.outcome import Outcome, Trace, explain_failure, score
 from vllm_ascend_patches.verify.rank import serve_rank
-from vllm_ascend_patches.verify.sessions import end_session
+from vllm_ascend_patches.verify.sessions import end_session, show_stacks
 
 # None of these loads a plugin or a layer of vllm-ascend's, so a fork starts as a new process would.
 _IMPORT_ONCE = (
@@ -133,7 +133,7 @@ def _ranks(launch: Launch, selection: str, folder: Path) -> Iterator[list[Connec
         variables["VLLM_DP_MASTER_PORT"] = str(random.SystemRandom().choice(_DP_PORTS))
     gc.freeze()  # or each fork's collector copies, page by page, all that was imported
     with contextlib.ExitStack() as stack:
-        pipes = []
+        pipes, sessions = [], []
         for rank in range(launch.dp):
             if launch.dp > 1:
                 variables["VLLM_DP_RANK"] = variables["VLLM_DP_RANK_LOCAL"] = str(rank)
@@ -143,9 +143,15 @@ def _ranks(launch: Launch, selection: str, folder: Path) -> Iterator[list[Connec
             )
             process.start()
             stack.callback(_end, process)
+            sessions.append(process.pid)
             theirs.close()
             pipes.append(stack.enter_context(ours))
-        yield pipes
+        try:
+            yield pipes
+        except TimeoutError:
+            for session in filter(None, sessions):
+                show_stacks(session)  # so that the log says where each process waits
+            raise
 
 
 def _end(process: Any) -> None:

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import os
+import signal
 import time
 
 import psutil
+
+SHOW_STACKS = signal.SIGWINCH  # a process that has no handler ignores it
 
 
 def _members(session: int) -> list[psutil.Process]:
@@ -16,6 +19,13 @@ def _members(session: int) -> list[psutil.Process]:
             if os.getsid(pid) == session and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
                 found.append(psutil.Process(pid))
     return found
+
+
+def show_stacks(session: int) -> None:
+    for member in _members(session):
+        with contextlib.suppress(psutil.Error):
+            member.send_signal(SHOW_STACKS)
+        time.sleep(0.05)  # one at a time, as they share a log
 
 
 def end_session(session: int) -> None:

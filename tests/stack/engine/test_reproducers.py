@@ -1,8 +1,9 @@
-"""Red, then green, for every case of every patch that this stack needs."""
+"""Red, then green, for every patch that this stack needs."""
 
 import json
 import subprocess
 import sys
+import time
 from importlib import metadata
 
 import pytest
@@ -13,6 +14,7 @@ from vllm_ascend_patches.plan.installation import find_current
 from vllm_ascend_patches.plan.planner import make_plan
 from vllm_ascend_patches.verify.case import Case, Launch
 from vllm_ascend_patches.verify.reproduce import cases_for, try_case
+from vllm_ascend_patches.verify.runner import run
 
 NEEDED = make_plan(load_catalog(), find_current(), {"VLLM_ASCEND_PATCHES": "all"}).having(
     State.ACTIVE
@@ -23,6 +25,14 @@ def is_headline(decision, number, case):
     """The first case of each patch, on one release. The older ones start faster."""
     is_chosen = decision.patch.variants[0].releases[-1] == metadata.version("vllm")
     return is_chosen and not number and case.launch.ranks <= 4
+
+
+def is_run_here(decision, number, case):
+    """A patch's first case on every release, and the others once for each form of the fault."""
+    older = decision.variant.releases[: decision.variant.releases.index(decision.release)]
+    tested = set(older) - {"0.10.1"}  # whose stack is built only on request
+    repeats = tested.intersection(case.releases or tested)
+    return not repeats or (not number and case.launch.ranks < 16)
 
 
 @pytest.mark.parametrize(
@@ -36,6 +46,7 @@ def is_headline(decision, number, case):
         )
         for each in NEEDED
         for number, case in enumerate(cases_for(each))
+        if is_run_here(each, number, case)
     ],
 )
 def test_fails_unpatched_and_passes_patched(patch_id, case, request):
@@ -63,6 +74,20 @@ def test_a_case_that_is_right_on_stock_fails():
     assert (trial.outcome.verdict, trial.problem) == ("right", "expected wrong-output")
 
 
+def stall_the_second_time(worker):
+    time.sleep(getattr(worker, "stalls_for", 0))
+    worker.stalls_for = 100
+
+
+@pytest.mark.slow
+@pytest.mark.stacks("0.9.2")
+def test_the_log_of_a_hang_says_where_each_worker_waits():
+    probe = f"{__name__}:stall_the_second_time"
+    outcome = run(Launch("mixtral", tp=2, quick=True, probe=probe, answer_within=20), "none")
+    assert (outcome.verdict, outcome.detail) == ("hang", "no answer within 20 s")
+    assert outcome.log.count("in stall_the_second_time") == 2
+
+
 @pytest.mark.slow
 @pytest.mark.stacks("0.9.2")
 def test_the_verify_command(monkeypatch):
@@ -78,5 +103,5 @@ def test_the_verify_command(monkeypatch):
     )
     exchange, needless = json.loads(result.stdout)["patches"]
     assert (exchange["result"], needless["result"]) == ("passed", "skipped")
-    assert all((run["error"] < 0.02) is run["patched"] for run in exchange["runs"])
+    assert all((each["error"] < 0.02) is each["patched"] for each in exchange["runs"])
     assert "dp-token-exchange [1/2]" in result.stderr
