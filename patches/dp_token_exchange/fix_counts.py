@@ -23,8 +23,9 @@ def note_idle_step(original: Function, worker: Any) -> None:
 @wraps(f"{_RUNNER}._get_forward_metadata_across_dp", dormant=True)
 def share_counts_too(original: Function, runner: Any, tokens: int, with_prefill: bool) -> Any:
     """Answers as the original does: the most tokens on a rank, and whether any rank prefills."""
-    shared = torch.zeros(runner.dp_size + 1, dtype=torch.int32, device="cpu")
-    shared[runner.dp_rank], shared[-1] = 0 if _step.is_idle else tokens, with_prefill
+    own = [0] * runner.dp_size
+    own[runner.dp_rank] = 0 if _step.is_idle else tokens
+    shared = torch.tensor([*own, with_prefill], dtype=torch.int32, device="cpu")
     torch.distributed.all_reduce(shared, group=get_dp_group().cpu_group)
     *scheduled, prefilling = shared.tolist()
     most = max(1, *scheduled)

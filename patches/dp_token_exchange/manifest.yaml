@@ -7,7 +7,8 @@ cause: >
   FusedMoE asks the device communicator to dispatch and combine. On vllm-ascend 0.9.2rc1 both do
   nothing, so a token meets only its own rank's experts. 0.10.0rc1 broadcasts instead, but each rank
   pads to a graph size of its own, and a replay repeats the sizes of its capture. Without expert
-  parallelism its routing also drops the gathered tokens past max_num_batched_tokens.
+  parallelism its routing also drops the gathered tokens past max_num_batched_tokens. On 0.9.2rc1 the
+  patch also shares the ranks' token counts in one all-reduce on the host, where stock makes two.
 severity: wrong-output
 evidence: reproduced
 trigger:
