@@ -51,7 +51,7 @@ def probe(worker: Any) -> dict[str, float]:
             module = sys.modules.get(module_of(override.symbol))
             if module and override.mode == "wraps" and (not override.dormant or fix.patch in awake):
                 name = f"{fix.patch}: {override.symbol.partition(':')[2]}"
-                timer = override._replace(function=partial(_time_once, name, override))
+                timer = Override(override.symbol, "wraps", partial(_time_once, name, override))
                 Edits().install(name, module, timer)
     return _nanoseconds
 

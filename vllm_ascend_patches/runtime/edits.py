@@ -6,7 +6,7 @@ import functools
 import sys
 from collections.abc import Iterable, Iterator
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
 import wrapt
 
@@ -15,10 +15,11 @@ from vllm_ascend_patches.runtime.overrides import Function, Override
 _INHERITED = object()
 
 
-class Edit(NamedTuple):
-    patch: str
-    symbol: str
-    function: Function  # as installed
+class Edit:
+    def __init__(self, patch: str, symbol: str, function: Function) -> None:
+        self.patch = patch
+        self.symbol = symbol
+        self.function = function  # as installed
 
 
 class Edits:

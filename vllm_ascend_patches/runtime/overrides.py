@@ -6,7 +6,7 @@ import sys
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import module_from_spec
 from types import ModuleType
-from typing import Any, Callable, NamedTuple
+from typing import Any, Callable
 
 from vllm_ascend_patches.plan.shortcut import PACKAGE, Fix
 
@@ -16,11 +16,12 @@ awake: set[str] = set()  # ids of patches
 on_wake: list[Callable[[], None]] = []
 
 
-class Override(NamedTuple):
-    symbol: str
-    mode: str  # "wraps", "replaces", or "guards": a wrapper of the runtime's own
-    function: Function
-    dormant: bool = False
+class Override:  # not a NamedTuple, which takes longer to define than three fixes take to load
+    def __init__(self, symbol: str, mode: str, function: Function, dormant: bool = False) -> None:
+        self.symbol = symbol
+        self.mode = mode  # "wraps", "replaces", or "guards": a wrapper of the runtime's own
+        self.function = function
+        self.dormant = dormant
 
 
 def wraps(symbol: str, *, dormant: bool = False) -> Callable[[Function], Override]:
@@ -62,6 +63,7 @@ def _import(fix: str) -> ModuleType:
         loader = SourceFileLoader(name, file)
         spec = ModuleSpec(name, loader, origin=file)
         spec.has_location = True
-        sys.modules[name] = module_from_spec(spec)
-        loader.exec_module(sys.modules[name])
+        module = module_from_spec(spec)
+        loader.exec_module(module)
+        sys.modules.setdefault(name, module)  # only now, or another thread could find half a fix
     return sys.modules[name]

@@ -17,8 +17,8 @@ _PROVED = ("vllm", "vllm_ascend", "vllm_ascend_patches")
 
 def displaced(edits: Sequence[Edit], live_objects: Sequence[object]) -> Iterator[str]:
     """Another wrapper around ours is fine. Anything that no longer leads to ours is not."""
-    for patch, symbol, function in edits:
-        module, _, path = symbol.partition(":")
+    for edit in edits:
+        module, _, path = edit.symbol.partition(":")
         *parents, name = path.split(".")
         owner = functools.reduce(getattr, parents, sys.modules[module])
         users = [
@@ -29,8 +29,9 @@ def displaced(edits: Sequence[Edit], live_objects: Sequence[object]) -> Iterator
         for subclass in {type(user) for user in users}:
             holders += _foreign_overrides(subclass, owner, name)
         for holder in holders:
-            if not _leads_to(holder, function, owner):
-                yield f"{symbol}, which {patch} overrides, is now held by {_describe(holder)}."
+            if not _leads_to(holder, edit.function, owner):
+                held_by = _describe(holder)
+                yield f"{edit.symbol}, which {edit.patch} overrides, is now held by {held_by}."
                 break
 
 
