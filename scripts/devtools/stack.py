@@ -22,12 +22,16 @@ def pins_by_release() -> dict[str, Mapping[str, str]]:
     return {name: release.pins for name, release in load_catalog(REPO).releases.items()}
 
 
+def default_releases() -> list[str]:
+    """One stack for each vllm-ascend: the last vLLM that goes with it."""
+    return list({pins["vllm-ascend"]: name for name, pins in pins_by_release().items()}.values())
+
+
 def chosen(parser: argparse.ArgumentParser, typed: Sequence[str]) -> list[str]:
-    """By default one stack for each vllm-ascend: the last vLLM that goes with it."""
     pins = pins_by_release()
     if unknown := set(typed) - set(pins):
         parser.error(f"{min(unknown)} is not one of {', '.join(pins)}")
-    return list(typed or {each["vllm-ascend"]: name for name, each in pins.items()}.values())
+    return list(typed) or default_releases()
 
 
 def location(release: str) -> Path:

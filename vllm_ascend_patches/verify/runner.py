@@ -113,6 +113,20 @@ def free_port() -> int:
 
 
 @contextlib.contextmanager
+def dp_ports() -> Iterator[int]:
+    """The first of a run of ports. On a shared one, two launches' ranks would meet each other."""
+    for first in random.SystemRandom().sample(_DP_PORTS, len(_DP_PORTS)):
+        with socket.socket() as claim:
+            try:
+                claim.bind(("127.0.0.1", first + _DP_PORTS.step - 1))
+            except OSError:
+                continue
+            yield first
+            return
+    raise OSError(f"No ports are free from {_DP_PORTS.start} to {_DP_PORTS.stop}")
+
+
+@contextlib.contextmanager
 def _ranks(launch: Launch, selection: str, folder: Path) -> Iterator[list[Connection]]:
     variables = {
         VARIABLE: selection,
@@ -127,12 +141,12 @@ def _ranks(launch: Launch, selection: str, folder: Path) -> Iterator[list[Connec
         "VLLM_RPC_BASE_PATH": str(folder),
         **launch.variables,
     }
-    if launch.dp > 1:
-        variables["VLLM_DP_SIZE"] = str(launch.dp)
-        variables["VLLM_DP_MASTER_IP"] = "127.0.0.1"
-        variables["VLLM_DP_MASTER_PORT"] = str(random.SystemRandom().choice(_DP_PORTS))
     gc.freeze()  # or each fork's collector copies, page by page, all that was imported
     with contextlib.ExitStack() as stack:
+        if launch.dp > 1:
+            variables["VLLM_DP_SIZE"] = str(launch.dp)
+            variables["VLLM_DP_MASTER_IP"] = "127.0.0.1"
+            variables["VLLM_DP_MASTER_PORT"] = str(stack.enter_context(dp_ports()))
         pipes, sessions = [], []
         for rank in range(launch.dp):
             if launch.dp > 1:

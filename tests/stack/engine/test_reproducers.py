@@ -8,10 +8,12 @@ from importlib import metadata
 
 import pytest
 
+from devtools.stack import default_releases
 from vllm_ascend_patches.plan.catalog import load_catalog
 from vllm_ascend_patches.plan.diagnosis import State
 from vllm_ascend_patches.plan.installation import find_current
 from vllm_ascend_patches.plan.planner import make_plan
+from vllm_ascend_patches.verify import runner
 from vllm_ascend_patches.verify.case import Case, Launch
 from vllm_ascend_patches.verify.reproduce import cases_for, try_case
 from vllm_ascend_patches.verify.runner import run
@@ -30,7 +32,7 @@ def is_headline(decision, number, case):
 def is_run_here(decision, number, case):
     """A patch's first case on every release, and the others once for each form of the fault."""
     older = decision.variant.releases[: decision.variant.releases.index(decision.release)]
-    tested = set(older) - {"0.10.1"}  # whose stack is built only on request
+    tested = set(older).intersection(default_releases())
     repeats = tested.intersection(case.releases or tested)
     return not repeats or (not number and case.launch.ranks < 16)
 
@@ -72,6 +74,15 @@ def test_every_crash_and_hang_states_its_message(decision):
 def test_a_case_that_is_right_on_stock_fails():
     trial = next(try_case("shared-expert-tp-sum", Case(Launch("glm4_moe"))))
     assert (trial.outcome.verdict, trial.problem) == ("right", "expected wrong-output")
+
+
+@pytest.mark.stacks("0.10.2")
+def test_launches_at_once_never_share_ports(monkeypatch):
+    monkeypatch.setattr(runner, "_DP_PORTS", range(19_000, 19_040, 20))
+    with runner.dp_ports() as first, runner.dp_ports() as second:
+        assert {first, second} == {19_000, 19_020}
+        with pytest.raises(OSError, match="No ports are free"), runner.dp_ports():
+            pass
 
 
 def stall_the_second_time(worker):
