@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -71,7 +71,7 @@ def emit(event: Event) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         # Closed after each line, so that a killed rank loses nothing and a fork shares nothing.
         with (folder / f"{os.getpid()}.jsonl").open("a") as trace:
-            trace.write(json.dumps({"rank": global_rank(), **asdict(event)}) + "\n")
+            trace.write(json.dumps({"rank": global_rank(), **vars(event)}) + "\n")
 
 
 def global_rank() -> int | None:

@@ -13,7 +13,6 @@ from torch import Tensor
 from torch._C import DispatchKey, DispatchKeySet
 from torch._ops import OpOverload
 from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes
-from torch.utils._pytree import tree_leaves
 
 from vllm_ascend_patches.emulator import memory, meter
 
@@ -127,7 +126,12 @@ def note_read(name: str, tensor: Tensor | None = None) -> None:
 
 
 def tensors_in(value: Any) -> list[Tensor]:
-    return [leaf for leaf in tree_leaves(value) if isinstance(leaf, Tensor)]
+    """Not torch's tree_leaves, which takes longer than most operators on a tiny model."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, (list, tuple)):
+        return [tensor for each in value for tensor in tensors_in(each)]
+    return [value] if isinstance(value, Tensor) else []
 
 
 @cache
@@ -150,6 +154,7 @@ def _report_read(name: str) -> None:
     meter.emit(meter.Event("host-read", name))
 
 
+@cache
 def _is_python_custom_op(op: OpOverload) -> bool:
     """Such as vLLM's, whose body is host code that launches further operators."""
     if op.namespace in ("aten", "prim", *_DEVICE_NAMESPACES, *_COLLECTIVE_NAMESPACES):

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import faulthandler
 import gc
+import inspect
 import json
 import logging
 import os
@@ -118,7 +120,16 @@ def _start_engine(launch: Launch, checkpoint: Path) -> Any:
         import torch._dynamo
 
         torch._dynamo.config.disable = True
+    _rank_tokens_untraced()
     return LLM(str(checkpoint), worker_extension_cls=f"{__name__}.WorkerProbe", **launch.settings())
+
+
+def _rank_tokens_untraced() -> None:
+    """Only our asking for log-probabilities runs this helper. Tracing it is slow."""
+    with contextlib.suppress(ImportError):  # vLLM 0.9.2 has none
+        from vllm.v1.sample.ops import logprobs
+
+        logprobs.batched_count_greater_than = inspect.unwrap(logprobs.batched_count_greater_than)
 
 
 def _generate(engine: Any, launch: Launch, rank: int) -> list[Answer]:

@@ -20,15 +20,15 @@ OF_SIZE = {each.name for each in list(Waiver)[: list(Waiver).index(Waiver.PERMUT
 
 def test_the_report(tmp_path, capfd):
     file = tmp_path / "report.json"
-    ids = ["deepseek-fp16-scale", "shared-moe-registration"]
+    ids = ["phimoe-head-bias", "shared-moe-registration"]
     assert main(["verify", "--device=npu", f"--results={file}", *ids]) == 0
     assert "Nothing ran on an NPU" in capfd.readouterr().out
     report = json.loads(file.read_text())
     assert report["emulated"] is True
     agreeing = {each["name"] for each in report["operators"] if each["result"] == "agrees"}
     assert {"npu_grouped_matmul", "npu_dynamic_quant", "_npu_reshape_and_cache"} <= agreeing
-    scale, registration = report["patches"]
-    assert (scale["result"], registration["reason"]) == ("passed", "needs A3")
+    bias, registration = report["patches"]
+    assert (bias["result"], registration["reason"]) == ("passed", "needs A3")
     assert main(["verify", "--device=npu", f"--results={file}"]) == 2  # it overwrites no report
 
 

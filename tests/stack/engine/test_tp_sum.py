@@ -92,7 +92,7 @@ def test_an_unknown_exchange_is_an_error_that_lists_the_known_ones():
 def test_glm_on_two_nodes_of_eight(eager):
     # The long prompt is over 512 x TP tokens. Its step takes all-gather, and decoding takes MC2.
     requests = [[Request(4100, 5)], [Request(11, 5)]]
-    launch = Launch("glm4_moe", tp=8, expert_parallel=True, eager=eager, requests=requests)
+    launch = replace(GLM, soc="a2", tp=8, eager=eager, requests=requests, quick=True)
     patched = run(launch, "default")
     assert patched.verdict == "right", patched.log
     assert patched.exchanges == {"mc2", "all-gather"}
