@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import sys
 from collections.abc import Iterable, Iterator
@@ -103,7 +104,9 @@ def _likeliest_first(home: ModuleType) -> Iterator[object]:
     if package := sys.modules.get(home.__package__ or ""):
         yield from (package, *vars(package).values())
     # The newest first: a module that imports a name ends its import after that name's home.
-    yield from (sys.modules.get(n) for n in reversed(list(sys.modules)) if n.startswith("vllm"))
+    # Copying all names takes longer than the search. If an import cuts it short, the full one runs.
+    with contextlib.suppress(RuntimeError):
+        yield from (sys.modules.get(n) for n in reversed(sys.modules) if n.startswith("vllm"))
 
 
 def _namespaces(objects: Iterable[object]) -> Iterator[tuple[object, dict[str, object]]]:
