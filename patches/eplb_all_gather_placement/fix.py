@@ -8,7 +8,6 @@ from torch import Tensor
 from torch.utils.weak import WeakTensorKeyDictionary
 from vllm.distributed import get_ep_group
 
-from vllm_ascend_patches import kernels
 from vllm_ascend_patches.eplb.replicas import agree_on_replicas
 from vllm_ascend_patches.runtime.overrides import Function, wake, wraps
 
@@ -21,6 +20,8 @@ _tables: Any = WeakTensorKeyDictionary()
 
 @wraps(f"{_DISPATCHER}.token_dispatch", dormant=True)
 def dispatch_by_placement(original: Function, dispatcher: Any, *args: Any, **call: Any) -> Any:
+    from vllm_ascend_patches import kernels
+
     log2phy = call.get("log2phy")
     if log2phy is None or call.get("expert_map") is None:  # no EPLB, or no expert parallelism
         return original(dispatcher, *args, **call)
@@ -52,6 +53,8 @@ def combine_by_placement(
     context_metadata: dict[str, Any],
     bias: Tensor | None = None,
 ) -> Any:
+    from vllm_ascend_patches import kernels
+
     if "places" not in context_metadata:
         return original(dispatcher, hidden_states, context_metadata, bias)
     places, weights = context_metadata["places"], context_metadata["topk_weights"]

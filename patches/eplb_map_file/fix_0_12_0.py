@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from vllm_ascend_patches.eplb import map_file
 from vllm_ascend_patches.runtime.overrides import Function, replaces, wraps
 
 from . import fix_common
-from .fix_common import BALANCER, as_tensor, read_for
+from .fix_common import BALANCER, as_tensor, read, read_for
 
 wake_with_a_map = fix_common.wake_with_a_map
 check_against_model = fix_common.check_against_model
@@ -25,7 +24,7 @@ def never_skip_the_file(original: Function, layer: Any, *args: Any, **kwargs: An
 
 @replaces(f"{BALANCER}._expert_file_to_tensor")
 def read_for_layer(balancer: Any) -> Any:
-    file = map_file.read(balancer.expert_map_path)
+    file = read(balancer.expert_map_path)
     file.check_devices(len(file.layers[0]))
     file.check_experts(balancer.num_experts)
     balancer.tensor_data = file.layers  # which the ranks compare
@@ -36,4 +35,4 @@ def read_for_layer(balancer: Any) -> Any:
 def read_for_planner(adaptor: Any, expert_map_path: str) -> Any:
     if not expert_map_path:
         raise FileNotFoundError  # the caller's cue to take the default placement
-    return as_tensor(map_file.read(expert_map_path))
+    return as_tensor(read(expert_map_path))

@@ -2,25 +2,33 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 
-from vllm_ascend_patches.eplb import map_file
 from vllm_ascend_patches.runtime.overrides import Function, wake, wraps
+
+if TYPE_CHECKING:
+    from vllm_ascend_patches.eplb.map_file import MapFile
 
 BALANCER = "vllm_ascend.ops.expert_load_balancer:ExpertLoadBalancer"
 
 
-def as_tensor(file: map_file.MapFile) -> tuple[torch.Tensor, int, int]:
+def read(path: str) -> MapFile:
+    from vllm_ascend_patches.eplb import map_file
+
+    return map_file.read(path)
+
+
+def as_tensor(file: MapFile) -> tuple[torch.Tensor, int, int]:
     """What vllm-ascend's own readers return."""
     return torch.tensor(file.layers, dtype=torch.int32), len(file.layers), len(file.layers[0])
 
 
-def read_for(vllm_config: Any, path: str) -> map_file.MapFile:
+def read_for(vllm_config: Any, path: str) -> MapFile:
     from vllm.distributed import get_ep_group
 
-    file = map_file.read(path)
+    file = read(path)
     expert_parallel = vllm_config.parallel_config.enable_expert_parallel
     file.check_devices(get_ep_group().world_size if expert_parallel else 1)
     return file

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from vllm_ascend_patches import kernels
 from vllm_ascend_patches.runtime.overrides import Function, wraps
 
 from .fix_0_9_2 import all_gather, all_to_all, buffered_all_to_all, mc2  # noqa: F401
@@ -21,6 +20,8 @@ def size_dispatcher_by_slots(original: Function, layer: Any, *args: Any, **kwarg
 
 @wraps(f"{LAYER}:fused_experts_with_all2allv", dormant=True)
 def send_sequence_by_placement(original: Function, *args: Any, **call: Any) -> Any:
+    from vllm_ascend_patches import kernels
+
     if physical := getattr(call.get("token_dispatcher"), "physical", None):
         ids = kernels.LogicalIds(call["routing_map"])
         call["routing_map"] = kernels.route(ids, physical.own_choice)

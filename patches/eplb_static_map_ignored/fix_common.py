@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from vllm_ascend_patches import kernels
 from vllm_ascend_patches.eplb.replicas import agree_on_replicas
 from vllm_ascend_patches.runtime.overrides import Function, wake
 
@@ -38,6 +37,8 @@ def note_placement(original: Function, layer: Any, *args: Any, **kwargs: Any) ->
 
 def in_physical_ids(call: dict[str, Any], *, all_gather: bool) -> dict[str, Any]:
     """The keyword arguments of an exchange, as those of a model with one expert a slot."""
+    from vllm_ascend_patches import kernels
+
     physical = getattr(call.get("expert_map"), "physical", None)
     if physical is None:
         return call

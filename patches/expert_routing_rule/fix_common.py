@@ -3,27 +3,27 @@
 from functools import partial
 from typing import Any
 
-from vllm_ascend_patches.kernels import Rule, choose_experts
 from vllm_ascend_patches.runtime.overrides import Function, wake
 
 
-def rule_of(layer: Any) -> Rule:
+def _groups_kept_and_scale(layer: Any) -> tuple[int, int, float]:
     groups, kept = (layer.num_expert_group, layer.topk_group) if layer.use_grouped_topk else (1, 1)
-    scale = getattr(layer, "routed_scaling_factor", 1.0)
-    return Rule(
-        layer.top_k, layer.scoring_func == "sigmoid", layer.renormalize, groups, kept, scale
-    )
+    return groups, kept, getattr(layer, "routed_scaling_factor", 1.0)
 
 
 def take_over(layer: Any) -> None:
-    layer.custom_routing_function = partial(_route, layer, rule_of(layer))
+    from vllm_ascend_patches.kernels import Rule, choose_experts
+
+    is_sigmoid = layer.scoring_func == "sigmoid"
+    rule = Rule(layer.top_k, is_sigmoid, layer.renormalize, *_groups_kept_and_scale(layer))
+    layer.custom_routing_function = partial(_route, layer, partial(choose_experts, rule=rule))
     layer.use_grouped_topk = False  # or the function would never be called
     if layer.global_num_experts == 256:
         wake("expert-routing-rule")
 
 
-def _route(layer: Any, rule: Rule, hidden_states: Any, gating_output: Any, **_: Any) -> Any:
-    weights, ids = choose_experts(gating_output, layer.e_score_correction_bias, rule)
+def _route(layer: Any, choose: Function, hidden_states: Any, gating_output: Any, **_: Any) -> Any:
+    weights, ids = choose(gating_output, layer.e_score_correction_bias)
     return weights.to(hidden_states.dtype), ids
 
 
@@ -32,18 +32,18 @@ def is_taken_over(routing_function: Any) -> bool:
 
 
 def torch_router_errs(layer: Any) -> bool:
-    rule, has_bias = rule_of(layer), layer.e_score_correction_bias is not None
-    is_limited = rule.kept_groups < rule.groups
-    return rule.scale != 1 or (has_bias and (is_limited or not layer.use_grouped_topk))
+    groups, kept, scale = _groups_kept_and_scale(layer)
+    has_bias = layer.e_score_correction_bias is not None
+    return scale != 1 or (has_bias and (kept < groups or not layer.use_grouped_topk))
 
 
 def fused_router_errs(layer: Any) -> bool:
-    rule, has_bias = rule_of(layer), layer.e_score_correction_bias is not None
+    groups, kept, scale = _groups_kept_and_scale(layer)
     return (
-        rule.scale != 1
-        or (rule.kept_groups < rule.groups and not has_bias)
-        or (rule.sigmoid and not rule.normalise)
-        or layer.global_num_experts <= 2 * rule.groups
+        scale != 1
+        or (kept < groups and layer.e_score_correction_bias is None)
+        or (layer.scoring_func == "sigmoid" and not layer.renormalize)
+        or layer.global_num_experts <= 2 * groups
     )
 
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from vllm_ascend_patches.kernels import quantize
 from vllm_ascend_patches.runtime.overrides import Function, wake, wraps
 
 from .fix_common import build
@@ -18,6 +17,8 @@ def follow_the_layer(original: Function, layer: Any, *args: Any, **kwargs: Any) 
 
 @wraps("vllm_ascend.distributed.moe_comm_method:AllGatherCommImpl.permute", dormant=True)
 def quantize_rows(original: Function, *args: Any) -> Any:
+    from vllm_ascend_patches.kernels import quantize
+
     rows, counts, scales, count_type = original(*args)
     if args[-1]:  # apply_a8_quantization
         rows, scales = quantize(rows)
