@@ -31,7 +31,7 @@ memory = SimpleNamespace(NPUPluggableAllocator=object, MemPool=object)
 class _Selection:
     index: int = 0
     earlier_allocations: int = 0
-    tracing: bool = False
+    observed: bool = False
 
 
 _selected = _Selection()
@@ -128,8 +128,9 @@ def set_device(device: int | str | torch.device | None) -> None:
         f"vllm-ascend-patches: npu:{_selected.index} is an {launch.soc().upper()} emulated on "
         "the CPU. Nothing runs on an NPU.\n"
     )
-    if launch.trace_folder() and not _selected.tracing:
-        _selected.tracing = True
+    # A capture must know which tensors were made on the host before it began.
+    if not _selected.observed:
+        _selected.observed = True
         observer.attach()
 
 
