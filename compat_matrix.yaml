@@ -1,57 +1,102 @@
-# The index by vLLM release: what its image pins, and the patches in force there.
-# pip must never resolve these four packages for us (see pyproject.toml), so they are pinned here.
-schema: 1
+# One entry per vllm-ascend release, oldest first. docs/matrix.md says how to add one.
+#
+#   pins     what its image has. pip must never resolve these for us (see pyproject.toml)
+#   lock     two more pins for its test stack, and the day as of which all else is resolved
+#   schemas  the torch_npu on PyPI whose operators the emulator offers, if the pinned one is not there
+#   roles    where the parts live that fixes and guards override
+schema: 2
 releases:
   - pins: {vllm: "0.9.2", vllm-ascend: "0.9.2rc1", torch: "2.5.1", torch-npu: "2.5.1.post1.dev20250619"}
     cann: "8.1.RC1"
-    patches: [dbrx-experts, deepseek-fp16-scale, dp-idle-rank-step, dp-token-exchange,
-              dp-tp1-result-unset, eplb-map-file, eplb-static-map-ignored, expert-count-uneven,
-              expert-group-crosses-stages, expert-routing-rule, model-routing-function,
-              no-shared-expert, phimoe-head-bias, pipeline-graph-stale-input, pipeline-reply-race,
-              quantized-generic-layer, quantized-layer-lookup, routing-bias-rounded,
-              unsupported-model]
+    lock: {torchvision: "0.20.1", transformers: "4.52.4", as_of: "2025-07-20"}
+    schemas: "2.5.1.post1"
+    roles:
+      vllm_config: vllm.config:VllmConfig
+      worker_base: vllm.worker.worker_base:WorkerBase
+      worker: vllm_ascend.worker.worker_v1:NPUWorker
+      runner: vllm_ascend.worker.model_runner_v1:NPUModelRunner
+      moe_layer: vllm.model_executor.layers.fused_moe.layer:FusedMoE
+      custom_layer: vllm_ascend.ops.fused_moe:AscendFusedMoE
+      float_method: vllm_ascend.ops.fused_moe:AscendUnquantizedFusedMoEMethod
+      quantized_method: vllm_ascend.quantization.quant_config:AscendFusedMoEMethod
+      w8a8_method: vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod
+      expert_selection: vllm_ascend.ops.fused_moe
+      map_reader: vllm_ascend.ops.expert_load_balancer:ExpertLoadBalancer
+
   - pins: {vllm: "0.10.0", vllm-ascend: "0.10.0rc1", torch: "2.7.1", torch-npu: "2.7.1.dev20250724"}
     cann: "8.2.RC1"
-    patches: [dbrx-experts, deepseek-fp16-scale, dp-token-exchange, eplb-map-file,
-              eplb-static-map-ignored, expert-count-uneven, expert-group-crosses-stages,
-              expert-routing-rule, mla-pipeline-rotary, model-routing-function, no-shared-expert,
-              phimoe-head-bias, pipeline-absent-residual, pipeline-moved-request,
-              pipeline-reply-race, quantized-generic-layer, quantized-layer-lookup,
-              routing-bias-rounded, unsupported-model]
-  - pins: {vllm: "0.10.1", vllm-ascend: "0.10.1rc1", torch: "2.7.1", torch-npu: "2.7.1.dev20250724"}
+    lock: {torchvision: "0.22.1", transformers: "4.53.3", as_of: "2025-08-10"}
+    schemas: "2.5.1.post1"  # the closest in time: 2.7.1 came months later
+    roles:
+      vllm_config: vllm.config:VllmConfig
+      worker_base: vllm.worker.worker_base:WorkerBase
+      worker: vllm_ascend.worker.worker_v1:NPUWorker
+      runner: vllm_ascend.worker.model_runner_v1:NPUModelRunner
+      moe_layer: vllm.model_executor.layers.fused_moe.layer:FusedMoE
+      custom_layer: vllm_ascend.ops.fused_moe:AscendFusedMoE
+      float_method: vllm_ascend.ops.fused_moe:AscendUnquantizedFusedMoEMethod
+      quantized_method: vllm_ascend.quantization.quant_config:AscendFusedMoEMethod
+      w8a8_method: vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod
+      expert_selection: vllm_ascend.ops.fused_moe
+      map_reader: vllm_ascend.ops.expert_load_balancer:ExpertLoadBalancer
+
+  - pins: {vllm: ["0.10.1", "0.10.1.1"], vllm-ascend: "0.10.1rc1", torch: "2.7.1", torch-npu: "2.7.1.dev20250724"}
     cann: "8.2.RC1"
-    patches: [dbrx-experts, deepseek-fp16-scale, dp-eager-metadata-sync, eplb-map-file,
-              eplb-static-map-ignored, expert-count-uneven, expert-group-crosses-stages,
-              expert-routing-rule, mc2-over-a2-limits, mla-pipeline-rotary, model-routing-function,
-              no-shared-expert, phimoe-head-bias, pipeline-absent-residual, pipeline-reply-race,
-              quantized-generic-layer, quantized-layer-lookup, routed-output-summed-twice,
-              routing-bias-rounded, unsupported-model, w8a8-one-expert-a-rank]
-  - pins: {vllm: "0.10.1.1", vllm-ascend: "0.10.1rc1", torch: "2.7.1", torch-npu: "2.7.1.dev20250724"}
-    cann: "8.2.RC1"
-    patches: [dbrx-experts, deepseek-fp16-scale, dp-eager-metadata-sync, eplb-map-file,
-              eplb-static-map-ignored, expert-count-uneven, expert-group-crosses-stages,
-              expert-routing-rule, mc2-over-a2-limits, mla-pipeline-rotary, model-routing-function,
-              no-shared-expert, phimoe-head-bias, pipeline-absent-residual, pipeline-reply-race,
-              quantized-generic-layer, quantized-layer-lookup, routed-output-summed-twice,
-              routing-bias-rounded, unsupported-model, w8a8-one-expert-a-rank]
+    lock: {torchvision: "0.22.1", transformers: "4.55.4", as_of: "2025-09-10"}
+    schemas: "2.5.1.post1"
+    roles:
+      vllm_config: vllm.config:VllmConfig
+      worker_base: vllm.worker.worker_base:WorkerBase
+      worker: vllm_ascend.worker.worker_v1:NPUWorker
+      runner: vllm_ascend.worker.model_runner_v1:NPUModelRunner
+      moe_layer: vllm_ascend.ops.common_fused_moe:AscendFusedMoE
+      custom_layer: vllm_ascend.ops.fused_moe:AscendFusedMoE
+      float_method: vllm_ascend.ops.fused_moe:AscendUnquantizedFusedMoEMethod
+      quantized_method: vllm_ascend.quantization.quant_config:AscendFusedMoEMethod
+      w8a8_method: vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod
+      expert_selection: vllm_ascend.ops.layers.experts_selector
+      token_dispatchers: vllm_ascend.ops.moe_dispatcher.token_dispatcher
+      map_reader: vllm_ascend.ops.expert_load_balancer:ExpertLoadBalancer
+
   - pins: {vllm: "0.10.2", vllm-ascend: "0.10.2rc1", torch: "2.7.1", torch-npu: "2.7.1.dev20250724"}
     cann: "8.2.RC1"
-    patches: [dbrx-experts, deepseek-fp16-scale, eplb-map-file, eplb-static-map-ignored,
-              expert-count-uneven, expert-group-crosses-stages, expert-routing-rule,
-              kv-cache-by-layer-name, llama4-chunked-attention, mc2-on-one-rank, mc2-over-a2-limits,
-              mla-pipeline-rotary, model-routing-function, no-shared-expert, phimoe-head-bias,
-              pipeline-absent-residual, pipeline-empty-step, quantized-generic-layer,
-              quantized-layer-lookup, routed-output-summed-twice, routing-bias-rounded,
-              shared-expert-tp-sum, shared-moe-registration, unsupported-model,
-              w8a8-one-expert-a-rank]
+    lock: {torchvision: "0.22.1", transformers: "4.56.1", as_of: "2025-09-30"}
+    schemas: "2.5.1.post1"
+    roles:
+      vllm_config: vllm.config:VllmConfig
+      worker_base: vllm.worker.worker_base:WorkerBase
+      worker: vllm_ascend.worker.worker_v1:NPUWorker
+      runner: vllm_ascend.worker.model_runner_v1:NPUModelRunner
+      moe_layer: vllm_ascend.ops.common_fused_moe:AscendFusedMoE
+      shared_moe_layer: vllm_ascend.ops.common_fused_moe:AscendSharedFusedMoE
+      custom_layer: vllm_ascend.ops.fused_moe:AscendFusedMoE
+      float_method: vllm_ascend.ops.fused_moe:AscendUnquantizedFusedMoEMethod
+      quantized_method: vllm_ascend.quantization.quant_config:AscendFusedMoEMethod
+      w8a8_method: vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod
+      expert_selection: vllm_ascend.ops.moe.experts_selector
+      token_dispatchers: vllm_ascend.ops.moe.token_dispatcher
+      map_reader: vllm_ascend.ops.expert_load_balancer:ExpertLoadBalancer
+
   - pins: {vllm: "0.12.0", vllm-ascend: "0.12.0rc1", torch: "2.8.0", torch-npu: "2.8.0"}
     cann: "8.3.RC2"
-    patches: [dbrx-experts, dots1-shared-expert-scale, eplb-all-gather-placement,
-              eplb-expert-mlp-fallback, eplb-fused-all-to-all, eplb-idle-rank-maps,
-              eplb-layer-queued-twice, eplb-map-file, eplb-map-recording, eplb-planner-failure,
-              eplb-policy-failure, eplb-redundant-experts, eplb-unquantized,
-              eplb-unsupported-layout, expert-count-uneven, expert-group-crosses-stages,
-              expert-routing-rule, hunyuan-layer-names, llama4-chunked-attention, mc2-on-one-rank,
-              mc2-over-a2-limits, model-routing-function, no-shared-expert, phimoe-head-bias,
-              pipeline-absent-residual, quantized-layer-lookup, qwen3-dp-graph-sizes,
-              routed-output-summed-twice, routing-bias-rounded, unsupported-model]
+    lock: {torchvision: "0.23.0", transformers: "4.57.1", as_of: "2025-12-20"}
+    roles:
+      vllm_config: vllm.config.vllm:VllmConfig
+      worker_base: vllm.v1.worker.worker_base:WorkerBase
+      worker: vllm_ascend.worker.worker_v1:NPUWorker
+      runner: vllm_ascend.worker.model_runner_v1:NPUModelRunner
+      moe_layer: vllm_ascend.ops.fused_moe.fused_moe:AscendFusedMoE
+      shared_moe_layer: vllm_ascend.ops.fused_moe.fused_moe:AscendSharedFusedMoE
+      float_method: vllm_ascend.ops.fused_moe.fused_moe:AscendUnquantizedFusedMoEMethod
+      quantized_method: vllm_ascend.quantization.quant_config:AscendFusedMoEMethod
+      w8a8_method: vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod
+      expert_selection: vllm_ascend.ops.fused_moe.experts_selector
+      token_dispatchers: vllm_ascend.ops.fused_moe.token_dispatcher
+      comm_method: vllm_ascend.ops.fused_moe.moe_comm_method:MoECommMethod
+      expert_mlp: vllm_ascend.ops.fused_moe.moe_mlp
+      map_reader: vllm_ascend.ops.expert_load_balancer:ExpertLoadBalancer
+      eplb_adaptor: vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor
+      eplb_updator: vllm_ascend.eplb.eplb_updator:EplbUpdator
+      eplb_loader: vllm_ascend.eplb.core.eplb_device_transfer_loader:D2DExpertWeightLoader
+      eplb_planner: vllm_ascend.eplb.core.eplb_worker:EplbWorker
+      eplb_process: vllm_ascend.eplb.core.eplb_worker:EplbProcess

@@ -26,7 +26,7 @@
   severity: refused
   evidence: reproduced
   trigger:
-    - {releases: ["0.9.2", "0.10.0", "0.10.1", "0.10.1.1", "0.10.2"], models: [deepseek_v2,
+    - {releases: "<0.12", models: [deepseek_v2,
        deepseek_v3], eager: false, without: [torchair, v0]}
   workaround: Add --enforce-eager.
   upstream: []
@@ -40,12 +40,22 @@
   workaround: Serve the float checkpoint.
   upstream: []
 
+- id: recurrent-layers
+  summary: These models have layers with a recurrent state, for which vLLM has only CUDA and Triton
+    kernels. No run has shown whether they start.
+  severity: crash
+  evidence: read
+  trigger:
+    - {models: [kimi_linear, lfm2_moe, nemotron_h]}
+  workaround: Look for a later release in vllm-ascend's list of supported models.
+  upstream: []
+
 - id: ernie-routing-bias
   summary: vLLM's ERNIE 4.5 block has no parameter for the routing bias that the checkpoint holds.
   severity: crash
   evidence: read
   trigger:
-    - {releases: ["0.9.2", "0.10.0"], models: [ernie4_5_moe]}
+    - {releases: "<0.10.1", models: [ernie4_5_moe]}
   workaround: Serve ERNIE 4.5 from vLLM 0.10.1 or later.
   upstream: []
 
@@ -54,25 +64,25 @@
   severity: wrong-output
   evidence: read
   trigger:
-    - {releases: ["0.9.2"], variables: [SELECT_GATING_TOPK_SOTFMAX_EXPERTS], quantized: false,
+    - {releases: "<0.10", variables: [SELECT_GATING_TOPK_SOTFMAX_EXPERTS], quantized: false,
        traits: [limited-groups]}
-    - {releases: ["0.9.2"], variables: [SELECT_GATING_TOPK_SOTFMAX_EXPERTS], quantized: false,
+    - {releases: "<0.10", variables: [SELECT_GATING_TOPK_SOTFMAX_EXPERTS], quantized: false,
        traits: [sigmoid]}
-    - {releases: ["0.9.2"], variables: [SELECT_GATING_TOPK_SOTFMAX_EXPERTS], quantized: false,
+    - {releases: "<0.10", variables: [SELECT_GATING_TOPK_SOTFMAX_EXPERTS], quantized: false,
        traits: [routing-bias]}
   workaround: Unset SELECT_GATING_TOPK_SOTFMAX_EXPERTS.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/2112]
 
 - id: all-gather-switch-mismatch
-  summary: The switch changes the exchange but not the sum over TP ranks, or the other way round.
+  summary: The switch changes the communication method but not the sum over TP ranks, or the other way round.
   severity: wrong-output
   evidence: read
   trigger:
-    - {releases: ["0.9.2", "0.10.0"], variables: [VLLM_ENABLE_FUSED_EXPERTS_ALLGATHER_EP],
+    - {releases: "<0.10.1", variables: [VLLM_ENABLE_FUSED_EXPERTS_ALLGATHER_EP],
        expert_parallel: true, min_tp: 2, quantized: false, traits: [custom-layer, 256-experts]}
-    - {releases: ["0.10.1", "0.10.1.1"], variables: [VLLM_ENABLE_FUSED_EXPERTS_ALLGATHER_EP],
+    - {releases: ">=0.10.1,<0.10.2", variables: [VLLM_ENABLE_FUSED_EXPERTS_ALLGATHER_EP],
        expert_parallel: true, min_tp: 2, traits: [custom-layer, 256-experts]}
-    - {releases: ["0.10.2"], variables: [VLLM_ENABLE_FUSED_EXPERTS_ALLGATHER_EP], expert_parallel:
+    - {releases: ">=0.10.2,<0.12", variables: [VLLM_ENABLE_FUSED_EXPERTS_ALLGATHER_EP], expert_parallel:
        true, min_ranks: 2, traits: [custom-layer], without: [256-experts]}
   workaround: Unset VLLM_ENABLE_FUSED_EXPERTS_ALLGATHER_EP.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/2791]
@@ -92,7 +102,7 @@
   severity: crash
   evidence: read
   trigger:
-    - {releases: ["0.9.2"], expert_parallel: true, min_pp: 2, min_ranks: 16, traits: [custom-layer]}
+    - {releases: "<0.10", expert_parallel: true, min_pp: 2, min_ranks: 16, traits: [custom-layer]}
   workaround: Use one pipeline stage, or fewer than 16 ranks a stage.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/1681]
 
@@ -101,7 +111,7 @@
   severity: hang
   evidence: contract
   trigger:
-    - {releases: ["0.9.2"], expert_parallel: true, min_dp: 2, min_ranks: 16, traits: [custom-layer],
+    - {releases: "<0.10", expert_parallel: true, min_dp: 2, min_ranks: 16, traits: [custom-layer],
        without: [torchair]}
   workaround: Keep --max-num-seqs at or below the TP size, to which each batch is padded.
   upstream: []
@@ -112,7 +122,7 @@
   severity: wrong-output
   evidence: contract
   trigger:
-    - {releases: ["0.10.0"], models: [glm4_moe]}
+    - {releases: ">=0.10,<0.10.1", models: [glm4_moe]}
   workaround: Serve GLM-4.5 from vllm-ascend 0.10.1rc1 or later.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/2601]
 
@@ -122,7 +132,7 @@
   severity: hang
   evidence: contract
   trigger:
-    - {releases: ["0.10.1", "0.10.1.1", "0.10.2"], soc: a2, eager: false, min_dp: 2, variables:
+    - {releases: ">=0.10.1,<0.12", soc: a2, eager: false, min_dp: 2, variables:
        [HCCL_OP_EXPANSION_MODE]}
   workaround: Unset HCCL_OP_EXPANSION_MODE, or add --enforce-eager.
   upstream:
@@ -130,11 +140,11 @@
     - https://github.com/vllm-project/vllm-ascend/pull/6011
 
 - id: all-to-all-splits-read-early
-  summary: With one expert a rank, all-to-all may read its split sizes before they reach the host.
+  summary: With one expert per rank, all-to-all may read its split sizes before they reach the host.
   severity: hang
   evidence: contract
   trigger:
-    - {releases: ["0.10.1", "0.10.1.1", "0.10.2"], traits: [one-expert-a-rank]}
+    - {releases: ">=0.10.1,<0.12", traits: [one-expert-a-rank]}
   workaround: Use fewer expert-parallel ranks than experts.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/3005]
 
@@ -144,37 +154,47 @@
   severity: crash
   evidence: contract
   trigger:
-    - {releases: ["0.10.1", "0.10.1.1", "0.10.2"], soc: a2, expert_parallel: true, min_ranks: 2,
+    - {releases: ">=0.10.1,<0.12", soc: a2, expert_parallel: true, min_ranks: 2,
        without: [custom-layer]}
   workaround: If it gives NaN or a device error, drop --enable-expert-parallel.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/3279]
+
+- id: unpermute-undefined-row
+  summary: All-gather points other ranks' experts at row 1 with weight 0. A rank that computes fewer
+    than two rows leaves that row undefined, and upstream has seen NaN.
+  severity: wrong-output
+  evidence: contract
+  trigger:
+    - {releases: ">=0.11", soc: a2, expert_parallel: true, min_ranks: 2}
+  workaround: If it gives NaN, drop --enable-expert-parallel.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/10579]
 
 - id: context-parallel-order
   summary: All-gather undoes data and context parallelism in the wrong order.
   severity: wrong-output
   evidence: read
   trigger:
-    - {releases: ["0.12.0"], min_dp: 2, traits: [context-parallel]}
+    - {releases: ">=0.11", min_dp: 2, traits: [context-parallel]}
   workaround: Use data parallelism or prefill context parallelism, not both.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/11921]
 
 - id: second-stream-reads-overwritten-input
-  summary: The exchange gathers into the layer's input while the shared expert's stream may still
+  summary: All-gather writes into the layer's input while the shared expert's stream may still
     read it.
   severity: wrong-output
   evidence: read
   trigger:
-    - {releases: ["0.12.0"], expert_parallel: true, min_tp: 2, traits: [second-stream]}
+    - {releases: ">=0.11", expert_parallel: true, min_tp: 2, traits: [second-stream]}
   workaround: Switch multistream_overlap_shared_expert off.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/5482]
 
 - id: speculation-under-dp
-  summary: An idle rank's draft step differs from a busy rank's, in its exchange (MTP), its number
+  summary: An idle rank's draft step differs from a busy rank's, in its communication (MTP), its number
     of passes (EAGLE) or its padding (graph mode).
   severity: hang
   evidence: read
   trigger:
-    - {releases: ["0.12.0"], min_dp: 2, traits: [speculation]}
+    - {releases: ">=0.11", min_dp: 2, traits: [speculation]}
   workaround: Drop --speculative-config, or run the data-parallel ranks as separate servers.
   upstream:
     - https://github.com/vllm-project/vllm-ascend/pull/4947
@@ -186,7 +206,7 @@
   severity: hang
   evidence: contract
   trigger:
-    - {releases: ["0.12.0"], soc: a2, min_dp: 2, eager: false, traits: [full-graph]}
+    - {releases: ">=0.11", soc: a2, min_dp: 2, eager: false, traits: [full-graph]}
   workaround: Use piecewise graphs.
   upstream:
     - https://github.com/vllm-project/vllm-ascend/pull/6011
@@ -197,7 +217,7 @@
   severity: hang
   evidence: read
   trigger:
-    - {releases: ["0.12.0"], min_dp: 2, traits: [external-launcher]}
+    - {releases: ">=0.11", min_dp: 2, traits: [external-launcher]}
   workaround: Use another --distributed-executor-backend.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/6043]
 
@@ -206,7 +226,7 @@
   severity: crash
   evidence: read
   trigger:
-    - {releases: ["0.12.0"], expert_parallel: false, min_tp: 2, traits: [w4a8]}
+    - {releases: ">=0.11", expert_parallel: false, min_tp: 2, traits: [w4a8]}
   workaround: Add --enable-expert-parallel.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/7090]
 
@@ -216,7 +236,7 @@
   severity: wrong-output
   evidence: contract
   trigger:
-    - {releases: ["0.12.0"], quantized: true, variables_off: [VLLM_ASCEND_ENABLE_NZ]}
+    - {releases: ">=0.11", quantized: true, variables_off: [VLLM_ASCEND_ENABLE_NZ]}
   workaround: Unset VLLM_ASCEND_ENABLE_NZ.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/5199]
 
@@ -225,18 +245,18 @@
   severity: crash
   evidence: contract
   trigger:
-    - {releases: ["0.12.0"], soc: a2, expert_parallel: true, min_ranks: 16, variables:
+    - {releases: ">=0.11", soc: a2, expert_parallel: true, min_ranks: 16, variables:
        [HCCL_INTRA_PCIE_ENABLE], variables_off: [HCCL_INTRA_ROCE_ENABLE]}
   workaround: If dispatch fails, unset both variables.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/8039]
 
 - id: expert-buffer-too-small
-  summary: The expert group's buffer is sized for one expert a token, which a large batch on fused
+  summary: The expert group's buffer is sized for one expert per token, which a large batch on fused
     all-to-all may overrun.
   severity: crash
   evidence: contract
   trigger:
-    - {releases: ["0.12.0"], soc: a3, expert_parallel: true, min_ranks: 2, max_ranks: 16, traits:
+    - {releases: ">=0.11", soc: a3, expert_parallel: true, min_ranks: 2, max_ranks: 16, traits:
        [fused-all-to-all]}
   workaround: Lower --max-num-batched-tokens.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/4947]
@@ -247,6 +267,6 @@
   severity: wrong-output
   evidence: contract
   trigger:
-    - {releases: ["0.12.0"], eplb: [dynamic, record]}
+    - {releases: ">=0.11", eplb: [dynamic, record]}
   workaround: Serve from a static map, recorded in a separate run.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/5529]

@@ -1,26 +1,36 @@
-import os
-from importlib import metadata
-
 import pytest
 from hypothesis import settings
 
+from vllm_ascend_patches.plan.catalog import Catalog
+from vllm_ascend_patches.plan.installation import nearest_release
+from vllm_ascend_patches.plan.matrix import in_range
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+CATALOG = Catalog()
+
+
+def releases_of(item):
+    releases = set(CATALOG.releases)
+    for mark in item.iter_markers("releases"):
+        releases = {each for each in releases if in_range(each, *mark.args)}
+    for mark in item.iter_markers("needs"):
+        releases = {each for each in releases if set(mark.args) & set(CATALOG.needed_on(each))}
+    if item.get_closest_marker("once"):
+        releases &= {list(CATALOG.releases)[-1]}
+    if not releases:
+        raise pytest.UsageError(f"The marks of {item.nodeid} leave no release to run it on")
+    return releases
 
 
 def pytest_collection_modifyitems(config, items):
-    """A test marked with stacks belongs to their runs, so the others neither run nor skip it."""
-
-    def belongs(item):
-        return all(metadata.version("vllm") in mark.args for mark in item.iter_markers("stacks"))
-
-    config.hook.pytest_deselected(items=[item for item in items if not belongs(item)])
-    items[:] = filter(belongs, items)
+    """A marked test belongs to the runs of its stacks, so the others neither run nor skip it."""
+    elsewhere = {item for item in items if nearest_release().name not in releases_of(item)}
+    config.hook.pytest_deselected(items=list(elsewhere))
+    items[:] = [item for item in items if item not in elsewhere]
 
 
 @pytest.fixture(autouse=True)
 def _no_selection_from_the_shell(monkeypatch):
-    for name in {"VLLM_ASCEND_PATCHES", "VLLM_ASCEND_PATCHES_STRICT", "VLLM_PLUGINS"} & {
-        *os.environ
-    }:
-        monkeypatch.delenv(name)
+    for name in ("VLLM_ASCEND_PATCHES", "VLLM_ASCEND_PATCHES_STRICT", "VLLM_PLUGINS"):
+        monkeypatch.delenv(name, raising=False)

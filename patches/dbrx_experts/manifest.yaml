@@ -10,23 +10,17 @@ severity: crash
 evidence: reproduced
 trigger:
   - {models: [dbrx], min_dp: 2}
-  - {models: [dbrx], releases: ["0.10.1", "0.10.1.1", "0.10.2", "0.12.0"]}
+  - {models: [dbrx], releases: ">=0.10.1"}
 upstream: []
-variants:
-  - releases: ["0.9.2", "0.10.0"]
-    fix: fix_0_9_2.py
-    wraps:
-      - vllm.model_executor.models.dbrx:DbrxExperts.weight_loader
-    witnesses:
-      - vllm.model_executor.models.dbrx:DbrxExperts.__init__
+requires: [dp-token-exchange, kv-cache-by-layer-name]
+witnesses:
+  - vllm.model_executor.models.dbrx:DbrxExperts.__init__
+  - releases: "<0.10.1"
+    symbols:
       - vllm_ascend.ops.common_fused_moe:forward_oot
-  - releases: ["0.10.1", "0.10.1.1", "0.10.2", "0.12.0"]
-    fix: fix_0_10_1.py
-    wraps:
-      - vllm.model_executor.models.dbrx:DbrxExperts.weight_loader
-      - vllm.model_executor.models.dbrx:DbrxMoE.__init__
-    witnesses:
-      - vllm.model_executor.models.dbrx:DbrxExperts.__init__
+  - releases: ">=0.10.1"
+    symbols:
       - vllm_ascend.utils:register_ascend_customop
+      - vllm.model_executor.custom_op:CustomOp.__new__
 expires:
   no_upstream_fix: true

@@ -1,15 +1,17 @@
-"""The block must give (routed x factor + shared) / factor, and never the large product."""
+"""Upstream: in fp16, DeepSeek's MoE block gives routed x factor + shared.
+Right: the fp16 residual stream is divided by the factor, so it needs routed + shared / factor.
+Fix: set the block's factor to 1, and divide the shared expert's output.
+"""
 
 from typing import Any
 
 import torch
 
-from vllm_ascend_patches.runtime.overrides import Function, wraps
+from vllm_ascend_patches.runtime.hooks import after
 
 
-@wraps("vllm_ascend.models.deepseek_v2:CustomDeepseekV2MoE.__init__")
-def scale_down(original: Function, block: Any, *args: Any, **kwargs: Any) -> None:
-    original(block, *args, **kwargs)
+@after("vllm_ascend.models.deepseek_v2:CustomDeepseekV2MoE.__init__")
+def scale_down(block: Any) -> None:
     factor = block.routed_scaling_factor
     if factor != 1 and torch.get_default_dtype() == torch.float16:
         block.routed_scaling_factor = 1.0

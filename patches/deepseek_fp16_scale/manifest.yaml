@@ -11,14 +11,8 @@ trigger:
   - {models: [deepseek_v2, deepseek_v3, kimi_k2], dtypes: [float16], traits: [routed-scale]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/2849
-variants:
-  - releases: ["0.9.2", "0.10.0", "0.10.1", "0.10.1.1", "0.10.2"]
-    fix: fix.py
-    wraps:
-      - vllm_ascend.models.deepseek_v2:CustomDeepseekV2MoE.__init__
-    witnesses:
-      - vllm_ascend.models.deepseek_v2:CustomDeepseekV2MoE.forward
-      - vllm_ascend.models.deepseek_v2:CustomDeepseekV2DecoderLayer.forward
+witnesses:
+  - vllm_ascend.models.deepseek_v2:CustomDeepseekV2MoE.forward
+  - vllm_ascend.models.deepseek_v2:CustomDeepseekV2DecoderLayer.forward
 expires:
   release: "0.11.0rc0"
-  sources: ["0.12.0"]

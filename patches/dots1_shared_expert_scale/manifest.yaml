@@ -9,13 +9,8 @@ evidence: reproduced
 trigger:
   - {models: [dots1], traits: [routed-scale, shared-expert]}
 upstream: []
-variants:
-  - releases: ["0.12.0"]
-    fix: fix.py
-    wraps:
-      - vllm.model_executor.models.dots1:Dots1MoE.__init__
-    witnesses:
-      - vllm.model_executor.models.dots1:Dots1MoE.forward
-      - vllm_ascend.ops.fused_moe.fused_moe:AscendSharedFusedMoE.forward_impl
+witnesses:
+  - vllm.model_executor.models.dots1:Dots1MoE.forward
+  - shared_moe_layer.forward_impl
 expires:
   release: "0.23.0"

@@ -1,5 +1,6 @@
 """The factor is that of the published model."""
 
-from vllm_ascend_patches.verify.case import Case, Launch
+from vllm_ascend_patches.lab.case import Case
+from vllm_ascend_patches.lab.experiment import tiny
 
-CASES = [Case(Launch("dots1", dtype="float16", config={"routed_scaling_factor": 2.5}))]
+CASES = [Case(tiny("dots1", dtype="float16", config={"routed_scaling_factor": 2.5}))]

@@ -1,11 +1,11 @@
 id: dp-eager-metadata-sync
-summary: Makes data-parallel ranks agree on each step's exchange in eager mode.
+summary: Makes data-parallel ranks agree on each step's MoE communication method in eager mode.
 symptom: >
   With --enforce-eager and data parallelism, the server hangs once one rank prefills while another
   decodes or idles.
 cause: >
   Eager mode skips the sync of with_prefill, enable_dbo and the token counts. Each rank then chooses
-  the MoE exchange by its own batch, and they wait in different collectives.
+  the MoE communication method by its own batch, and they wait in different collectives.
 severity: hang
 evidence: reproduced
 trigger:
@@ -14,19 +14,12 @@ trigger:
   - {eager: true, min_dp: 2, variables: [VLLM_ASCEND_ENABLE_DBO], models: [deepseek_v2, deepseek_v3]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/2766
-variants:
-  - releases: ["0.10.1", "0.10.1.1"]
-    fix: fix.py
-    wraps:
-      - vllm_ascend.worker.model_runner_v1:NPUModelRunner._sync_metadata_across_dp
-      - vllm_ascend.worker.model_runner_v1:NPUModelRunner._select_moe_comm_method
-    witnesses:
-      # Busy and idle ranks each sync once a step, before they choose, and hand the counts on.
-      - vllm_ascend.worker.model_runner_v1:NPUModelRunner._prepare_inputs
-      - vllm_ascend.worker.model_runner_v1:NPUModelRunner._dummy_run
-      - vllm_ascend.ascend_forward_context:set_ascend_forward_context
-      - vllm.forward_context:DPMetadata.make
+witnesses:
+  # Busy and idle ranks each sync once a step, before they choose, and hand the counts on.
+  - runner._prepare_inputs
+  - runner._dummy_run
+  - vllm_ascend.ascend_forward_context:set_ascend_forward_context
+  - vllm.forward_context:DPMetadata.make
 since: "0.10.1rc1"
 expires:
   release: "0.10.2rc1"
-  sources: ["0.10.2", "0.12.0"]

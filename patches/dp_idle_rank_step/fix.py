@@ -1,35 +1,34 @@
-"""Hands the block what the ranks agreed on for this step."""
+"""Upstream: DeepSeek's block takes an idle DP rank's step for the profile run.
+Right: the idle rank must prefill or decode as the busy ones do, and route their tokens truly.
+Fix: tell the layer what the ranks agreed on for this step.
+"""
 
-from types import SimpleNamespace
 from typing import Any
 
-from vllm_ascend_patches.runtime.overrides import Function, wake, wraps
+from vllm_ascend_patches.moe import dp_counts
+from vllm_ascend_patches.runtime.hooks import Function, Switch, after, wraps
+from vllm_ascend_patches.runtime.state import Scoped
 
-_BLOCK = "vllm_ascend.models.deepseek_v2:CustomDeepseekV2MoE"
-_step = SimpleNamespace(metadata=None)
-
-
-@wraps(f"{_BLOCK}.__init__")
-def wake_under_dp(original: Function, block: Any, *args: Any, **kwargs: Any) -> None:
-    original(block, *args, **kwargs)
-    if block.dp_size > 1:
-        wake("dp-idle-rank-step")
-        if not 1 < block.experts.ep_size < 16:
-            wake("dp-token-exchange")  # where selected, it saves each step an all-reduce
+_UNDER_DP = Switch()
+_PEERS_PREFILL = Scoped[bool]()  # during an idle step
 
 
-@wraps("vllm_ascend.worker.model_runner_v1:NPUModelRunner._dummy_run", dormant=True)
+@after("custom_layer.__init__")
+def notice_data_parallelism(layer: Any) -> None:
+    if layer.dp_size > 1:
+        _UNDER_DP.turn_on()
+        if not 1 < layer.ep_size < 16:  # in between, every step takes all-to-all
+            dp_counts.SHARING.turn_on()
+
+
+@wraps("runner._dummy_run", when=_UNDER_DP)
 def note_idle_step(original: Function, runner: Any, *args: Any, **kwargs: Any) -> Any:
-    if "with_prefill" in kwargs:  # the profile run does not say
-        _step.metadata = SimpleNamespace(num_prefills=int(kwargs["with_prefill"]))
-    try:
+    with _PEERS_PREFILL.holding(kwargs.get("with_prefill")):  # the profile run does not say
         return original(runner, *args, **kwargs)
-    finally:
-        _step.metadata = None
 
 
-@wraps(f"{_BLOCK}.forward", dormant=True)
-def follow_peers(
-    original: Function, block: Any, hidden_states: Any, attn_metadata: Any = None, **kwargs: Any
-) -> Any:
-    return original(block, hidden_states, attn_metadata or _step.metadata, **kwargs)
+@wraps("custom_layer.forward", when=_UNDER_DP)
+def follow_the_peers(original: Function, layer: Any, *args: Any, **call: Any) -> Any:
+    if _PEERS_PREFILL.value is not None:
+        call.update(is_prefill=_PEERS_PREFILL.value, enable_force_load_balance=False)
+    return original(layer, *args, **call)

@@ -13,16 +13,8 @@ trigger:
   - {traits: [custom-layer], min_dp: 2, min_ranks: 16}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/1979
-variants:
-  - releases: ["0.9.2"]
-    fix: fix.py
-    wraps:
-      - vllm_ascend.models.deepseek_v2:CustomDeepseekV2MoE.__init__
-      - vllm_ascend.models.deepseek_v2:CustomDeepseekV2MoE.forward
-      - vllm_ascend.worker.model_runner_v1:NPUModelRunner._dummy_run
-    witnesses:
-      - vllm_ascend.worker.worker_v1:NPUWorker.execute_dummy_batch
-      - vllm_ascend.ops.fused_moe:AscendFusedMoE.forward
+witnesses:
+  - vllm_ascend.models.deepseek_v2:CustomDeepseekV2MoE.forward
+  - runner._process_reqs
 expires:
   release: "0.10.0rc1"
-  sources: ["0.10.0", "0.10.1", "0.10.1.1", "0.10.2", "0.12.0"]

@@ -1,10 +1,11 @@
 """The second rank finishes first."""
 
-from vllm_ascend_patches.verify.case import Case, Launch, Request
+from vllm_ascend_patches.lab.case import Case
+from vllm_ascend_patches.lab.experiment import Request, tiny
 
 CASES = [
     Case(
-        Launch(
+        tiny(
             "deepseek_v3",
             dtype="float16",
             requests=[[Request(5), Request(11)], [Request(7, new_tokens=3)]],

@@ -1,15 +1,55 @@
-"""All-to-all and MC2 span the DP ranks by themselves, so the layer need not know of those."""
+"""Upstream: with DP, TP 1 and expert parallelism, the layer's forward pass sets no result.
+Right: all-to-all and MC2 span the DP ranks by themselves, so the experts' output is the result.
+Fix: for this layout, a forward pass that only calls the shared expert and the routed experts.
+"""
 
-import dataclasses
+from __future__ import annotations
+
 from typing import Any
 
-from vllm_ascend_patches.runtime.overrides import Function, wake, wraps
+from vllm_ascend_patches.moe import dp_counts, routing
+from vllm_ascend_patches.runtime.hooks import Function, Switch, after, wraps
+
+_IN_THIS_LAYOUT = Switch()
 
 
-@wraps("vllm_ascend.ops.fused_moe:AscendFusedMoE.__init__")
-def skip_dp_branch(original: Function, layer: Any, *args: Any, **kwargs: Any) -> None:
-    original(layer, *args, **kwargs)
-    # Under the switch for all-gather, which sets all_reduce_merge, the DP ranks do matter.
-    if layer.ep_size == layer.dp_size > 1 and not layer.all_reduce_merge:
-        layer.moe_parallel_config = dataclasses.replace(layer.moe_parallel_config, dp_size=1)
-        wake("dp-token-exchange")  # where selected, it saves each step an all-reduce
+def _has_this_layout(layer: Any) -> bool:
+    # VLLM_ENABLE_FUSED_EXPERTS_ALLGATHER_EP sets all_reduce_merge, and takes all-gather instead.
+    return layer.ep_size == layer.dp_size > 1 and not layer.all_reduce_merge
+
+
+@after("custom_layer.__init__")
+def notice_the_layout(layer: Any) -> None:
+    if _has_this_layout(layer):
+        _IN_THIS_LAYOUT.turn_on()
+        dp_counts.SHARING.turn_on()
+
+
+@wraps("custom_layer.forward", when=_IN_THIS_LAYOUT)
+def return_the_experts_output(original: Function, layer: Any, *args: Any, **kwargs: Any) -> Any:
+    forward = _forward if _has_this_layout(layer) else original
+    return forward(layer, *args, **kwargs)
+
+
+def _forward(
+    layer: Any,
+    hidden_states: Any,
+    router_logits: Any,
+    is_prefill: bool,
+    enable_force_load_balance: bool = False,
+    top_k: int | None = None,
+    shared_experts: Any = None,
+    **_: Any,
+) -> Any:
+    shared = shared_experts(hidden_states) if shared_experts else None
+    routed = layer.quant_method.apply(
+        layer=layer,
+        x=hidden_states,
+        router_logits=router_logits,
+        is_prefill=is_prefill,
+        enable_force_load_balance=enable_force_load_balance,
+        log2phy=layer.log2phy,
+        global_redundant_expert_num=layer.global_redundant_expert_num,
+        **{**routing.arguments_of(layer), "top_k": top_k or layer.top_k},
+    )
+    return (routed, shared) if shared_experts else routed

@@ -12,14 +12,11 @@ trigger:
   - {traits: [custom-layer], expert_parallel: true, min_dp: 2, max_tp: 1}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/2020
-variants:
-  - releases: ["0.9.2"]
-    fix: fix.py
-    wraps:
-      - vllm_ascend.ops.fused_moe:AscendFusedMoE.__init__
-    witnesses:
-      - vllm_ascend.ops.fused_moe:AscendFusedMoE.forward
-      - vllm_ascend.utils:get_fused_moe_state
+witnesses:
+  - vllm_ascend.utils:get_fused_moe_state
+  - float_method.apply
+  - w8a8_method.apply
+  - runner._process_reqs
+  - runner._dummy_run
 expires:
   release: "0.10.0rc1"
-  sources: ["0.10.0", "0.10.1", "0.10.1.1", "0.10.2", "0.12.0"]

@@ -1,12 +1,13 @@
 """The profile run meets it."""
 
-from vllm_ascend_patches.verify.case import Case, Launch, Request
+from vllm_ascend_patches.lab.case import Case
+from vllm_ascend_patches.lab.experiment import Request, tiny
 
-_LAUNCH = Launch(
+_BASE = tiny(
     "deepseek_v3",
     expert_parallel=True,
     dtype="float16",
     requests=[[Request(5), Request(11)], [Request(7, new_tokens=3)]],
 )
 
-CASES = [Case(_LAUNCH, "crash", "final_hidden_states")]
+CASES = [Case(_BASE, "crash", "final_hidden_states")]

@@ -1,37 +1,73 @@
-"""Under all-gather, each (token, expert) pair is computed once, in a slot that has the expert."""
+"""Upstream: under all-gather, the dispatcher takes a token's logical expert id for a slot.
+Right: each (token, expert) pair is computed once, in a slot that holds the expert.
+Fix: dispatch by the placement. With replicas, all ranks use one table, so they choose alike.
+"""
 
 from __future__ import annotations
 
 from typing import Any
 
 from torch import Tensor
-from torch.utils.weak import WeakTensorKeyDictionary
 from vllm.distributed import get_ep_group
 
 from vllm_ascend_patches.eplb.replicas import agree_on_replicas
-from vllm_ascend_patches.runtime.overrides import Function, wake, wraps
+from vllm_ascend_patches.runtime.hooks import Function, Switch, wraps
+from vllm_ascend_patches.runtime.state import Scoped, State
 
-_DISPATCHER = "vllm_ascend.ops.fused_moe.token_dispatcher:TokenDispatcherWithAllGather"
+_DISPATCHER = "token_dispatchers:TokenDispatcherWithAllGather"
 
-# With replicas, each rank's log2phy prefers its own. This has, for a layer's log2phy, the table
-# that all ranks share. Without replicas they share log2phy itself.
-_tables: Any = WeakTensorKeyDictionary()
+_WITH_EPLB, _WITH_REPLICAS = Switch(), Switch()
+# With replicas, each rank's log2phy prefers its own. Without, the ranks share log2phy itself.
+_SHARED_TABLE = State[Tensor](__name__, "shared_table")  # on the layer
+_RUNNING_TABLE = Scoped[Tensor]()
 
 
-@wraps(f"{_DISPATCHER}.token_dispatch", dormant=True)
+@wraps("float_method.process_weights_after_loading")
+@wraps("quantized_method.process_weights_after_loading")
+def agree_once_loaded(original: Function, method: Any, layer: Any) -> None:
+    original(method, layer)
+    log2phy = getattr(layer, "log2phy", None)  # a plugin's own layer has none
+    if log2phy is None or layer.expert_map is None:
+        return
+    _WITH_EPLB.turn_on()
+    if layer.global_redundant_expert_num:
+        table = agree_on_replicas(layer.expert_map, get_ep_group())
+        _SHARED_TABLE.set(layer, log2phy.new_empty(table.shape).copy_(table))
+        _WITH_REPLICAS.turn_on()
+
+
+@wraps("eplb_adaptor.do_update_expert_map", when=_WITH_REPLICAS)
+def agree_after_a_move(
+    original: Function, adaptor: Any, layer_id: int, updated_expert_map: Tensor
+) -> None:
+    original(adaptor, layer_id, updated_expert_map)
+    table = _SHARED_TABLE.get(adaptor.model.model.layers[layer_id].mlp.experts)
+    if table is not None:
+        # In place, because captured graphs read this memory.
+        table.copy_(agree_on_replicas(updated_expert_map, get_ep_group()))
+
+
+@wraps("moe_layer.forward_impl", when=_WITH_REPLICAS)
+def hand_down_the_table(original: Function, layer: Any, *args: Any, **kwargs: Any) -> Any:
+    with _RUNNING_TABLE.holding(_SHARED_TABLE.get(layer)):
+        return original(layer, *args, **kwargs)
+
+
+@wraps(f"{_DISPATCHER}.token_dispatch", when=_WITH_EPLB)
 def dispatch_by_placement(original: Function, dispatcher: Any, *args: Any, **call: Any) -> Any:
     from vllm_ascend_patches import kernels
 
     log2phy = call.get("log2phy")
     if log2phy is None or call.get("expert_map") is None:  # no EPLB, or no expert parallelism
         return original(dispatcher, *args, **call)
+    table = log2phy if _RUNNING_TABLE.value is None else _RUNNING_TABLE.value
     states, weights = call["hidden_states"], call["topk_weights"]
     if call.get("apply_router_weight_on_input"):
         states = states * weights.to(states.dtype)
     slots, rank = dispatcher.num_experts_local, dispatcher.ep_rank
     rows, counts, places = kernels.dispatch(
         kernels.Rows(states, call.get("pertoken_scale")),
-        kernels.route(kernels.LogicalIds(call["topk_ids"]), _tables.get(log2phy, log2phy)),
+        kernels.route(kernels.LogicalIds(call["topk_ids"]), table),
         local=range(rank * slots, (rank + 1) * slots),
         total=dispatcher.ep_size * slots,
         quantize=call.get("with_quant", False),
@@ -45,7 +81,7 @@ def dispatch_by_placement(original: Function, dispatcher: Any, *args: Any, **cal
     }
 
 
-@wraps(f"{_DISPATCHER}.token_combine", dormant=True)
+@wraps(f"{_DISPATCHER}.token_combine", when=_WITH_EPLB)
 def combine_by_placement(
     original: Function,
     dispatcher: Any,
@@ -59,34 +95,3 @@ def combine_by_placement(
         return original(dispatcher, hidden_states, context_metadata, bias)
     places, weights = context_metadata["places"], context_metadata["topk_weights"]
     return kernels.combine(hidden_states, places, weights)
-
-
-def _agree_once_loaded(original: Function, method: Any, layer: Any) -> None:
-    original(method, layer)
-    log2phy = getattr(layer, "log2phy", None)  # a plugin's own layer has none
-    if log2phy is None or layer.expert_map is None:
-        return
-    wake("eplb-all-gather-placement")
-    if layer.global_redundant_expert_num:
-        table = agree_on_replicas(layer.expert_map, get_ep_group())
-        _tables[log2phy] = log2phy.new_empty(table.shape).copy_(table)
-
-
-quantized = wraps(
-    "vllm_ascend.quantization.quant_config:AscendFusedMoEMethod.process_weights_after_loading"
-)(_agree_once_loaded)
-unquantized = wraps(
-    "vllm_ascend.ops.fused_moe.fused_moe:"
-    "AscendUnquantizedFusedMoEMethod.process_weights_after_loading"
-)(_agree_once_loaded)
-
-
-@wraps("vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor.do_update_expert_map")
-def agree_after_a_move(
-    original: Function, adaptor: Any, layer_id: int, updated_expert_map: Tensor
-) -> None:
-    original(adaptor, layer_id, updated_expert_map)
-    log2phy = getattr(adaptor, "log2phy_map_per_layer", {}).get(layer_id)
-    if log2phy is not None and log2phy in _tables:
-        # In place, because captured graphs read this memory.
-        _tables[log2phy].copy_(agree_on_replicas(updated_expert_map, get_ep_group()))

@@ -14,21 +14,13 @@ trigger:
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/5933
 requires: [eplb-idle-rank-maps, eplb-layer-queued-twice]
-variants:
-  - releases: ["0.12.0"]
-    fix: fix.py
-    wraps:
-      - vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor.do_update_expert_map
-      - vllm_ascend.ops.fused_moe.fused_moe:AscendUnquantizedFusedMoEMethod.process_weights_after_loading
-      - vllm_ascend.ops.fused_moe.token_dispatcher:TokenDispatcherWithAllGather.token_combine
-      - vllm_ascend.ops.fused_moe.token_dispatcher:TokenDispatcherWithAllGather.token_dispatch
-      - vllm_ascend.quantization.quant_config:AscendFusedMoEMethod.process_weights_after_loading
-    witnesses:
-      # Ids reach the dispatcher unmapped and by keyword, and its result is read by these keys.
-      - vllm_ascend.ops.fused_moe.moe_comm_method:MoECommMethod.fused_experts
-      - vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod.apply
-      # log2phy stays one tensor.
-      - vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor.do_update_log2phy_map
+witnesses:
+  # Ids reach the dispatcher unmapped and by keyword, and its result is read by these keys.
+  - comm_method.fused_experts
+  - w8a8_method.apply
+  # log2phy stays one tensor.
+  - eplb_adaptor.do_update_log2phy_map
+  - eplb_adaptor.__init__
 expires:
   # From 0.13.0rc2 on each rank applies its own log2phy, and then looks the physical id up in the
   # logical expert_map. By reading, that is still wrong for a map file and for replicas.

@@ -1,4 +1,7 @@
-"""Without the compiled extension, each expert is computed with its own rows and its own scales."""
+"""Upstream: without the compiled extension, a list of per-expert scales is taken for one tensor.
+Right: each expert is computed with its own rows and its own scales.
+Fix: run the lists through the device shim, and count the first expert's rows correctly.
+"""
 
 from __future__ import annotations
 
@@ -8,19 +11,18 @@ from torch import Tensor
 from vllm.forward_context import get_forward_context
 from vllm_ascend.utils import enable_custom_op
 
-from vllm_ascend_patches.runtime.overrides import Function, wake, wraps
+from vllm_ascend_patches.runtime.hooks import Function, Switch, after, wraps
 
-_MLP = "vllm_ascend.ops.fused_moe.moe_mlp"
+_WITH_EXPERT_LISTS = Switch()
 
 
-@wraps("vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod.__init__")
-def wake_for_expert_lists(original: Function, method: Any) -> None:
-    original(method)
+@after("w8a8_method.__init__")
+def notice_expert_lists(method: Any) -> None:
     if method.dynamic_eplb:
-        wake("eplb-expert-mlp-fallback")
+        _WITH_EXPERT_LISTS.turn_on()
 
 
-@wraps(f"{_MLP}:quant_apply_mlp", dormant=True)
+@wraps("expert_mlp:quant_apply_mlp", when=_WITH_EXPERT_LISTS)
 def run_expert_lists(original: Function, *args: Any, **call: Any) -> Any:
     from vllm_ascend_patches import kernels
 
@@ -37,7 +39,7 @@ def run_expert_lists(original: Function, *args: Any, **call: Any) -> Any:
     )
 
 
-@wraps(f"{_MLP}:cumsum_group_list")
+@wraps("expert_mlp:cumsum_group_list")
 def count_the_first_group(
     original: Function,
     group_list: Tensor,

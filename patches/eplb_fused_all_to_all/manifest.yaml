@@ -16,14 +16,9 @@ upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/5156
   - https://github.com/vllm-project/vllm-ascend/pull/5806
 requires: [eplb-expert-mlp-fallback, eplb-idle-rank-maps, eplb-layer-queued-twice]
-variants:
-  - releases: ["0.12.0"]
-    fix: fix.py
-    wraps:
-      - vllm_ascend.worker.model_runner_v1:NPUModelRunner._select_moe_comm_method
-    witnesses:
-      - vllm_ascend.ops.fused_moe.moe_comm_method:FusedAlltoAllCommImpl.fused_experts
-      - vllm_ascend.ops.fused_moe.token_dispatcher:TokenDispatcherWithAll2AllV.token_dispatch
+witnesses:
+  - vllm_ascend.ops.fused_moe.moe_comm_method:FusedAlltoAllCommImpl.fused_experts
+  - token_dispatchers:TokenDispatcherWithAll2AllV.token_dispatch
 since: "0.12.0rc1"
 expires:
   release: "0.13.0rc2"

@@ -1,20 +1,19 @@
-"""A rank that moves no weights still takes the layer's new maps, in the same step as the others."""
+"""Upstream: a rank that moves no weights in a layer skips that layer's new maps too.
+Right: all ranks take the new maps in the same step, as other ranks' slots have changed.
+Fix: such a rank updates with no transfers. A layer in which nothing moves is skipped by all.
+"""
 
 from typing import Any
 
-from vllm_ascend_patches.eplb import planner_process
-from vllm_ascend_patches.runtime.overrides import Function, wraps
-
-_LOADER = "vllm_ascend.eplb.core.eplb_device_transfer_loader:D2DExpertWeightLoader"
-
-spawned = wraps(planner_process.CONSTRUCTOR)(planner_process.carry_patches)
+from vllm_ascend_patches.eplb import planner_process  # noqa: F401  (for its hook)
+from vllm_ascend_patches.runtime.hooks import Function, wraps
 
 
 class _Unchanged(tuple[Any, ...]):
     """The update of a layer in which no rank moves anything. Only the planner can tell."""
 
 
-@wraps("vllm_ascend.eplb.core.eplb_worker:EplbWorker.pack_update_info")
+@wraps("eplb_planner.pack_update_info")
 def mark_unchanged_layers(original: Function, worker: Any, update_info_generator: Any) -> Any:
     updates = list(update_info_generator)
     return [
@@ -23,7 +22,7 @@ def mark_unchanged_layers(original: Function, worker: Any, update_info_generator
     ]
 
 
-@wraps("vllm_ascend.eplb.eplb_updator:EplbUpdator.forward_before")
+@wraps("eplb_updator.forward_before")
 def skip_unchanged_layer(original: Function, updator: Any) -> None:
     """So a step that moves nothing costs nothing, as before."""
     if updator.update_expert_weight_flag() and isinstance(updator.update_info_all[0], _Unchanged):
@@ -32,7 +31,7 @@ def skip_unchanged_layer(original: Function, updator: Any) -> None:
         original(updator)
 
 
-@wraps(f"{_LOADER}.generate_expert_d2d_transfer_task")
+@wraps("eplb_loader.generate_expert_d2d_transfer_task")
 def update_without_transfers(
     original: Function,
     loader: Any,

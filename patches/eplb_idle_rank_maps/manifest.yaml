@@ -13,17 +13,9 @@ trigger:
   - {eplb: [dynamic], min_redundant: 1}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/5285
-variants:
-  - releases: ["0.12.0"]
-    fix: fix.py
-    wraps:
-      - vllm_ascend.eplb.core.eplb_device_transfer_loader:D2DExpertWeightLoader.generate_expert_d2d_transfer_task
-      - vllm_ascend.eplb.core.eplb_worker:EplbProcess.__init__
-      - vllm_ascend.eplb.core.eplb_worker:EplbWorker.pack_update_info
-      - vllm_ascend.eplb.eplb_updator:EplbUpdator.forward_before
-    witnesses:
-      - vllm_ascend.eplb.core.eplb_device_transfer_loader:D2DExpertWeightLoader.asyn_expert_weight_transfer
-      - vllm_ascend.eplb.core.eplb_device_transfer_loader:D2DExpertWeightLoader.update_expert_map_and_weight
-      - vllm_ascend.eplb.core.eplb_worker:EplbProcess._launch_process
+witnesses:
+  - eplb_loader.asyn_expert_weight_transfer
+  - eplb_loader.update_expert_map_and_weight
+  - eplb_process._launch_process
 expires:
   release: "0.13.0rc2"

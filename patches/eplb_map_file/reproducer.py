@@ -3,26 +3,27 @@
 import codecs
 
 from vllm_ascend_patches.eplb.map_file import dumps
-from vllm_ascend_patches.verify.case import Case, Launch
-from vllm_ascend_patches.verify.eplb import shuffled_map, with_map
+from vllm_ascend_patches.lab.case import Case
+from vllm_ascend_patches.lab.eplb import shuffled_map, with_map
+from vllm_ascend_patches.lab.experiment import tiny
 
-_LAUNCH = Launch("deepseek_v3", tp=2, w8a8=True, config={"q_lora_rank": 32})
+_BASE = tiny("deepseek_v3", tp=2, w8a8=True)
 _SOUND = [range(8), range(8, 16)]
 _WITHOUT_EXPERT_15 = [range(8), [*range(8, 15), 0]]
 _FROM_WINDOWS = codecs.BOM_UTF8 + shuffled_map(ranks=2).replace(b"\n", b"\r\n")
 
 CASES = [
     Case(
-        with_map(_LAUNCH, dumps([_SOUND, _WITHOUT_EXPERT_15])),
+        with_map(_BASE, dumps([_SOUND, _WITHOUT_EXPERT_15])),
         refused_saying="map.json: in layer 1, expert 15 is missing from every device",
-        releases=["0.12.0"],
+        releases=">=0.11",
     ),
-    Case(with_map(_LAUNCH, _FROM_WINDOWS), fails_as="crash", saying="Unexpected UTF-8 BOM"),
+    Case(with_map(_BASE, _FROM_WINDOWS), fails_as="crash", saying="Unexpected UTF-8 BOM"),
     Case(
-        with_map(_LAUNCH, dumps([_SOUND])),
+        with_map(_BASE, dumps([_SOUND])),
         fails_as="crash",
         saying="IndexError: index 1 is out of bounds",
         refused_saying="map.json: it lists 1 layers, but the model has more",
-        releases=["0.9.2", "0.10.2"],
+        releases="<0.11",
     ),
 ]

@@ -1,4 +1,7 @@
-"""The recorded file is only ever replaced whole, and recording moves no expert."""
+"""Upstream: the recorded file is emptied at start-up and written in place, and transfers are begun.
+Right: a reader sees the old map or the new one, and recording moves no expert.
+Fix: write beside the file and rename. Start no transfers, and plan from the served placement.
+"""
 
 from __future__ import annotations
 
@@ -11,9 +14,10 @@ from pathlib import Path
 from typing import Any
 
 from vllm_ascend_patches.runtime import log
-from vllm_ascend_patches.runtime.overrides import Function, wraps
+from vllm_ascend_patches.runtime.hooks import Function, before, wraps
+from vllm_ascend_patches.runtime.state import State
 
-_UPDATOR = "vllm_ascend.eplb.eplb_updator:EplbUpdator"
+_SERVED_PLACEMENT = State[Any](__name__, "served_placement")  # on the updator
 
 
 @contextlib.contextmanager
@@ -37,7 +41,7 @@ def check_without_emptying(original: Function, expert_map_record_path: object) -
         original(str(scratch))
 
 
-@wraps("vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor._export_tensor_to_file")
+@wraps("eplb_adaptor._export_tensor_to_file")
 def record_atomically(
     original: Function, adaptor: Any, expert_maps: Any, expert_map_record_path: str
 ) -> None:
@@ -56,17 +60,16 @@ def record_atomically(
         log.warning(f"Cannot record the expert map, so {path} is left as it was: {error}")
 
 
-@wraps(f"{_UPDATOR}.update_expert_weight_flag")
+@wraps("eplb_updator.update_expert_weight_flag")
 def start_no_transfers(original: Function, updator: Any) -> bool:
     """The original starts them while recording, and never waits for them."""
     return original(updator) and updator.expert_map_record_path is None
 
 
-@wraps(f"{_UPDATOR}.wakeup_eplb_worker")
-def plan_from_what_is_served(original: Function, updator: Any) -> None:
+@before("eplb_updator.wakeup_eplb_worker")
+def plan_from_what_is_served(updator: Any) -> None:
     """Load is counted by slot, so read against the last recording it goes to the wrong experts."""
     if updator.expert_map_record_path is not None:
-        if not hasattr(updator, "placement_served"):
-            updator.placement_served = updator.shared_dict["expert_maps"]
-        updator.shared_dict["expert_maps"] = updator.placement_served
-    original(updator)
+        if _SERVED_PLACEMENT.get(updator) is None:
+            _SERVED_PLACEMENT.set(updator, updator.shared_dict["expert_maps"])
+        updator.shared_dict["expert_maps"] = _SERVED_PLACEMENT.get(updator)

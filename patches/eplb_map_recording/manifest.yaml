@@ -17,18 +17,10 @@ upstream:
 requires:
   - eplb-planner-failure
   - eplb-redundant-experts
-variants:
-  - releases: ["0.12.0"]
-    fix: fix.py
-    wraps:
-      - vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor._export_tensor_to_file
-      - vllm_ascend.eplb.core.eplb_utils:EPLBParamUtils.check_expert_map_record_path
-      - vllm_ascend.eplb.eplb_updator:EplbUpdator.update_expert_weight_flag
-      - vllm_ascend.eplb.eplb_updator:EplbUpdator.wakeup_eplb_worker
-    witnesses:
-      - vllm_ascend.eplb.eplb_updator:EplbUpdator.forward_before
-      - vllm_ascend.eplb.eplb_updator:EplbUpdator.forward_end
-      - vllm_ascend.eplb.eplb_updator:EplbUpdator.update_iteration
+witnesses:
+  - eplb_updator.forward_before
+  - eplb_updator.forward_end
+  - eplb_updator.update_iteration
 expires:
   # The first that leaves the file alone at start-up. It still writes in place.
   release: "0.14.0rc1"

@@ -1,4 +1,7 @@
-"""The ranks' side: a plan is carried out only if every rank has it, and has the same one."""
+"""Upstream: each rank waits for its own planner for ever, and nothing compares the ranks' plans.
+Right: a plan is carried out only if every rank has it, and has the same one.
+Fix: wait while the planner lives, and compare digests. planner.py makes the plans agree.
+"""
 
 from __future__ import annotations
 
@@ -9,31 +12,30 @@ from typing import Any
 
 import torch.distributed as dist
 
-from vllm_ascend_patches.eplb import planner_process
+from vllm_ascend_patches.eplb import planner_process  # noqa: F401  (for its hook)
 from vllm_ascend_patches.runtime import log
-from vllm_ascend_patches.runtime.overrides import Function, wraps
+from vllm_ascend_patches.runtime.hooks import Function, before, wraps
+from vllm_ascend_patches.runtime.state import State
 
-from . import fix_planner
+from . import planner
 
 # Well inside vLLM's own limit for a step, which is 300 s.
 PLAN_TIMEOUT_SECONDS = 120
 _NO_PLAN = "none"
 _KEYS = "vllm_ascend_patches/eplb"
-_UPDATOR = "vllm_ascend.eplb.eplb_updator:EplbUpdator"
 _cycles = itertools.count()
 
-spawned = wraps(planner_process.CONSTRUCTOR)(planner_process.carry_patches)
-plan_reproducibly = fix_planner.plan_reproducibly
-spread_sends = fix_planner.spread_sends
+# On the updator:
+_PLACEMENT_IN_FORCE = State[Any](__name__, "placement_in_force")
+_PLAN_IS_DROPPED = State[bool](__name__, "plan_is_dropped")
 
 
-@wraps(f"{_UPDATOR}.wakeup_eplb_worker")
-def remember_placement(original: Function, updator: Any) -> None:
-    updator.placement_in_force = updator.shared_dict["expert_maps"]
-    original(updator)
+@before("eplb_updator.wakeup_eplb_worker")
+def remember_placement(updator: Any) -> None:
+    _PLACEMENT_IN_FORCE.set(updator, updator.shared_dict["expert_maps"])
 
 
-@wraps(f"{_UPDATOR}.take_update_info_from_eplb_process")
+@wraps("eplb_updator.take_update_info_from_eplb_process")
 def wait_while_planner_lives(original: Function, updator: Any) -> None:
     if not updator.get_update_info_flag():
         return
@@ -44,28 +46,27 @@ def wait_while_planner_lives(original: Function, updator: Any) -> None:
     deadline = time.monotonic() + PLAN_TIMEOUT_SECONDS
     while reader.is_alive() and updator.process.is_alive() and time.monotonic() < deadline:
         reader.join(0.1)
-    updator.plan_dropped = reader.is_alive() or not updator.update_info_all
-    if updator.plan_dropped:
+    _PLAN_IS_DROPPED.set(updator, reader.is_alive() or not updator.update_info_all)
+    if _PLAN_IS_DROPPED.get(updator):
         code = updator.process.exitcode
         fate = "gave no plan in time" if code is None else f"died with exit code {code}"
         log.warning(f"The EPLB planner of rank {updator.rank_id} {fate}.")
         updator.process.kill()
 
 
-@wraps(f"{_UPDATOR}.forward_end")
-def agree_on_plan(original: Function, updator: Any) -> None:
+@before("eplb_updator.forward_end")
+def agree_on_plan(updator: Any) -> None:
     # No earlier: an idle DP rank takes its plan after the forward pass, and a busy one before.
     if updator.get_update_info_flag():
-        own = _NO_PLAN if updator.plan_dropped else updator.shared_dict[fix_planner.DIGEST]
+        own = _NO_PLAN if _PLAN_IS_DROPPED.get(updator) else updator.shared_dict[planner.DIGEST]
         digests = _swap_with_all_ranks(updator, own)
         if _NO_PLAN in digests or len(set(digests)) > 1:
             _drop_plan(updator, digests)
-    original(updator)
 
 
-@wraps(f"{_UPDATOR}.update_expert_weight_flag")
+@wraps("eplb_updator.update_expert_weight_flag")
 def skip_window_without_plan(original: Function, updator: Any) -> bool:
-    return original(updator) and not getattr(updator, "plan_dropped", False)
+    return original(updator) and not _PLAN_IS_DROPPED.get(updator)
 
 
 def _swap_with_all_ranks(updator: Any, digest: str) -> list[str]:
@@ -80,8 +81,8 @@ def _swap_with_all_ranks(updator: Any, digest: str) -> list[str]:
 
 
 def _drop_plan(updator: Any, digests: list[str]) -> None:
-    updator.plan_dropped = True
-    updator.shared_dict["expert_maps"] = updator.placement_in_force
+    _PLAN_IS_DROPPED.set(updator, True)
+    updator.shared_dict["expert_maps"] = _PLACEMENT_IN_FORCE.get(updator)
     if _NO_PLAN in digests:
         updator.gate_eplb = True  # vllm-ascend's own switch for "this cycle is the last"
         updator.expert_map_record_path = None  # an earlier recording is better than this one

@@ -20,25 +20,13 @@ requires:
   - eplb-fused-all-to-all
   - eplb-idle-rank-maps
   - eplb-layer-queued-twice
-variants:
-  - releases: ["0.12.0"]
-    fix: fix.py
-    replaces:
-      - vllm_ascend.eplb.core.eplb_worker:EplbWorker.compose_expert_update_info_bipartite
-    wraps:
-      - vllm_ascend.eplb.core.eplb_worker:EplbProcess.__init__
-      - vllm_ascend.eplb.core.eplb_worker:EplbWorker.do_update
-      - vllm_ascend.eplb.eplb_updator:EplbUpdator.forward_end
-      - vllm_ascend.eplb.eplb_updator:EplbUpdator.take_update_info_from_eplb_process
-      - vllm_ascend.eplb.eplb_updator:EplbUpdator.update_expert_weight_flag
-      - vllm_ascend.eplb.eplb_updator:EplbUpdator.wakeup_eplb_worker
-    witnesses:
-      - vllm_ascend.eplb.core.eplb_worker:EplbProcess._launch_process
-      - vllm_ascend.eplb.core.eplb_worker:EplbProcess.worker_process
-      - vllm_ascend.eplb.core.eplb_worker:EplbWorker.pack_update_info
-      - vllm_ascend.eplb.eplb_updator:EplbUpdator.forward_before
-      - vllm_ascend.eplb.eplb_updator:EplbUpdator.get_update_info_flag
-      - vllm_ascend.eplb.eplb_updator:EplbUpdator.update_iteration
+witnesses:
+  - eplb_process._launch_process
+  - eplb_process.worker_process
+  - eplb_planner.pack_update_info
+  - eplb_updator.forward_before
+  - eplb_updator.get_update_info_flag
+  - eplb_updator.update_iteration
 expires:
   # Still in 0.23.0. This release has dropped the code, and may not be the first to.
   release: "0.35.0rc1"

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from vllm_ascend_patches.verify.case import Case, Launch, Request
-from vllm_ascend_patches.verify.eplb import rebalancing
+from vllm_ascend_patches.lab.case import Case
+from vllm_ascend_patches.lab.eplb import rebalancing
+from vllm_ascend_patches.lab.experiment import Request, tiny
 
 
 def kill_planner(worker: Any) -> None:
@@ -11,7 +12,7 @@ def kill_planner(worker: Any) -> None:
         worker.model_runner.process.kill()
 
 
-_LAUNCH = Launch(
+_BASE = tiny(
     "qwen3_moe",
     tp=2,
     w8a8=True,
@@ -20,4 +21,4 @@ _LAUNCH = Launch(
     answer_within=15,
 )
 
-CASES = [Case(rebalancing(_LAUNCH), fails_as="hang", saying="no answer")]
+CASES = [Case(rebalancing(_BASE), fails_as="hang", saying="no answer")]

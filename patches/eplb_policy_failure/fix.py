@@ -1,4 +1,7 @@
-"""Whatever a policy does, the planner goes on with a placement that layers can serve from."""
+"""Upstream: an exception in a policy ends the planner, and an impossible placement is carried out.
+Right: whatever a policy does, the layers keep a placement that they can serve from.
+Fix: check each proposal. Keep the old placement where it fails, and log why.
+"""
 
 from __future__ import annotations
 
@@ -6,15 +9,13 @@ from typing import Any
 
 import torch
 
-from vllm_ascend_patches.eplb import planner_process
+from vllm_ascend_patches.eplb import planner_process  # noqa: F401  (for its hook)
 from vllm_ascend_patches.eplb.placement import find_flaw
 from vllm_ascend_patches.runtime import log
-from vllm_ascend_patches.runtime.overrides import Function, wraps
-
-spawned = wraps(planner_process.CONSTRUCTOR)(planner_process.carry_patches)
+from vllm_ascend_patches.runtime.hooks import Function, wraps
 
 
-@wraps("vllm_ascend.eplb.core.eplb_worker:EplbWorker.calculate_rebalance_experts")
+@wraps("eplb_planner.calculate_rebalance_experts")
 def keep_what_cannot_be_replaced(
     original: Function, worker: Any, load_info: Any, old_placement: torch.Tensor
 ) -> Any:

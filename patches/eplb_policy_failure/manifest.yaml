@@ -20,17 +20,11 @@ requires:
   - eplb-fused-all-to-all
   - eplb-idle-rank-maps
   - eplb-layer-queued-twice
-variants:
-  - releases: ["0.12.0"]
-    fix: fix.py
-    wraps:
-      - vllm_ascend.eplb.core.eplb_worker:EplbProcess.__init__
-      - vllm_ascend.eplb.core.eplb_worker:EplbWorker.calculate_rebalance_experts
-    witnesses:
-      - vllm_ascend.eplb.core.eplb_worker:EplbProcess._launch_process
-      - vllm_ascend.eplb.core.eplb_worker:EplbProcess.worker_process
-      - vllm_ascend.eplb.core.eplb_worker:EplbWorker.check_expert_placement
-      - vllm_ascend.eplb.core.eplb_worker:EplbWorker.do_update
+witnesses:
+  - eplb_process._launch_process
+  - eplb_process.worker_process
+  - eplb_planner.check_expert_placement
+  - eplb_planner.do_update
 expires:
   # Still in 0.23.0. This release has dropped the code, and may not be the first to.
   release: "0.35.0rc1"

@@ -1,28 +1,35 @@
-"""Layers, adaptor and planner share one placement, in maps with one entry a logical expert."""
+"""Upstream: the layer's maps have an entry per slot, the planner's one per logical expert.
+Right: layers, adaptor and planner start from one placement, in maps of one length.
+Fix: fill every slot, give all maps an entry per logical expert, and tell MC2 of the replicas.
+"""
 
 from __future__ import annotations
 
 from typing import Any
 
 import torch
-from vllm_ascend.ascend_config import get_ascend_config
 
 from vllm_ascend_patches.eplb import placement
-from vllm_ascend_patches.runtime.overrides import Function, replaces, wraps
+from vllm_ascend_patches.runtime.hooks import Function, Switch, after, before, replaces, wraps
+from vllm_ascend_patches.runtime.state import State
 
-_ADAPTOR = "vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor"
-_MC2 = "vllm_ascend.ops.fused_moe.token_dispatcher:TokenDispatcherWithMC2"
+_MC2 = "token_dispatchers:TokenDispatcherWithMC2"
+
+_WITH_REPLICAS = Switch()
+_REPLICAS = State[int](__name__, "replicas")  # on MC2's dispatcher
 
 
-@wraps("vllm_ascend.ops.fused_moe.fused_moe:AscendFusedMoE.__init__")
-def fill_every_slot(original: Function, layer: Any, *args: Any, **kwargs: Any) -> None:
-    """The slots exist when the original returns. The weight loader then follows `expert_map`."""
-    original(layer, *args, **kwargs)
+@after("moe_layer.__init__")
+def fill_every_slot(layer: Any) -> None:
+    """The slots exist by now. The weight loader then follows `expert_map`."""
+    from vllm_ascend.ops.fused_moe.moe_comm_method import MoECommType, get_moe_comm_method
+
     if layer.log2phy is None or layer.expert_map is None:  # no EPLB, or no expert parallelism
         return
     experts, redundant = layer.moe_config.original_num_experts, layer.global_redundant_expert_num
-    # A map file overrules this setting, yet a draft layer that it leaves out is sized by it.
-    get_ascend_config().init_redundancy_expert = redundant
+    if redundant:
+        _REPLICAS.set(get_moe_comm_method(MoECommType.MC2).token_dispatcher, redundant)
+        _WITH_REPLICAS.turn_on()
     file = getattr(layer, "expert_load_balancer", None)
     if file and layer.moe_instance_id < file.layers_num:
         held = file.expert_map_tensor[layer.moe_instance_id].tolist()
@@ -33,34 +40,43 @@ def fill_every_slot(original: Function, layer: Any, *args: Any, **kwargs: Any) -
     layer.log2phy = on_device(placement.log2phy(held, layer.ep_rank, experts))
 
 
-def _count_replicas(original: Function, *args: Any, **kwargs: Any) -> Any:
+@wraps("map_reader.get_rank_placement_map")
+def size_a_layer_that_the_file_lacks(
+    original: Function, reader: Any, layer_id: int, rank_id: int
+) -> Any:
+    """A draft layer needs as many slots as the others, since all share the dispatchers."""
+    if layer_id < reader.layers_num:
+        return original(reader, layer_id, rank_id)
+    experts, redundant = reader.num_experts, reader.get_global_redundant_expert_num()
+    held = placement.even_placement(experts, redundant, reader.ranks_num)
+    expert_map = placement.expert_map(held, rank_id, experts)
+    return len(held[rank_id]), torch.tensor(expert_map, dtype=torch.int32, device="npu")
+
+
+@wraps(f"{_MC2}.get_dispatch_mc2_kwargs", when=_WITH_REPLICAS)
+@wraps(f"{_MC2}.get_combine_mc_kwargs", when=_WITH_REPLICAS)
+def count_replicas(original: Function, dispatcher: Any, *args: Any, **kwargs: Any) -> Any:
     """MC2 takes the length of `expert_map` for the number of slots on all ranks."""
-    arguments, config = original(*args, **kwargs), get_ascend_config()
-    if config.dynamic_eplb or config.expert_map_record_path or config.expert_map_path:
-        arguments["moe_expert_num"] += config.init_redundancy_expert
+    arguments = original(dispatcher, *args, **kwargs)
+    arguments["moe_expert_num"] += _REPLICAS.get(dispatcher) or 0
     return arguments
 
 
-dispatch = wraps(f"{_MC2}.get_dispatch_mc2_kwargs")(_count_replicas)
-combine = wraps(f"{_MC2}.get_combine_mc_kwargs")(_count_replicas)
-
-
-@replaces(f"{_ADAPTOR}.get_init_expert_map_from_file")
+@replaces("eplb_adaptor.get_init_expert_map_from_file")
 def start_from_the_layers(adaptor: Any, num_moe_layers: int, expert_map_path: object) -> Any:
     # A copy, since the adaptor's host copies are views of the gathered maps.
     return adaptor.get_init_expert_map(num_moe_layers).clone()
 
 
-@wraps(f"{_ADAPTOR}.init_buffer_tensor")
-def move_offsets_too(original: Function, adaptor: Any, num_buffer_tensor: int) -> None:
+@before("eplb_adaptor.init_buffer_tensor")
+def move_offsets_too(adaptor: Any) -> None:
     """The adaptor takes `[0].data[slot]` for a slot's offsets: one number of the first slot's."""
     for name, value in adaptor.param_dict.items():
         if name.endswith((".w13_weight_offset", ".w2_weight_offset")) and torch.is_tensor(value):
             adaptor.param_dict[name] = [value]
-    original(adaptor, num_buffer_tensor)
 
 
-@replaces(f"{_ADAPTOR}.do_update_expert_map")
+@replaces("eplb_adaptor.do_update_expert_map")
 def update_expert_map(adaptor: Any, layer_id: int, updated_expert_map: torch.Tensor) -> None:
     copies = adaptor.expert_map_per_layer[layer_id], adaptor.expert_map_per_layer_cpu[layer_id]
     name = f"expert map of layer {layer_id}"
@@ -69,7 +85,7 @@ def update_expert_map(adaptor: Any, layer_id: int, updated_expert_map: torch.Ten
         copy.copy_(fitted)
 
 
-@wraps(f"{_ADAPTOR}.do_update_log2phy_map")
+@wraps("eplb_adaptor.do_update_log2phy_map")
 def update_log2phy(
     original: Function, adaptor: Any, layer_id: int, updated_log2phy_map: torch.Tensor
 ) -> None:

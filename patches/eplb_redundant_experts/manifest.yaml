@@ -21,24 +21,13 @@ requires:
   - eplb-map-file
   - eplb-planner-failure
   - eplb-policy-failure
-variants:
-  - releases: ["0.12.0"]
-    fix: fix.py
-    replaces:
-      - vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor.do_update_expert_map
-      - vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor.get_init_expert_map_from_file
-    wraps:
-      - vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor.do_update_log2phy_map
-      - vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor.init_buffer_tensor
-      - vllm_ascend.ops.fused_moe.fused_moe:AscendFusedMoE.__init__
-      - vllm_ascend.ops.fused_moe.token_dispatcher:TokenDispatcherWithMC2.get_combine_mc_kwargs
-      - vllm_ascend.ops.fused_moe.token_dispatcher:TokenDispatcherWithMC2.get_dispatch_mc2_kwargs
-    witnesses:
-      - vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor.__init__
-      - vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor.get_init_expert_map
-      - vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor.init_expert_param_per_layer
-      - vllm_ascend.eplb.eplb_updator:EplbUpdator.get_init_expert_map
-      - vllm_ascend.ops.expert_load_balancer:ExpertLoadBalancer.__init__
-      - vllm.model_executor.layers.fused_moe.layer:FusedMoE._map_global_expert_id_to_local_expert_id
+witnesses:
+  - eplb_adaptor.__init__
+  - eplb_adaptor.get_init_expert_map
+  - eplb_adaptor.init_expert_param_per_layer
+  - eplb_updator.get_init_expert_map
+  - map_reader.__init__
+  - vllm.model_executor.layers.fused_moe.layer:FusedMoE._map_global_expert_id_to_local_expert_id
+  - vllm_ascend.ops.fused_moe.moe_comm_method:setup_moe_comm_method
 expires:
   release: "0.13.0rc2"

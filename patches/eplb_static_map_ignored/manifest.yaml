@@ -1,5 +1,5 @@
 id: eplb-static-map-ignored
-summary: Sends tokens to where an expert map has put their experts, on every exchange.
+summary: Sends tokens to where an expert map has put their experts, under every communication method.
 symptom: >
   With expert_map_path, DeepSeek and eager Qwen3-MoE answer with garbage, or crash if the map has
   redundant experts. Float models always do. W8A8 models do under
@@ -14,42 +14,15 @@ trigger:
   - {eplb: [static], expert_parallel: true, quantized: false}
   - {eplb: [static], expert_parallel: true, variables: [VLLM_ENABLE_FUSED_EXPERTS_ALLGATHER_EP]}
   - {eplb: [static], expert_parallel: true, min_ranks: 16,
-     releases: ["0.10.1", "0.10.1.1", "0.10.2"]}
+     releases: ">=0.10.1"}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/4150
   - https://github.com/vllm-project/vllm-ascend/pull/5531
   - https://github.com/vllm-project/vllm-ascend/pull/5933
-variants:
-  - releases: ["0.9.2"]
-    fix: fix_0_9_2.py
-    wraps:
-      - vllm_ascend.ops.fused_moe:AscendFusedMoE.__init__
-      - vllm_ascend.ops.fused_moe:fused_experts_with_all2all
-      - vllm_ascend.ops.fused_moe:fused_experts_with_all2all_buffer
-      - vllm_ascend.ops.fused_moe:fused_experts_with_mc2
-      - vllm_ascend.quantization.w8a8_dynamic:fused_experts_with_allgather
-    witnesses: &callers
-      # They pass logical ids and the layer's own expert_map, by keyword.
-      - vllm_ascend.ops.fused_moe:AscendFusedMoE.forward
-      - vllm_ascend.ops.fused_moe:AscendUnquantizedFusedMoEMethod.apply
-      - vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod.apply
-  - releases: ["0.10.0"]
-    fix: fix_0_10_0.py
-    wraps:
-      - vllm_ascend.ops.fused_moe:AscendFusedMoE.__init__
-      - vllm_ascend.ops.fused_moe:fused_experts_with_all2all
-      - vllm_ascend.ops.fused_moe:fused_experts_with_all2all_buffer
-      - vllm_ascend.ops.fused_moe:fused_experts_with_all2allv
-      - vllm_ascend.ops.fused_moe:fused_experts_with_mc2
-      - vllm_ascend.quantization.w8a8_dynamic:fused_experts_with_allgather
-    witnesses: *callers
-  - releases: ["0.10.1", "0.10.1.1", "0.10.2"]
-    fix: fix_0_10_1.py
-    wraps:
-      - vllm_ascend.ops.fused_moe:AscendFusedMoE.__init__
-      - vllm_ascend.ops.fused_moe:unified_fused_experts_eager
-    witnesses: *callers
+witnesses:
+  # They pass logical ids and the layer's own expert_map, by keyword.
+  - custom_layer.forward
+  - w8a8_method.apply
 expires:
-  # It mends MC2 and refuses float weights. Its all-gather is left to eplb-all-gather-placement.
+  # It fixes MC2 and refuses float weights. Its all-gather is left to eplb-all-gather-placement.
   release: "0.12.0rc1"
-  sources: ["0.12.0"]

@@ -1,64 +1,80 @@
-"""Float experts follow the placement, report their load and move, as W8A8 experts do."""
+"""Upstream: EPLB works on W8A8 experts only. Float ones are refused, or crash the adaptor.
+Right: fp16/bf16 experts can follow a placement, report their load and move just as well.
+Fix: finish building their layer, hand its log2phy on, and give the adaptor per-expert lists.
+"""
 
 from __future__ import annotations
 
 from typing import Any
 
-from vllm_ascend.ascend_config import get_ascend_config
+from torch import Tensor
 
-from vllm_ascend_patches.runtime.overrides import Function, wake, wraps
+from vllm_ascend_patches.errors import UnsupportedLaunchError
+from vllm_ascend_patches.runtime.hooks import Function, Switch, before, wraps
+from vllm_ascend_patches.runtime.state import Scoped, State
 
-_LAYER = "vllm_ascend.ops.fused_moe.fused_moe"
-_METHOD = f"{_LAYER}:AscendUnquantizedFusedMoEMethod"
-_ADAPTOR = "vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor"
-
-
-@wraps(f"{_METHOD}.__init__")
-def allow_eplb(original: Function, method: Any, *args: Any, **kwargs: Any) -> None:
-    from vllm_ascend.quantization.w8a8_dynamic import AscendW8A8DynamicFusedMoEMethod
-
-    original(method, *args, **kwargs)
-    config = get_ascend_config()
-    if config.expert_map_record_path:
-        method.dynamic_eplb = True  # or the layer is told no load
-    if config.expert_map_path:
-        # Half-way through its constructor, the layer refuses a map unless it finds this.
-        method.quant_method = object.__new__(AscendW8A8DynamicFusedMoEMethod)
+_WITH_EPLB = Switch()
+_LOG2PHY = Scoped[Tensor]()
+_MOVES_FLOAT_EXPERTS = State[bool](__name__, "moves_float_experts")  # on the adaptor
 
 
-@wraps(f"{_LAYER}:AscendFusedMoE._get_quant_type")
-def be_float_again(original: Function, layer: Any) -> Any:
-    """The constructor's last step, and the first after that refusal to look at the method."""
-    if _is_float(layer):
-        vars(layer.quant_method).pop("quant_method", None)
-        if layer.log2phy is not None or layer.dynamic_eplb:
-            wake("eplb-unquantized")
-    return original(layer)
+@wraps("moe_layer.__init__")
+def allow_eplb(original: Function, layer: Any, *args: Any, **kwargs: Any) -> None:
+    try:
+        original(layer, *args, **kwargs)
+    except ValueError as error:
+        if "Eplb supports only w8a8_dynamic" not in str(error) or not _is_float(layer):
+            raise
+        _finish_building(layer, kwargs["num_experts"])
+    if _is_float(layer) and (layer.log2phy is not None or layer.dynamic_eplb):
+        layer.quant_method.dynamic_eplb = bool(layer.dynamic_eplb)  # recording needs the load too
+        _WITH_EPLB.turn_on()
 
 
-@wraps(f"{_METHOD}.apply", dormant=True)
+def _finish_building(layer: Any, logical_experts: int) -> None:
+    """The layer has read the map. It still needs a weight for each slot, and its dispatchers."""
+    from vllm_ascend.ascend_config import get_ascend_config
+    from vllm_ascend.ops.fused_moe.moe_comm_method import setup_moe_comm_method
+
+    config = layer.moe_config
+    config.original_num_experts = logical_experts
+    config.num_experts, config.num_local_experts = layer.global_num_experts, layer.local_num_experts
+    layer.quant_method.create_weights(
+        layer,
+        layer.local_num_experts,
+        layer.hidden_size,
+        layer.intermediate_size_per_partition,
+        layer.params_dtype,
+        weight_loader=layer.weight_loader,
+    )
+    setup_moe_comm_method(config)
+    layer.enable_shared_expert_dp = get_ascend_config().enable_shared_expert_dp
+    layer.quant_type = layer._get_quant_type()
+
+
+@wraps("float_method.apply", when=_WITH_EPLB)
 def keep_log2phy(original: Function, method: Any, *args: Any, **call: Any) -> Any:
-    if call.get("log2phy") is not None and call.get("expert_map") is not None:
-        # Of the two maps the original hands on only this one, so it carries the other.
-        call["expert_map"].log2phy = call["log2phy"]
+    log2phy = None if call.get("expert_map") is None else call.get("log2phy")
+    if log2phy is not None:
         # The profile run draws ids below this, and they are logical ones.
         call["global_num_experts"] = call["router_logits"].shape[-1]
-    return original(method, *args, **call)
+    with _LOG2PHY.holding(log2phy):
+        return original(method, *args, **call)
 
 
-@wraps("vllm_ascend.ops.fused_moe.moe_comm_method:MoECommMethod.fused_experts", dormant=True)
-def hand_on_log2phy(original: Function, exchange: Any, *args: Any, **call: Any) -> Any:
-    if hasattr(call.get("expert_map"), "log2phy"):
-        call["log2phy"] = call["expert_map"].log2phy
-    return original(exchange, *args, **call)
+@wraps("comm_method.fused_experts", when=_WITH_EPLB)
+def hand_on_log2phy(original: Function, comm_method: Any, *args: Any, **call: Any) -> Any:
+    if _LOG2PHY.value is not None:
+        call["log2phy"] = _LOG2PHY.value
+    return original(comm_method, *args, **call)
 
 
-@wraps(f"{_ADAPTOR}.__init__")
+@wraps("eplb_adaptor.__init__")
 def list_float_experts(original: Function, adaptor: Any, model: Any, **kwargs: Any) -> None:
     layers = [each for each in model.modules() if hasattr(each, "moe_instance_id")]
     floats = [layer for layer in layers if _is_float(layer)]
     if 0 < len(floats) < len(layers):
-        raise ValueError(
+        raise UnsupportedLaunchError(
             "Dynamic EPLB moves all layers' experts through one set of buffers, so they must be "
             f"all float or all W8A8. Float here: {', '.join(each.layer_name for each in floats)}."
         )
@@ -67,15 +83,14 @@ def list_float_experts(original: Function, adaptor: Any, model: Any, **kwargs: A
         layer.w13_weight_list = list(layer.w13_weight.data.unbind())
         layer.w2_weight_list = list(layer.w2_weight.data.unbind())
         layer.w13_weight_scale_fp32_list = layer.w2_weight_scale_list = []
-    adaptor.has_float_experts = bool(floats)
+    _MOVES_FLOAT_EXPERTS.set(adaptor, bool(floats))
     original(adaptor, model, **kwargs)
 
 
-@wraps(f"{_ADAPTOR}.init_buffer_tensor")
-def move_the_lists(original: Function, adaptor: Any, num_buffer_tensor: int) -> None:
-    if getattr(adaptor, "has_float_experts", False):
+@before("eplb_adaptor.init_buffer_tensor")
+def move_the_lists(adaptor: Any) -> None:
+    if _MOVES_FLOAT_EXPERTS.get(adaptor):
         adaptor.expert_weight_names = ["w13_weight_list", "w2_weight_list"]
-    original(adaptor, num_buffer_tensor)
 
 
 def _is_float(layer: Any) -> bool:

@@ -15,21 +15,11 @@ upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/5531
   - https://github.com/vllm-project/vllm-ascend/pull/8501
 requires: [eplb-all-gather-placement, eplb-redundant-experts]
-variants:
-  - releases: ["0.12.0"]
-    fix: fix.py
-    wraps:
-      - vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor.__init__
-      - vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor.init_buffer_tensor
-      - vllm_ascend.ops.fused_moe.fused_moe:AscendFusedMoE._get_quant_type
-      - vllm_ascend.ops.fused_moe.fused_moe:AscendUnquantizedFusedMoEMethod.__init__
-      - vllm_ascend.ops.fused_moe.fused_moe:AscendUnquantizedFusedMoEMethod.apply
-      - vllm_ascend.ops.fused_moe.moe_comm_method:MoECommMethod.fused_experts
-    witnesses:
-      - vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor.do_update_expert_weight
-      - vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor.init_expert_param_per_layer
-      - vllm_ascend.ops.fused_moe.fused_moe:AscendFusedMoE.__init__
-      - vllm_ascend.ops.fused_moe.fused_moe:AscendFusedMoE.forward_impl
+witnesses:
+  - eplb_adaptor.do_update_expert_weight
+  - eplb_adaptor.init_expert_param_per_layer
+  - moe_layer.forward_impl
+  - float_method.__init__
 expires:
   # 0.15.0rc1 has all but the profile run's ids.
   release: "0.19.1rc1"

@@ -1,17 +1,18 @@
 """Float experts that move on A3, and float experts under a map on A2."""
 
-from vllm_ascend_patches.verify.case import Case, Launch
-from vllm_ascend_patches.verify.eplb import rebalancing, shuffled_map, with_map
+from vllm_ascend_patches.lab.case import Case
+from vllm_ascend_patches.lab.eplb import rebalancing, shuffled_map, with_map
+from vllm_ascend_patches.lab.experiment import tiny
 
 CASES = [
     Case(
-        rebalancing(Launch("qwen3_moe", soc="a3", tp=2), init_redundancy_expert=2),
+        rebalancing(tiny("qwen3_moe", soc="a3", tp=2), init_redundancy_expert=2),
         fails_as="crash",
         saying="no attribute 'w13_weight_list'",
         exchange="mc2",
     ),
     Case(
-        with_map(Launch("qwen3_moe", tp=2, dtype="float16"), shuffled_map(ranks=2, redundant=2)),
+        with_map(tiny("qwen3_moe", tp=2, dtype="float16"), shuffled_map(ranks=2, redundant=2)),
         fails_as="crash",
         saying="Eplb supports only w8a8_dynamic",
         exchange="all-gather",

@@ -1,22 +1,25 @@
-"""A launch that dynamic EPLB cannot serve is refused before its weights load."""
+"""Upstream: dynamic EPLB in a layout that it cannot serve fails after loading, and names no cause.
+Right: the operator learns at once what the launch needs.
+Fix: refuse such a launch before its weights load.
+"""
 
 from __future__ import annotations
 
 from typing import Any
 
-from vllm_ascend_patches.runtime.overrides import Function, wraps
+from vllm_ascend_patches.errors import UnsupportedLaunchError
+from vllm_ascend_patches.runtime.hooks import before
 
 _MODELS = ("deepseek_v2", "deepseek_v3", "qwen3_moe")
 
 
-@wraps("vllm_ascend.worker.model_runner_v1:NPUModelRunner.load_model")
-def refuse_early(original: Function, runner: Any) -> None:
+@before("runner.load_model")
+def refuse_early(runner: Any) -> None:
     if runner.dynamic_eplb and (need := _unmet_need(runner.vllm_config)):
-        raise ValueError(
+        raise UnsupportedLaunchError(
             f"Dynamic EPLB on this release needs {need}. Change that, or take dynamic_eplb and "
             "expert_map_record_path out of --additional-config."
         )
-    original(runner)
 
 
 def _unmet_need(vllm_config: Any) -> str | None:

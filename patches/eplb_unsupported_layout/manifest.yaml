@@ -16,15 +16,10 @@ trigger:
   - {eplb: [dynamic, record], except_models: [deepseek_v2, deepseek_v3, qwen3_moe]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/10486
-variants:
-  - releases: ["0.12.0"]
-    fix: fix.py
-    wraps:
-      - vllm_ascend.worker.model_runner_v1:NPUModelRunner.load_model
-    witnesses:
-      - vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor.__init__
-      - vllm_ascend.eplb.utils:get_all_moe_loads
-      - vllm_ascend.eplb.utils:model_register
+witnesses:
+  - eplb_adaptor.__init__
+  - vllm_ascend.eplb.utils:get_all_moe_loads
+  - vllm_ascend.eplb.utils:model_register
 expires:
   # The first release that balances each pipeline stage by itself.
   release: "0.23.0rc1"

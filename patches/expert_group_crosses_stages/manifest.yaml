@@ -9,27 +9,22 @@ cause: >
 severity: hang
 evidence: reproduced
 trigger:
-  - {releases: ["0.9.2"], traits: [custom-layer], expert_parallel: true, min_pp: 2}
-  - {releases: ["0.9.2"], traits: [custom-layer], expert_parallel: false, min_dp: 16}
+  - {releases: "<0.10", traits: [custom-layer], expert_parallel: true, min_pp: 2}
+  - {releases: "<0.10", traits: [custom-layer], expert_parallel: false, min_dp: 16}
   - {expert_parallel: true, min_pp: 2, min_dp: 2, min_ranks: 16}
-  - {releases: ["0.10.2"], soc: a3, without: [custom-layer], expert_parallel: true, min_pp: 2,
+  - {releases: ">=0.10.2,<0.12", soc: a3, without: [custom-layer], expert_parallel: true, min_pp: 2,
      min_dp: 2}
-  - {releases: ["0.12.0"], soc: a3, expert_parallel: true, min_pp: 2, min_dp: 2}
+  - {releases: ">=0.11", soc: a3, expert_parallel: true, min_pp: 2, min_dp: 2}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/1681
   - https://github.com/vllm-project/vllm-ascend/pull/7291
-variants:
-  - releases: ["0.9.2"]
-    fix: fix_0_9_2.py
-    wraps:
-      - vllm_ascend.worker.worker_v1:NPUWorker._init_worker_distributed_environment
-    witnesses:
+requires: [pipeline-empty-step, pipeline-reply-race]
+witnesses:
+  - releases: "<0.10"
+    symbols:
       - vllm_ascend.distributed.parallel_state:init_ascend_model_parallel
-  - releases: ["0.10.0", "0.10.1", "0.10.1.1", "0.10.2", "0.12.0"]
-    fix: fix_0_10_0.py
-    wraps:
-      - vllm_ascend.distributed.parallel_state:init_ascend_model_parallel
-    witnesses:
+  - releases: ">=0.10"
+    symbols:
       - vllm.distributed.parallel_state:initialize_model_parallel
 expires:
   release: "0.18.0rc1"

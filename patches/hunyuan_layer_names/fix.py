@@ -1,8 +1,11 @@
-"""Moves the layer to its proper name before the next block is built."""
+"""Upstream: Hunyuan's shared experts get no name, and vllm-ascend lists such layers by name.
+Right: each layer has a name of its own.
+Fix: move the layer to its proper name before the next block is built.
+"""
 
 from typing import Any
 
-from vllm_ascend_patches.runtime.overrides import Function, wraps
+from vllm_ascend_patches.runtime.hooks import Function, wraps
 
 
 @wraps("vllm.model_executor.models.hunyuan_v1:HunYuanSparseMoeBlock.__init__")

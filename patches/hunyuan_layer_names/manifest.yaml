@@ -10,12 +10,7 @@ evidence: reproduced
 trigger:
   - {models: [hunyuan_v1_moe]}
 upstream: []
-variants:
-  - releases: ["0.12.0"]
-    fix: fix.py
-    wraps:
-      - vllm.model_executor.models.hunyuan_v1:HunYuanSparseMoeBlock.__init__
-    witnesses:
-      - vllm_ascend.ops.linear:AscendRowParallelLinear.__init__
+witnesses:
+  - vllm_ascend.ops.linear:AscendRowParallelLinear.__init__
 expires:
   release: "0.13.0"

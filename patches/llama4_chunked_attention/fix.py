@@ -1,19 +1,21 @@
-"""unsupported-model has refused any launch whose context is longer than a chunk."""
+"""Upstream: Llama 4 asks for chunked attention, which vllm-ascend's backend cannot build.
+Right: while the context fits into one chunk, chunked and plain attention are the same.
+Fix: in that case, build the layer as plain attention. unsupported-model refuses a longer context.
+"""
 
 from typing import Any
 
-from vllm_ascend_patches.runtime.overrides import Function, wraps
+from vllm_ascend_patches.runtime.hooks import Function, wraps
 
 
-@wraps("vllm.model_executor.models.llama4:Llama4Attention.__init__")
-def attend_plainly(original: Function, *args: Any, **kwargs: Any) -> None:
-    from vllm.model_executor.models import llama4
+@wraps("vllm.attention.layers.chunked_local_attention:ChunkedLocalAttention.__init__")
+def attend_plainly(
+    original: Function, layer: Any, *args: Any, attention_chunk_size: int, **kwargs: Any
+) -> None:
+    from vllm.attention.layer import Attention
+    from vllm.config import get_current_vllm_config
 
-    def plain(*args: Any, attention_chunk_size: int, **kwargs: Any) -> Any:
-        return llama4.Attention(*args, **kwargs)
-
-    chunked, llama4.ChunkedLocalAttention = llama4.ChunkedLocalAttention, plain
-    try:
-        original(*args, **kwargs)
-    finally:
-        llama4.ChunkedLocalAttention = chunked
+    if get_current_vllm_config().model_config.max_model_len <= attention_chunk_size:
+        Attention.__init__(layer, *args, **kwargs)
+    else:
+        original(layer, *args, attention_chunk_size=attention_chunk_size, **kwargs)

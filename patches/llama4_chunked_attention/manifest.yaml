@@ -10,14 +10,11 @@ evidence: reproduced
 trigger:
   - {models: [llama4, llama4_text]}
 upstream: []
-requires: [model-routing-function, unsupported-model]
-variants:
-  - releases: ["0.10.2", "0.12.0"]
-    fix: fix.py
-    wraps:
-      - vllm.model_executor.models.llama4:Llama4Attention.__init__
-    witnesses:
-      - vllm.attention.layers.chunked_local_attention:ChunkedLocalAttention
+requires: [model-routing-function, shared-moe-registration, unsupported-model]
+witnesses:
+  - vllm.attention.layers.chunked_local_attention:ChunkedLocalAttention
+  - vllm.model_executor.models.llama4:Llama4Attention.__init__
+  - runner.get_kv_cache_spec
 since: "0.10.2rc1"
 expires:
   no_upstream_fix: true

@@ -1,10 +1,11 @@
-"""Before 0.12.0, the routing function fails first."""
+"""Without its own patch, the routing function fails first."""
 
-from vllm_ascend_patches.verify.case import Case, Launch
+from vllm_ascend_patches.lab.case import Case
+from vllm_ascend_patches.lab.experiment import tiny
 
-_LAUNCH = Launch("llama4_text", dtype="float16")
+_BASE = tiny("llama4_text", dtype="float16")
 
 CASES = [
-    Case(_LAUNCH, "crash", "unexpected keyword argument 'model'", releases=["0.10.2"], hidden=True),
-    Case(_LAUNCH, "crash", "^AssertionError$", releases=["0.12.0"], hidden=True),
+    Case(_BASE, "crash", "unexpected keyword argument 'model'", releases="<0.11", masked=True),
+    Case(_BASE, "crash", "^AssertionError$", releases=">=0.11", masked=True),
 ]

@@ -10,13 +10,6 @@ trigger:
   - {soc: a3, expert_parallel: true, max_ranks: 1, without: [custom-layer]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/5388
-variants:
-  - releases: ["0.10.2", "0.12.0"]
-    fix: fix.py
-    wraps:
-      - vllm_ascend.worker.model_runner_v1:NPUModelRunner.load_model
-    witnesses:
-      - vllm_ascend.worker.model_runner_v1:NPUModelRunner._select_moe_comm_method
 since: "0.10.2rc1"
 expires:
   release: "0.13.0rc1"

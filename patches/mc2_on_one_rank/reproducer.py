@@ -1,7 +1,8 @@
 """The first small step meets it."""
 
-from vllm_ascend_patches.verify.case import Case, Launch
+from vllm_ascend_patches.lab.case import Case
+from vllm_ascend_patches.lab.experiment import tiny
 
-_LAUNCH = Launch("mixtral", soc="a3", expert_parallel=True, dtype="float16")
+_BASE = tiny("mixtral", soc="a3", expert_parallel=True, dtype="float16")
 
-CASES = [Case(_LAUNCH, "crash", "has no len")]
+CASES = [Case(_BASE, "crash", "has no len")]

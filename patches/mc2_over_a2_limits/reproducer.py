@@ -1,11 +1,10 @@
 """A2 takes MC2 from 16 ranks on."""
 
-from dataclasses import replace
-
-from vllm_ascend_patches.verify.case import Case, Launch, Request
+from vllm_ascend_patches.lab.case import Case
+from vllm_ascend_patches.lab.experiment import Request, tiny
 
 _MANY = {"num_experts": 400, "num_hidden_layers": 1}
-_LAUNCH = Launch(
+_BASE = tiny(
     "olmoe",
     tp=16,
     expert_parallel=True,
@@ -15,11 +14,9 @@ _LAUNCH = Launch(
     quick=True,
 )
 
-_LONG = replace(
-    _LAUNCH, config={"num_hidden_layers": 1}, engine_args={"max_num_batched_tokens": 257 * 16}
-)
+_LONG = _BASE.but(config={"num_hidden_layers": 1}, options={"max-num-batched-tokens": 257 * 16})
 
 CASES = [
-    Case(_LAUNCH, "crash", "at most 24 experts"),
-    Case(_LONG, "crash", "tokens must be from 1 to 256", releases=["0.10.2"]),
+    Case(_BASE, "crash", "at most 24 experts"),
+    Case(_LONG, "crash", "tokens must be from 1 to 256", releases="==0.10.2"),
 ]

@@ -10,13 +10,7 @@ evidence: reproduced
 trigger:
   - {models: [deepseek_v2, deepseek_v3, kimi_k2], min_pp: 2}
 upstream: []
-variants:
-  - releases: ["0.10.0", "0.10.1", "0.10.1.1", "0.10.2"]
-    fix: fix.py
-    wraps:
-      - vllm_ascend.models.deepseek_v2:CustomDeepseekV2Model.__init__
-    witnesses:
-      - vllm_ascend.attention.mla_v1:AscendMLAMetadataBuilder.build
+requires: [pipeline-empty-step]
 since: "0.10.0rc1"
 expires:
-  sources: ["0.12.0"]
+  release: "0.12.0rc1"

@@ -1,7 +1,8 @@
-"""On 0.10.2 a pipeline needs the default set."""
+"""One request, so that none moves within the batch."""
 
-from vllm_ascend_patches.verify.case import Case, Launch
+from vllm_ascend_patches.lab.case import Case
+from vllm_ascend_patches.lab.experiment import Request, tiny
 
-_LAUNCH = Launch("deepseek_v3", pp=2, dtype="float16")
+_BASE = tiny("deepseek_v3", pp=2, dtype="float16", requests=[[Request(11)]])
 
-CASES = [Case(_LAUNCH, "crash", "PPMissingLayer", hidden=True)]
+CASES = [Case(_BASE, "crash", "PPMissingLayer")]

@@ -1,10 +1,17 @@
-"""Both need the default set: Phi-MoE for its head, Llama 4 for its attention."""
+"""Phi-MoE gets no output bias, which has a patch of its own. Llama 4 needs others too."""
 
-from vllm_ascend_patches.verify.case import Case, Launch
+from vllm_ascend_patches.lab.case import Case
+from vllm_ascend_patches.lab.experiment import tiny
 
-_LLAMA = Launch("llama4_text", soc="a3", tp=2, expert_parallel=True, dtype="float16")
+_LLAMA = tiny("llama4_text", soc="a3", tp=2, expert_parallel=True, dtype="float16")
 
 CASES = [
-    Case(Launch("phimoe", dtype="float16"), "crash", "global_num_experts", hidden=True),
-    Case(_LLAMA, "crash", "global_num_experts", releases=["0.10.1.1", "0.10.2"], hidden=True),
+    Case(
+        tiny("phimoe", dtype="float16", config={"head_bias_scale": 0}),
+        "crash",
+        "global_num_experts",
+    ),
+    Case(
+        _LLAMA, "crash", "global_num_experts", releases=">=0.10.1,<0.11", masked=True, alone=False
+    ),
 ]

@@ -9,46 +9,26 @@ severity: crash
 evidence: reproduced
 trigger:
   - {without: [shared-expert], models: [deepseek_v2, deepseek_v3, dots1, kimi_k2]}
-  - {releases: ["0.10.0", "0.10.1", "0.10.1.1"], without: [shared-expert], models: [glm4_moe]}
-  - {releases: ["0.12.0"], without: [shared-expert], models: [afmoe, bailing_moe, deepseek_v32,
+  - {releases: ">=0.10,<0.10.2", without: [shared-expert], models: [glm4_moe]}
+  - {releases: ">=0.11", without: [shared-expert], models: [afmoe, bailing_moe, deepseek_v32,
      ernie4_5_moe, glm4_moe, hunyuan_v1_moe, qwen2_moe, qwen3_next]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/2849
   - https://github.com/vllm-project/vllm-ascend/pull/6335
-variants:
-  - releases: ["0.9.2"]
-    fix: fix_0_9_2.py
-    wraps:
-      - vllm_ascend.models.deepseek_v2:CustomDeepseekV2MoE.__init__
-      - vllm.model_executor.models.dots1:Dots1MoE.__init__
-    witnesses:
+witnesses:
+  - vllm.model_executor.models.dots1:Dots1MoE.forward
+  - releases: "<0.11"
+    symbols:
       - vllm_ascend.models.deepseek_v2:CustomDeepseekV2MoE.forward
-      - vllm.model_executor.models.dots1:Dots1MoE.forward
-  - releases: ["0.10.0", "0.10.1", "0.10.1.1", "0.10.2"]
-    fix: fix_0_10_0.py
-    wraps:
-      - vllm_ascend.models.deepseek_v2:CustomDeepseekV2MoE.__init__
-      - vllm.model_executor.models.dots1:Dots1MoE.__init__
-      - vllm.model_executor.models.glm4_moe:Glm4MoE.__init__
-    witnesses:
-      - vllm_ascend.models.deepseek_v2:CustomDeepseekV2MoE.forward
-      - vllm.model_executor.models.dots1:Dots1MoE.forward
+  - releases: ">=0.10"
+    symbols:
       - vllm.model_executor.models.glm4_moe:Glm4MoE.forward
-  - releases: ["0.12.0"]
-    fix: fix_0_12_0.py
-    wraps:
-      - vllm_ascend.ops.fused_moe.fused_moe:AscendSharedFusedMoE.__init__
-      - vllm.model_executor.models.deepseek_v2:DeepseekV2MoE.__init__
-      - vllm.model_executor.models.dots1:Dots1MoE.__init__
-      - vllm.model_executor.models.ernie45_moe:Ernie4_5_MoeMoE.__init__
-      - vllm.model_executor.models.openpangu:OpenPanguMoE.__init__
-    witnesses:
-      - vllm_ascend.ops.fused_moe.fused_moe:AscendSharedFusedMoE.forward_impl
+  - releases: ">=0.11"
+    symbols:
       - vllm.model_executor.models.deepseek_v2:DeepseekV2MoE.forward
-      - vllm.model_executor.models.dots1:Dots1MoE.forward
       - vllm.model_executor.models.ernie45_moe:Ernie4_5_MoeMoE.forward
       - vllm.model_executor.models.openpangu:OpenPanguMoE.forward
-      - vllm.model_executor.models.glm4_moe:Glm4MoE.forward
       - vllm.model_executor.models.qwen2_moe:Qwen2MoeSparseMoeBlock.forward
+      - moe_layer.forward
 expires:
   release: "0.15.0rc1"

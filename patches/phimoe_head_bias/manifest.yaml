@@ -9,14 +9,10 @@ evidence: reproduced
 trigger:
   - {models: [phimoe]}
 upstream: []
-variants:
-  - releases: ["0.9.2", "0.10.0", "0.10.1", "0.10.1.1", "0.10.2", "0.12.0"]
-    fix: fix.py
-    wraps:
-      - vllm.model_executor.models.phimoe:PhiMoEForCausalLM.__init__
-    witnesses:
-      - vllm.model_executor.models.phimoe:PhiMoEForCausalLM.compute_logits
-      - vllm.model_executor.layers.logits_processor:LogitsProcessor.forward
-      - vllm_ascend.worker.model_runner_v1:NPUModelRunner.execute_model
+requires: [model-routing-function]
+witnesses:
+  - vllm.model_executor.models.phimoe:PhiMoEForCausalLM.compute_logits
+  - vllm.model_executor.layers.logits_processor:LogitsProcessor.forward
+  - runner.execute_model
 expires:
   no_upstream_fix: true

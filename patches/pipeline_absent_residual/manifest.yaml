@@ -8,18 +8,14 @@ cause: >
 severity: crash
 evidence: reproduced
 trigger:
-  - {releases: ["0.10.0", "0.10.1", "0.10.1.1", "0.10.2"], models: [granitemoe,
+  - {releases: "<0.12", models: [granitemoe,
      granitemoeshared], min_pp: 2}
   - {models: [flex_olmo], min_pp: 2}
 upstream: []
-variants:
-  - releases: ["0.10.0", "0.10.1", "0.10.1.1", "0.10.2", "0.12.0"]
-    fix: fix.py
-    wraps:
-      - vllm_ascend.worker.model_runner_v1:NPUModelRunner.load_model
-    witnesses:
-      - vllm_ascend.worker.model_runner_v1:NPUModelRunner.execute_model
-      - vllm.model_executor.models.granitemoe:GraniteMoeModel.forward
-      - vllm.model_executor.models.olmoe:OlmoeModel.forward
+requires: [pipeline-empty-step]
+witnesses:
+  - runner.execute_model
+  - vllm.model_executor.models.granitemoe:GraniteMoeModel.forward
+  - vllm.model_executor.models.olmoe:OlmoeModel.forward
 expires:
   no_upstream_fix: true

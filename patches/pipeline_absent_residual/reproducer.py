@@ -1,17 +1,15 @@
-"""On 0.10.2 a pipeline needs the default set."""
+"""One request, so that none moves within the batch."""
 
-from vllm_ascend_patches.verify.case import Case, Launch
-
-_OLDER = ["0.10.0", "0.10.1.1", "0.10.2"]
+from vllm_ascend_patches.lab.case import Case
+from vllm_ascend_patches.lab.experiment import Request, tiny
 
 CASES = [
     Case(
-        Launch(model, pp=2, eager=eager, dtype="float16"),
+        tiny(model, pp=2, eager=eager, dtype="float16", requests=[[Request(11)]]),
         "crash",
         "NoneType",
         releases=releases,
-        hidden=True,
     )
-    for model, releases in [("granitemoe", _OLDER), ("flex_olmo", ["0.12.0"])]
+    for model, releases in [("granitemoe", "<0.11"), ("flex_olmo", ">=0.11")]
     for eager in (True, False)
 ]

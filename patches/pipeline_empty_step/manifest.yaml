@@ -11,13 +11,7 @@ evidence: reproduced
 trigger:
   - {min_pp: 2, dense_too: true}
 upstream: []
-variants:
-  - releases: ["0.10.2"]
-    fix: fix.py
-    wraps:
-      - vllm_ascend.worker.worker_v1:NPUWorker.load_model
-      - vllm_ascend.worker.worker_v1:NPUWorker.execute_model
-    witnesses:
-      - vllm.v1.engine.core:EngineCore.step_with_batch_queue
+witnesses:
+  - vllm.v1.engine.core:EngineCore.step_with_batch_queue
 expires:
-  sources: ["0.12.0"]
+  release: "0.12.0rc1"

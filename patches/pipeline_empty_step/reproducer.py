@@ -1,7 +1,8 @@
 """One request ends while another goes on."""
 
-from vllm_ascend_patches.verify.case import Case, Launch, Request
+from vllm_ascend_patches.lab.case import Case
+from vllm_ascend_patches.lab.experiment import Request, tiny
 
-_LAUNCH = Launch("mixtral", pp=2, dtype="float16", requests=[[Request(5, 2), Request(11)]])
+_BASE = tiny("mixtral", pp=2, dtype="float16", requests=[[Request(5, 2), Request(11)]])
 
-CASES = [Case(_LAUNCH, "hang", "AssertionError")]
+CASES = [Case(_BASE, "hang", "AssertionError")]

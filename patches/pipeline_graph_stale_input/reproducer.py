@@ -1,5 +1,6 @@
 """Each decode step is a replay."""
 
-from vllm_ascend_patches.verify.case import Case, Launch
+from vllm_ascend_patches.lab.case import Case
+from vllm_ascend_patches.lab.experiment import tiny
 
-CASES = [Case(Launch("mixtral", pp=2, eager=False, dtype="float16"))]
+CASES = [Case(tiny("mixtral", pp=2, eager=False, dtype="float16"))]

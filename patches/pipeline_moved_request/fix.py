@@ -1,18 +1,22 @@
-"""A request has at least as many tokens as it has without its speculative ones."""
+"""Upstream: stages before the last store each new token, but do not count it.
+Right: when a request moves within the batch, all of its tokens must move.
+Fix: before the batch closes a gap, bring the counts up to date.
+"""
 
 from typing import Any
 
-from vllm_ascend_patches.runtime.overrides import Function, wake, wraps
+from vllm_ascend_patches.runtime.hooks import Switch, before
+
+_IN_A_PIPELINE = Switch()
 
 
-@wraps("vllm_ascend.worker.model_runner_v1:NPUModelRunner.load_model")
-def wake_in_a_pipeline(original: Function, runner: Any) -> None:
+@before("runner.load_model")
+def notice_pipeline(runner: Any) -> None:
     if runner.parallel_config.pipeline_parallel_size > 1:
-        wake("pipeline-moved-request")
-    original(runner)
+        _IN_A_PIPELINE.turn_on()
 
 
-@wraps("vllm_ascend.worker.npu_input_batch:InputBatch.condense", dormant=True)
-def count_new_tokens(original: Function, batch: Any, *args: Any, **kwargs: Any) -> None:
-    batch.num_tokens[:] = batch.num_tokens.clip(min=batch.num_tokens_no_spec)  # on the host
-    original(batch, *args, **kwargs)
+@before("vllm_ascend.worker.npu_input_batch:InputBatch.condense", when=_IN_A_PIPELINE)
+def count_new_tokens(batch: Any) -> None:
+    """The count without speculative tokens is kept up to date. Both are on the host."""
+    batch.num_tokens[:] = batch.num_tokens.clip(min=batch.num_tokens_no_spec)

@@ -11,15 +11,8 @@ evidence: reproduced
 trigger:
   - {min_pp: 2, dense_too: true}
 upstream: []
-variants:
-  - releases: ["0.10.0"]
-    fix: fix.py
-    wraps:
-      - vllm_ascend.worker.model_runner_v1:NPUModelRunner.load_model
-      - vllm_ascend.worker.npu_input_batch:InputBatch.condense
-    witnesses:
-      - vllm_ascend.worker.model_runner_v1:NPUModelRunner._update_states
+witnesses:
+  - runner._update_states
 since: "0.10.0rc1"
 expires:
   release: "0.10.1rc1"
-  sources: ["0.10.1", "0.10.1.1", "0.10.2", "0.12.0"]

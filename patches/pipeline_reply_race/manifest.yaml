@@ -10,15 +10,9 @@ evidence: reproduced
 trigger:
   - {min_pp: 2, min_dp: 2, dense_too: true}
 upstream: []
-variants:
-  - releases: ["0.9.2", "0.10.0", "0.10.1", "0.10.1.1"]
-    fix: fix.py
-    wraps:
-      - vllm.v1.engine.core:EngineCore.execute_dummy_batch
-    witnesses:
-      - vllm.v1.executor.multiproc_executor:MultiprocExecutor.collective_rpc
-      - vllm_ascend.worker.worker_v1:NPUWorker.execute_dummy_batch
-      - vllm.v1.engine.core:DPEngineCoreProc.run_busy_loop
+witnesses:
+  - vllm.v1.executor.multiproc_executor:MultiprocExecutor.collective_rpc
+  - worker.execute_dummy_batch
+  - vllm.v1.engine.core:DPEngineCoreProc.run_busy_loop
 expires:
   release: "0.10.2rc1"
-  sources: ["0.10.2", "0.12.0"]

@@ -1,25 +1,19 @@
-"""Steps in only where vllm-ascend's own lookup has failed."""
+"""Upstream: a fused layer is found in the quantization description only for a few listed models.
+Right: the description names the checkpoint's tensors, and each layer is made of some of those.
+Fix: where the lookup fails, ask again by the first tensor's name. A nameless layer waits for one.
+"""
 
 from __future__ import annotations
 
+import copy
 from typing import Any
 
 from vllm_ascend_patches.errors import UnsupportedLaunchError
-from vllm_ascend_patches.runtime.overrides import Function, wraps
+from vllm_ascend_patches.moe.quantization import kind_of, name_in_checkpoint
+from vllm_ascend_patches.runtime.hooks import Function, wraps
+from vllm_ascend_patches.runtime.state import State
 
-# The first of the checkpoint's tensors that make up a fused layer.
-_FIRST_PARTS = {
-    "qkv_proj": ["q_proj"],
-    "gate_up_proj": ["gate_proj"],
-    "experts": ["experts.0.gate_proj", "experts.0.w1"],
-}
-
-
-def kind_of(config: Any, name: str) -> str | None:
-    """Such as "FLOAT" or "W8A8_DYNAMIC"."""
-    parent, _, leaf = name.removeprefix("language_model.").rpartition(".")
-    keys = [f"{parent}.{part}.weight".lstrip(".") for part in (leaf, *_FIRST_PARTS.get(leaf, ()))]
-    return next(filter(None, map(config.quant_description.get, keys)), None)
+_WAS_NAMELESS = State[bool](__name__, "was_nameless")  # on the layer
 
 
 @wraps("vllm_ascend.quantization.quant_config:AscendQuantConfig.get_quant_method")
@@ -28,11 +22,14 @@ def look_up_by_parts(original: Function, config: Any, layer: Any, prefix: str) -
     try:
         return original(config, layer, prefix)
     except KeyError:
-        kind = kind_of(config, prefix)
-    if kind is None:
-        layer.awaits_its_name, kind = True, "FLOAT"
-    config.quant_description[f"{kind}.weight"] = kind
-    return original(config, layer, kind)
+        name = name_in_checkpoint(config, prefix)
+    if name:
+        return original(config, layer, name)
+    # Float for now. Only the original knows this release's float method for each kind of layer.
+    _WAS_NAMELESS.set(layer, True)
+    in_float = copy.copy(config)
+    in_float.quant_description = {"nameless.weight": "FLOAT"}
+    return original(in_float, layer, "nameless")
 
 
 @wraps("vllm.model_executor.model_loader.utils:initialize_model")
@@ -41,17 +38,16 @@ def settle_nameless_layers(original: Function, vllm_config: Any, **kwargs: Any) 
     from vllm.config import set_current_vllm_config
 
     model, config = original(vllm_config, **kwargs), vllm_config.quant_config
-    for name, layer in model.named_modules() if hasattr(config, "quant_description") else ():
-        has_experts = hasattr(layer, "w2_weight")
-        is_float = has_experts and layer.w2_weight.is_floating_point()
+    for name, layer in model.named_modules():
         if kind_of(config, name) in (None, "FLOAT"):
             continue
-        if is_float and getattr(layer, "quant_config", config) is None:
+        has_float_experts = hasattr(layer, "w2_weight") and layer.w2_weight.is_floating_point()
+        if has_float_experts and getattr(layer, "quant_config", config) is None:
             raise UnsupportedLaunchError(
                 f"This vLLM builds the experts of {type(model).__name__} in float only, but "
                 f"{name} is quantized. Serve the float checkpoint, in any layout."
             )
-        if hasattr(layer, "awaits_its_name"):
+        if _WAS_NAMELESS.get(layer):
             with set_current_vllm_config(vllm_config):
                 _rebuild_linear(layer, config.get_quant_method(layer, name))
     return model

@@ -10,18 +10,12 @@ cause: >
 severity: crash
 evidence: reproduced
 trigger:
-  - {releases: ["0.9.2", "0.10.0", "0.10.1", "0.10.1.1", "0.10.2"], quantized: true, except_models:
+  - {releases: "<0.12", quantized: true, except_models:
      [deepseek_v2, deepseek_v3, kimi_k2, qwen3_moe]}
-  - {releases: ["0.12.0"], quantized: true, except_models: [deepseek_v2, deepseek_v3, deepseek_v32,
+  - {releases: ">=0.11", quantized: true, except_models: [deepseek_v2, deepseek_v3, deepseek_v32,
      glm4_moe, kimi_k2, qwen3_moe, qwen3_next]}
 upstream: []
-variants:
-  - releases: ["0.9.2", "0.10.0", "0.10.1", "0.10.1.1", "0.10.2", "0.12.0"]
-    fix: fix.py
-    wraps:
-      - vllm_ascend.quantization.quant_config:AscendQuantConfig.get_quant_method
-      - vllm.model_executor.model_loader.utils:initialize_model
-    witnesses:
-      - vllm_ascend.quantization.quant_config:AscendQuantConfig.is_layer_skipped_ascend
+witnesses:
+  - vllm_ascend.quantization.quant_config:AscendQuantConfig.is_layer_skipped_ascend
 expires:
   no_upstream_fix: true

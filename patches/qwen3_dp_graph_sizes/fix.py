@@ -1,8 +1,11 @@
-"""Those sizes are only for speed, so a small launch keeps vLLM's."""
+"""Upstream: Qwen3-MoE under DP gets graph sizes of up to 20 tokens, whatever the launch allows.
+Right: no size may be over the launch's largest. The special sizes are only for speed.
+Fix: a launch with smaller graphs keeps vLLM's sizes.
+"""
 
 from typing import Any
 
-from vllm_ascend_patches.runtime.overrides import Function, wraps
+from vllm_ascend_patches.runtime.hooks import Function, wraps
 
 
 @wraps("vllm_ascend.utils:update_default_aclgraph_sizes")

@@ -11,12 +11,7 @@ evidence: reproduced
 trigger:
   - {models: [qwen3_moe], eager: false, min_dp: 2, max_tp: 1, traits: [small-graphs]}
 upstream: []
-variants:
-  - releases: ["0.12.0"]
-    fix: fix.py
-    wraps:
-      - vllm_ascend.utils:update_default_aclgraph_sizes
-    witnesses:
-      - vllm_ascend.utils:update_cudagraph_capture_sizes
+witnesses:
+  - vllm_ascend.utils:update_cudagraph_capture_sizes
 expires:
   release: "0.13.0"

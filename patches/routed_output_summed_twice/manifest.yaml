@@ -11,64 +11,43 @@ cause: >
 severity: wrong-output
 evidence: reproduced
 trigger:
-  - {releases: ["0.10.1", "0.10.1.1"], expert_parallel: true, min_tp: 2, min_ranks: 16,
+  - {releases: "<0.10.2", expert_parallel: true, min_tp: 2, min_ranks: 16,
      without: [custom-layer], except_models: [dbrx, granitemoe, granitemoeshared, mixtral, olmoe, phimoe]}
   - {expert_parallel: true, min_tp: 2, min_ranks: 16,
      models: &never-ask [bailing_moe, dots1, hunyuan_v1_moe, kimi_linear, minimax_m2, step3_text]}
-  - {releases: ["0.10.2", "0.12.0"], soc: a3, expert_parallel: true, min_tp: 2, models: *never-ask}
+  - {releases: ">=0.10.2", soc: a3, expert_parallel: true, min_tp: 2, models: *never-ask}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/2817
   - https://github.com/vllm-project/vllm-ascend/issues/6710
   - https://github.com/vllm-project/vllm-ascend/pull/7105
-variants:
-  - releases: ["0.10.1", "0.10.1.1"]
-    fix: fix_0_10_1.py
-    wraps:
-      - vllm_ascend.ops.common_fused_moe:AscendFusedMoE.__init__
-      - vllm_ascend.ops.common_fused_moe:AscendFusedMoE.forward_impl
-    witnesses:
-      # Which exchanges return a complete sum.
+witnesses:
+  - releases: "<0.10.2"
+    symbols:
+      # Which communication methods return a complete sum.
       - vllm_ascend.distributed.moe_comm_method:AllGatherCommImpl.finalize
       - vllm_ascend.distributed.moe_comm_method:AlltoAllCommImpl.finalize
       - vllm_ascend.distributed.moe_comm_method:MC2CommImpl.finalize
       # The block's all-reduce always runs: vLLM's does, and Ascend's class has none of its own.
       - vllm.model_executor.layers.fused_moe.layer:FusedMoE.maybe_all_reduce_tensor_model_parallel
-      - vllm_ascend.ops.common_fused_moe:AscendFusedMoE.maybe_all_reduce_tensor_model_parallel
+      - moe_layer.maybe_all_reduce_tensor_model_parallel
       - vllm.model_executor.models.glm4_moe:Glm4MoE
       - vllm.model_executor.models.qwen2_moe:Qwen2MoeSparseMoeBlock
       - vllm.model_executor.models.qwen3_moe:Qwen3MoeSparseMoeBlock
-  - releases: ["0.10.2"]
-    fix: fix_0_10_2.py
-    wraps:
-      - vllm.model_executor.models.bailing_moe:BailingMoE.__init__
-      - vllm.model_executor.models.dots1:Dots1MoE.__init__
-      - vllm.model_executor.models.hunyuan_v1:HunYuanSparseMoeBlock.__init__
-      - vllm.model_executor.models.step3_text:FusedMoEBlock.__init__
-      - vllm_ascend.ops.common_fused_moe:AscendFusedMoE.forward_impl
-    witnesses:
+  - releases: "==0.10.2"
+    symbols:
       - vllm.model_executor.models.bailing_moe:BailingMoE.forward
-      - vllm.model_executor.models.dots1:Dots1MoE.forward
-      - vllm.model_executor.models.hunyuan_v1:HunYuanSparseMoeBlock.forward
-      - vllm.model_executor.models.step3_text:FusedMoEBlock.forward
       - vllm_ascend.ops.moe.fused_moe_prepare_and_finalize:FusedMoEPrepareAndFinalizeWithAll2All
       - vllm_ascend.ops.moe.fused_moe_prepare_and_finalize:FusedMoEPrepareAndFinalizeWithAllGather
       - vllm_ascend.ops.moe.fused_moe_prepare_and_finalize:FusedMoEPrepareAndFinalizeWithMC2
-  - releases: ["0.12.0"]
-    fix: fix_0_12_0.py
-    wraps:
-      - vllm.model_executor.models.dots1:Dots1MoE.__init__
-      - vllm.model_executor.models.hunyuan_v1:HunYuanSparseMoeBlock.__init__
-      - vllm.model_executor.models.kimi_linear:KimiMoE.__init__
-      - vllm.model_executor.models.minimax_m2:MiniMaxM2MoE.__init__
-      - vllm.model_executor.models.step3_text:FusedMoEBlock.__init__
-      - vllm_ascend.ops.fused_moe.fused_moe:AscendFusedMoE.forward_impl
-      - vllm_ascend.ops.fused_moe.fused_moe:AscendSharedFusedMoE.forward_impl
-    witnesses:
+  - releases: ">=0.10.2"
+    symbols:
       - vllm.model_executor.models.dots1:Dots1MoE.forward
       - vllm.model_executor.models.hunyuan_v1:HunYuanSparseMoeBlock.forward
+      - vllm.model_executor.models.step3_text:FusedMoEBlock.forward
+  - releases: ">=0.11"
+    symbols:
       - vllm.model_executor.models.kimi_linear:KimiMoE.forward
       - vllm.model_executor.models.minimax_m2:MiniMaxM2MoE.forward
-      - vllm.model_executor.models.step3_text:FusedMoEBlock.forward
       - vllm_ascend.ops.fused_moe.prepare_finalize:PrepareAndFinalizeWithAll2All
       - vllm_ascend.ops.fused_moe.prepare_finalize:PrepareAndFinalizeWithAllGather
       - vllm_ascend.ops.fused_moe.prepare_finalize:PrepareAndFinalizeWithMC2

@@ -11,25 +11,17 @@ cause: >
 severity: wrong-output
 evidence: reproduced
 trigger:
-  - {releases: ["0.12.0"], dtypes: [float16, bfloat16], traits: [large-bias]}
+  - {releases: ">=0.11", dtypes: [float16, bfloat16], traits: [large-bias]}
   - {except_models: [glm4_moe, glm4v_moe], dtypes: [float16, bfloat16], traits: [large-bias]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/9617
 requires: [expert-routing-rule]
-variants:
-  - releases: ["0.9.2", "0.10.0", "0.10.1", "0.10.1.1", "0.10.2"]
-    fix: fix.py
-    wraps:
-      - vllm.model_executor.model_loader.utils:initialize_model
-      - vllm.model_executor.model_loader.utils:process_weights_after_loading
-    witnesses:
-      - vllm_ascend.ops.fused_moe:AscendFusedMoE.__init__
-  - releases: ["0.12.0"]
-    fix: fix.py
-    wraps:
-      - vllm.model_executor.model_loader.utils:initialize_model
-      - vllm.model_executor.model_loader.utils:process_weights_after_loading
-    witnesses:
-      - vllm_ascend.ops.fused_moe.fused_moe:AscendFusedMoE.__init__
+witnesses:
+  - releases: "<0.11"
+    symbols:
+      - custom_layer.__init__
+  - releases: ">=0.11"
+    symbols:
+      - moe_layer.__init__
 expires:
   no_upstream_fix: true

@@ -1,5 +1,6 @@
 """A constant added to the bias changes no choice of the model's, but rounding it does."""
 
-from vllm_ascend_patches.verify.case import Case, Launch
+from vllm_ascend_patches.lab.case import Case
+from vllm_ascend_patches.lab.experiment import tiny
 
-CASES = [Case(Launch("deepseek_v3", dtype="bfloat16", config={"bias_offset": 32}))]
+CASES = [Case(tiny("deepseek_v3", dtype="bfloat16", config={"bias_offset": 32}))]

@@ -1,7 +1,6 @@
-"""Restores vLLM's rule: a layer with reduce_results=False returns a partial sum on each TP rank.
-
-A block may then add its shared expert, and its one all-reduce is right under every exchange.
-Whatever depends on the step's exchange runs inside a custom op, where no trace can freeze it.
+"""Upstream: after MC2 or all-to-all the block's all-reduce is skipped, for the shared expert too.
+Right: as in vLLM, the layer returns a partial sum, and the block all-reduces once in every step.
+Fix: restore that rule. What depends on the step runs in a custom op, so no trace can freeze it.
 """
 
 from typing import Any
@@ -13,10 +12,10 @@ from vllm.forward_context import get_forward_context
 from vllm.platforms import current_platform
 from vllm.utils import direct_register_custom_op
 
-from vllm_ascend_patches.runtime.overrides import Function, replaces, wake, wraps
+from vllm_ascend_patches.moe import partial_sums
+from vllm_ascend_patches.runtime.hooks import Function, Switch, after, replaces, wraps
+from vllm_ascend_patches.runtime.state import State
 
-_LAYERS = "vllm_ascend.ops.common_fused_moe"
-_COMPLETES_THE_SUM = {"allgathercommimpl": False, "alltoallcommimpl": True, "mc2commimpl": True}
 # Blocks that leave the all-reduce to the layer, by the setting that sizes their shared expert.
 # Without one they add nothing, so a complete result can stay as it is and save the all-reduce.
 _SHARED_EXPERT_SETTING = {
@@ -26,48 +25,43 @@ _SHARED_EXPERT_SETTING = {
     "qwen3_next": "shared_expert_intermediate_size",
 }
 
-
-def _exchange_completes_the_sum() -> bool:
-    method = get_forward_context().moe_comm_method_name
-    if method not in _COMPLETES_THE_SUM:
-        raise ValueError(
-            f"Unknown MoE exchange method {method!r}: cannot tell whether it sums over TP ranks. "
-            f"The known ones are {', '.join(_COMPLETES_THE_SUM)}."
-        )
-    return _COMPLETES_THE_SUM[method]
+_WITH_TP_AND_EP = Switch()
+_BLOCK_ADDS_NOTHING = State[bool](__name__, "block_adds_nothing")  # on the layer
 
 
-@wraps(f"{_LAYERS}:AscendFusedMoE.__init__")
-def note_shared_expert(original: Function, layer: Any, *args: Any, **kwargs: Any) -> None:
-    original(layer, *args, **kwargs)
+def _output_is_complete() -> bool:
+    return partial_sums.is_complete(get_forward_context().moe_comm_method_name)
+
+
+@after("moe_layer.__init__")
+def note_shared_expert(layer: Any) -> None:
     config = getattr(get_current_vllm_config().model_config, "hf_text_config", None)
     setting = _SHARED_EXPERT_SETTING.get(getattr(config, "model_type", ""))
-    layer.block_adds_nothing = setting is not None and not getattr(config, setting, None)
+    _BLOCK_ADDS_NOTHING.set(layer, setting is not None and not getattr(config, setting, None))
     if layer.use_ep and get_tp_group().world_size > 1:
-        wake("shared-expert-tp-sum")
+        _WITH_TP_AND_EP.turn_on()
 
 
-@wraps(f"{_LAYERS}:AscendFusedMoE.forward_impl", dormant=True)  # the body of vLLM's op moe_forward
+@wraps("moe_layer.forward_impl", when=_WITH_TP_AND_EP)  # the body of vLLM's op moe_forward
 def leave_partial_sum(
     original: Function, layer: Any, hidden_states: torch.Tensor, router_logits: torch.Tensor
 ) -> torch.Tensor:
-    complete = _exchange_completes_the_sum()
+    is_complete = _output_is_complete()
     routed: torch.Tensor = original(layer, hidden_states, router_logits)
-    if not complete or layer.reduce_results or layer.block_adds_nothing:
+    if not is_complete or layer.reduce_results or _BLOCK_ADDS_NOTHING.get(layer):
         return routed
-    # Zeros, where dividing by the TP size would round.
-    return routed if get_tp_group().is_first_rank else torch.zeros_like(routed)
+    return partial_sums.as_partial_sum(routed)
 
 
-@replaces(f"{_LAYERS}:AscendFusedMoE.maybe_all_reduce_tensor_model_parallel")
+@replaces("moe_layer.maybe_all_reduce_tensor_model_parallel")
 def sum_over_tp(layer: Any, final_hidden_states: torch.Tensor) -> Any:
-    if not layer.block_adds_nothing:
+    if not _BLOCK_ADDS_NOTHING.get(layer):
         return get_tp_group().all_reduce(final_hidden_states)
     torch.ops.vllm.ascend_patches_complete_tp_sum(final_hidden_states)
     return final_hidden_states
 
 
-@replaces(f"{_LAYERS}:AscendSharedFusedMoE.forward")  # it sums early, which would now count twice
+@replaces("shared_moe_layer.forward")  # the original sums early, which would now count twice
 def leave_shared_partial(
     layer: Any, hidden_states: torch.Tensor, router_logits: torch.Tensor
 ) -> tuple[torch.Tensor, torch.Tensor]:
@@ -78,7 +72,7 @@ def leave_shared_partial(
 
 
 def _complete_tp_sum(states: torch.Tensor) -> None:
-    if not _exchange_completes_the_sum():
+    if not _output_is_complete():
         torch.distributed.all_reduce(states, group=get_tp_group().device_group)
 
 

@@ -1,5 +1,5 @@
 id: shared-expert-tp-sum
-summary: Sums a MoE block's output over the TP ranks exactly once, whichever exchange a step takes.
+summary: Sums a MoE block's output over the TP ranks exactly once, under any communication method.
 symptom: >
   GLM-4.5, Qwen2-MoE and other models with a shared expert answer with garbage under tensor and
   expert parallelism. Nothing is logged.
@@ -21,29 +21,19 @@ trigger:
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/2898
   - https://github.com/vllm-project/vllm-ascend/pull/3163
-variants:
-  - releases: ["0.10.2"]
-    fix: fix.py
-    wraps:
-      - vllm_ascend.ops.common_fused_moe:AscendFusedMoE.__init__
-      - vllm_ascend.ops.common_fused_moe:AscendFusedMoE.forward_impl
-    replaces:
-      - vllm_ascend.ops.common_fused_moe:AscendFusedMoE.maybe_all_reduce_tensor_model_parallel
-      - vllm_ascend.ops.common_fused_moe:AscendSharedFusedMoE.forward
-    witnesses:
-      # Which exchanges return a complete sum.
-      - vllm_ascend.ops.moe.fused_moe_prepare_and_finalize:FusedMoEPrepareAndFinalizeWithAll2All
-      - vllm_ascend.ops.moe.fused_moe_prepare_and_finalize:FusedMoEPrepareAndFinalizeWithAllGather
-      - vllm_ascend.ops.moe.fused_moe_prepare_and_finalize:FusedMoEPrepareAndFinalizeWithMC2
-      # The shared expert stays partial, and the block sums once. One mended by hand would not.
-      - vllm.model_executor.layers.fused_moe.layer:FusedMoE.forward_native
-      - vllm.model_executor.layers.fused_moe.layer:FusedMoE.must_reduce_shared_expert_outputs
-      - vllm.model_executor.models.ernie45_moe:Ernie4_5_MoeMoE
-      - vllm.model_executor.models.glm4_moe:Glm4MoE
-      - vllm.model_executor.models.qwen2_moe:Qwen2MoeSparseMoeBlock
-      - vllm_ascend.models.qwen3_next:Qwen3NextSparseMoeBlock
+witnesses:
+  # Which communication methods return a complete sum.
+  - vllm_ascend.ops.moe.fused_moe_prepare_and_finalize:FusedMoEPrepareAndFinalizeWithAll2All
+  - vllm_ascend.ops.moe.fused_moe_prepare_and_finalize:FusedMoEPrepareAndFinalizeWithAllGather
+  - vllm_ascend.ops.moe.fused_moe_prepare_and_finalize:FusedMoEPrepareAndFinalizeWithMC2
+  # The shared expert stays partial, and the block sums once. One fixed by hand would not.
+  - vllm.model_executor.layers.fused_moe.layer:FusedMoE.forward_native
+  - vllm.model_executor.layers.fused_moe.layer:FusedMoE.must_reduce_shared_expert_outputs
+  - vllm.model_executor.models.ernie45_moe:Ernie4_5_MoeMoE
+  - vllm.model_executor.models.glm4_moe:Glm4MoE
+  - vllm.model_executor.models.qwen2_moe:Qwen2MoeSparseMoeBlock
+  - vllm_ascend.models.qwen3_next:Qwen3NextSparseMoeBlock
 since: "0.10.2rc1"
 expires:
-  # 0.11.0 mends GLM-4.5 alone.
+  # 0.11.0 fixes GLM-4.5 alone.
   release: "0.12.0rc1"
-  sources: ["0.12.0"]

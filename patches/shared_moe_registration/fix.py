@@ -1,48 +1,43 @@
-"""Registers an Ascend class for vLLM's SharedFusedMoE, and takes every argument of vLLM's.
-
-vllm_ascend.utils is imported while vLLM is still choosing its platform, so vLLM is imported late.
+"""Upstream: only two models get an Ascend class for vLLM's SharedFusedMoE, and only if forked.
+Right: every model that builds that layer needs one, which takes all of vLLM's arguments.
+Fix: build the class of layer.py in place of either, and support sequence parallelism.
 """
 
-import sys
 from typing import Any
 
 import torch
 
-from vllm_ascend_patches.runtime.overrides import Function, wake, wraps
+from vllm_ascend_patches.runtime.hooks import Function, Switch, wraps
 
-_LAYER = "vllm_ascend.ops.common_fused_moe:AscendFusedMoE"
-
-
-def _register() -> None:
-    from .fix_layer import AscendSharedFusedMoE
-
-    # The first name is that of the class which vllm-ascend swaps into two model modules.
-    for name in ("AscendSharedFusedMoE", "SharedFusedMoE"):
-        if name not in AscendSharedFusedMoE.op_registry_oot:
-            AscendSharedFusedMoE.register_oot(AscendSharedFusedMoE, name=name)
+_SEQUENCE_PARALLEL = Switch()
 
 
-@wraps("vllm_ascend.utils:register_ascend_customop")  # every worker calls it, forked or spawned
-def register_shared_layer(original: Function, *args: Any, **kwargs: Any) -> None:
-    original(*args, **kwargs)
-    _register()
+@wraps("vllm.model_executor.layers.shared_fused_moe.shared_fused_moe:SharedFusedMoE.__new__")
+@wraps("shared_moe_layer.__new__")
+def build_our_layer(original: Function, cls: Any, *args: Any, **kwargs: Any) -> Any:
+    """A plugin's subclass, or a class that a plugin has registered, stays as it is."""
+    from .layer import AscendSharedFusedMoE
+
+    if cls in AscendSharedFusedMoE.__bases__ and cls.__name__ not in cls.op_registry_oot:
+        cls = AscendSharedFusedMoE
+    return original(cls, *args, **kwargs)
 
 
-@wraps(f"{_LAYER}.__init__")
+@wraps("moe_layer.__init__")
 def take_sequence_parallel(
     original: Function, layer: Any, *args: Any, is_sequence_parallel: bool = False, **kwargs: Any
 ) -> None:
     original(layer, *args, **kwargs)
-    layer.is_sequence_parallel = is_sequence_parallel
+    layer.is_sequence_parallel = is_sequence_parallel  # vLLM's own attribute
     if is_sequence_parallel:
-        wake("shared-moe-registration")
+        _SEQUENCE_PARALLEL.turn_on()
 
 
-@wraps(f"{_LAYER}.forward_impl", dormant=True)
+@wraps("moe_layer.forward_impl", when=_SEQUENCE_PARALLEL)
 def join_sequence_chunks(
     original: Function, layer: Any, hidden_states: torch.Tensor, router_logits: torch.Tensor
 ) -> Any:
-    """Under sequence parallelism each TP rank brings a chunk, but Ascend's exchanges expect all."""
+    """Under sequence parallelism each TP rank brings a chunk, but Ascend's layer expects all."""
     if not layer.is_sequence_parallel:
         return original(layer, hidden_states, router_logits)
     group = layer.moe_config.tp_group
@@ -50,7 +45,3 @@ def join_sequence_chunks(
     if not layer.reduce_results:
         routed = layer.maybe_all_reduce_tensor_model_parallel(routed)
     return routed.chunk(group.world_size)[group.rank_in_group].clone()
-
-
-if getattr(sys.modules.get("vllm_ascend.utils"), "_ASCEND_CUSTOMOP_IS_REIGISTERED", False):
-    _register()  # a script called apply() after Ascend's layers were registered

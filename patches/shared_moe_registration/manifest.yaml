@@ -15,21 +15,13 @@ upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/2980
 # It leaves both outputs partial, for the block to sum once.
 requires: [shared-expert-tp-sum]
-variants:
-  - releases: ["0.10.2"]
-    fix: fix.py
-    wraps:
-      - vllm_ascend.utils:register_ascend_customop
-      - vllm_ascend.ops.common_fused_moe:AscendFusedMoE.__init__
-      - vllm_ascend.ops.common_fused_moe:AscendFusedMoE.forward_impl
-    witnesses:
-      - vllm.model_executor.custom_op:CustomOp.__new__
-      - vllm.model_executor.custom_op:CustomOp.register_oot
-      - vllm.model_executor.layers.fused_moe.layer:FusedMoE.forward_native
-      - vllm.model_executor.layers.fused_moe.layer:moe_forward_shared
-      - vllm.model_executor.layers.shared_fused_moe.shared_fused_moe:SharedFusedMoE
-      - vllm_ascend.ops.common_fused_moe:AscendSharedFusedMoE
+witnesses:
+  - vllm.model_executor.custom_op:CustomOp.__new__
+  - vllm.model_executor.layers.fused_moe.layer:FusedMoE.forward_native
+  - vllm.model_executor.layers.fused_moe.layer:moe_forward_shared
+  - vllm.model_executor.layers.shared_fused_moe.shared_fused_moe:SharedFusedMoE
+  - shared_moe_layer
+  - vllm_ascend.utils:register_ascend_customop
 since: "0.10.2rc1"
 expires:
   release: "0.11.0rc0"
-  sources: ["0.12.0"]

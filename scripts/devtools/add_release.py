@@ -1,69 +1,53 @@
-"""Add a published vLLM and vllm-ascend to the matrix, and to the patches whose source it shares."""
+"""Start a release's entry in the matrix, and its verdicts where it shares a faulty source."""
 
 from __future__ import annotations
 
 import argparse
 import datetime
-import json
-import re
 import subprocess
 import sys
 
+import yaml
 from packaging.version import Version
 
 from devtools import wheels
+from devtools.verdicts import verdicts_file
 from devtools.workspace import REPO, say
-from vllm_ascend_patches.plan.catalog import load_catalog
-from vllm_ascend_patches.plan.diagnosis import Decision, State
+from vllm_ascend_patches.plan.catalog import Catalog
+from vllm_ascend_patches.plan.diagnosis import State
 from vllm_ascend_patches.plan.installation import find_in
-from vllm_ascend_patches.plan.matrix import PINNED
+from vllm_ascend_patches.plan.matrix import PINNED, nearest
 from vllm_ascend_patches.plan.planner import make_plan
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/add-release", description=__doc__)
-    for name in (*PINNED, "torchvision", "transformers"):
-        parser.add_argument(f"--{name}", dest=name, type=Version, required=True, metavar="VERSION")
-    parser.add_argument("--cann", required=True, metavar="VERSION")
-    given = {name: str(value) for name, value in vars(parser.parse_args()).items()}
-    release, catalog = given["vllm"], load_catalog(REPO)
+    for name in (*PINNED, "torchvision", "transformers", "cann"):
+        parser.add_argument(f"--{name}", dest=name, required=True, metavar="VERSION")
+    given = vars(parser.parse_args())
+    pins, catalog = {name: str(Version(given[name])) for name in PINNED}, Catalog()
+    release = pins["vllm-ascend"]
     if release in catalog.releases:
-        parser.error(f"the matrix has vLLM {release} already")
-    pins = {name: given[name] for name in PINNED}
+        parser.error(f"the matrix has vllm-ascend {release}. To add a vLLM, list it in its pins")
     plan = make_plan(catalog, find_in(wheels.pair_sources(pins)), {"VLLM_ASCEND_PATCHES": "all"})
 
-    matrix, recipes = REPO / "compat_matrix.yaml", REPO / "scripts/stacks/recipes.yaml"
-    before = {file: file.read_bytes() for file in (matrix, recipes, *REPO.glob("patches/*/*.*"))}
-    head, *rows = re.split(r"(?m)^(?=  - pins)", matrix.read_text())
-    pinned = ", ".join(f'{name}: "{version}"' for name, version in pins.items())
-    place = sum(Version(other) < Version(release) for other in catalog.releases)
-    rows.insert(place, f'  - pins: {{{pinned}}}\n    cann: "{given["cann"]}"\n    patches: []\n')
-    matrix.write_text("".join([head, *rows]))
-    recipe = {name: given[name] for name in ("torchvision", "transformers")}
-    recipe["as_of"] = str(datetime.date.today())
-    recipes.write_text(f'{recipes.read_text()}"{release}": {json.dumps(recipe)}\n')
-    for decision in plan.decisions.values():
-        _record(decision, release)
-    if subprocess.call([sys.executable, "-m", "devtools.fingerprint"]):
-        for file, data in before.items():
-            file.write_bytes(data)
-        sys.exit("Nothing was added.")
-
-    say(f"Same faulty source, so now in force: {', '.join(plan.ids(State.ACTIVE)) or 'none'}.")
-    say(
-        "Other source. These count as not having the fault until you give them a variant: "
-        f"{', '.join(plan.ids(State.UNSUPPORTED) + plan.ids(State.DRIFTED)) or 'none'}."
-    )
+    lock = {name: given[name] for name in ("torchvision", "transformers")}
+    neighbour = nearest(pins, catalog.releases.values())
+    entry = {
+        "pins": pins,
+        "cann": given["cann"],
+        "lock": {**lock, "as_of": str(datetime.date.today())},
+        "roles": dict(neighbour.roles),
+    }
+    lines = yaml.safe_dump([entry], sort_keys=False).splitlines()
+    with (REPO / "compat_matrix.yaml").open("a") as matrix:
+        matrix.write("\n" + "".join(f"  {line}\n" for line in lines))
+    if same_source := sorted(plan.ids(State.ACTIVE)):
+        verdicts_file(release).write_text("".join(f"{name}: faulty\n" for name in same_source))
+    say(f"Added {release} with the roles of {neighbour.name}. Correct those that have moved.")
+    say(f"The same faulty source: {', '.join(same_source) or 'none'}.")
     say(f"Next: scripts/stack --lock {release}. docs/matrix.md has the remaining steps.")
-
-
-def _record(decision: Decision, release: str) -> None:
-    """The new release joins each list of releases that names the one whose source it has."""
-    if decision.state is State.ACTIVE:
-        manifest = decision.patch.folder / "manifest.yaml"
-        twin = re.escape(f'"{decision.release}"')
-        listed = rf"(releases: \[[^]]*{twin})"
-        manifest.write_text(re.sub(listed, rf'\1, "{release}"', manifest.read_text()))
+    sys.exit(subprocess.call([sys.executable, "-m", "devtools", "fingerprint"]))
 
 
 if __name__ == "__main__":

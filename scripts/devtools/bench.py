@@ -16,19 +16,18 @@ def main() -> None:
     parser.add_argument("releases", nargs="*", metavar="RELEASE", help="default: all")
     parser.add_argument("--only", action="append", choices=_PARTS, help="repeatable")
     args = parser.parse_args()
-    releases, parts = stack.chosen(parser, args.releases), args.only or _PARTS
-    stack.build(stack.chosen(parser, ()) if {"counts", "scaling"} & set(parts) else releases)
-    for release in releases:
-        stack.install_checkout(release)
-        programs = stack.location(release) / "bin"
-        ours = programs / "vllm-ascend-patches"
+    stacks, parts = stack.chosen(parser, args.releases), args.only or _PARTS
+    stack.build(stack.chosen(parser, ()) if {"counts", "scaling"} & set(parts) else stacks)
+    for each in stacks:
+        each.install_checkout()
         if set(parts) & set(_PARTS[:3]):
-            print(f"\n== vLLM {release}", flush=True)
+            print(f"\n== {each.folder.name}", flush=True)
         if "commands" in parts:
-            bench_commands.print_times(ours)
+            bench_commands.print_times(each.program)
         for part in filter(parts.__contains__, ("startup", "step")):
             script = Path(__file__).with_name(f"bench_{part}.py")
-            run(ours, "emulate", "--", programs / "python", "-P", script)
+            run(each.program, "emulate", "--", each.python, "-P", script)
+    releases = [each.pins["vllm"] for each in stacks]
     if "counts" in parts:
         bench_counts.print_counts(releases)
     if "scaling" in parts:

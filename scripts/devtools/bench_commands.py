@@ -12,7 +12,7 @@ from itertools import product
 from pathlib import Path
 
 from devtools.workspace import clean_environment
-from vllm_ascend_patches.audit.checkpoint import DESCRIPTION
+from vllm_ascend_patches.launch.checkpoint import DESCRIPTION
 
 _LAYERS, _EXPERTS = 61, 256
 _CONFIG = {

@@ -1,4 +1,4 @@
-"""Prints the counts of a decode step: stock, ours, and the stack that has upstream's own fix."""
+"""Prints the counts of a decode step: unpatched, ours, and a stack with upstream's own fix."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ _SPLIT = ("collective", "host-read")
 
 def print_counts(releases: Collection[str]) -> None:
     chosen = {patch: each for patch, each in scenarios().items() if each.release in releases}
-    _print(chosen, [2], ("stock", "ours", "upstream"), lanes=2)
+    _print(chosen, [2], ("unpatched", "ours", "upstream"), lanes=2)
 
 
 def print_scaling(releases: Collection[str]) -> None:
@@ -57,15 +57,15 @@ def _print(
         for ranks in sizes:
             runs = [found.get(f"{patch}:{ranks}:{side}") for side in sides]
             cells = [", ".join(_cell(run, kind) for run in runs) for kind in _COLUMNS.values()]
-            taken = scenarios(ranks)[patch].launch.ranks
+            taken = scenarios(ranks)[patch].experiment.launch.devices
             print(f"| `{patch}` | {releases} | {taken} | {' | '.join(cells)} |", flush=True)
 
 
 def _measure(release: str, jobs: Sequence[str]) -> list[tuple[str, Counts | None]]:
-    stack.install_checkout(release)
+    stack.find(release).install_checkout()
     script = Path(__file__).with_name("bench_meter.py")
     output = subprocess.check_output(
-        [stack.location(release) / "bin/python", "-P", script, *jobs],
+        [stack.find(release).python, "-P", script, *jobs],
         env=environment("a2", {**clean_environment(), "PYTHONPATH": str(REPO / "scripts")}),
     )
     return list(json.loads(output.splitlines()[-1]).items())

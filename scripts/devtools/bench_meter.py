@@ -6,7 +6,6 @@ import json
 import os
 import sys
 from collections import Counter
-from dataclasses import replace
 from functools import partial
 from itertools import accumulate
 from typing import Any
@@ -15,7 +14,7 @@ from torch.profiler import profile
 
 from devtools.bench_scenarios import scenarios
 from vllm_ascend_patches.emulator import meter
-from vllm_ascend_patches.verify.runner import run
+from vllm_ascend_patches.lab.runner import run
 
 _last_step: Counter[str] = Counter()
 
@@ -56,7 +55,7 @@ def probe(worker: Any) -> dict[str, int]:
             return _metered(execute, step)
 
     worker.execute_model = execute_metered
-    if hasattr(worker, "sample_tokens"):  # vLLM 0.12.0 samples in a call of its own
+    if hasattr(worker, "sample_tokens"):  # later releases sample in a call of its own
         worker.sample_tokens = partial(_metered, worker.sample_tokens)
     return _last_step
 
@@ -67,12 +66,12 @@ def main() -> None:
     found = {}
     for job in sys.argv[1:]:
         patch, ranks, side = job.split(":")
-        launch = replace(scenarios(int(ranks))[patch].launch, probe=f"{__name__}:probe")
+        experiment = scenarios(int(ranks))[patch].experiment.but(probe=f"{__name__}:probe")
         if side == "upstream":  # there the built-in model does what the plugin's did
-            launch = replace(launch, plugin=None)
-        outcome = run(launch, "default" if side == "ours" else "none")
+            experiment = experiment.but(plugin=None)
+        outcome = run(experiment, "default" if side == "ours" else "none")
         found[job] = outcome.workers_after[-1]["probe"] if outcome.workers_after else None
-        if side != "stock" and outcome.verdict != "right":
+        if side != "unpatched" and outcome.verdict != "right":
             sys.exit(f"{job} ended as {outcome.verdict}: {outcome.detail}")
     print(json.dumps(found))
 

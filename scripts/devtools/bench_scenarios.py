@@ -2,37 +2,36 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
-from vllm_ascend_patches.verify.case import Launch, Request
-from vllm_ascend_patches.verify.eplb import rebalancing, shuffled_map, with_map
+from vllm_ascend_patches.lab.eplb import rebalancing, shuffled_map, with_map
+from vllm_ascend_patches.lab.experiment import Experiment, Request, tiny
 
 _PLUGIN = "vllm_ascend_patches.patches.shared_moe_registration.reproducer_model:register"
 
 
 class Scenario(NamedTuple):
     release: str
-    launch: Launch
+    experiment: Experiment
     upstream: str | None = None  # the first stack with upstream's own fix
     scales: bool = False
 
 
-def _over_dp(model: str, ranks: int = 2, **settings: Any) -> Launch:
+def _over_dp(model: str, ranks: int = 2, **settings: Any) -> Experiment:
     requests = [[Request(8, 3)]] * ranks
-    return Launch(model, dtype="float16", requests=requests, quick=True, **settings)
+    return tiny(model, dtype="float16", requests=requests, quick=True, **settings)
 
 
-def _alone(model: str, **settings: Any) -> Launch:
+def _alone(model: str, **settings: Any) -> Experiment:
     return _over_dp(model, 1, **settings)
 
 
-def _over_tp(model: str, ranks: int = 2, soc: str = "a3", **settings: Any) -> Launch:
+def _over_tp(model: str, ranks: int = 2, soc: str = "a3", **settings: Any) -> Experiment:
     return _alone(model, soc=soc, tp=ranks, expert_parallel=True, **settings)
 
 
-def _between_moves(launch: Launch) -> Launch:
-    return rebalancing(launch, num_iterations_eplb_update=100)
+def _between_moves(experiment: Experiment) -> Experiment:
+    return rebalancing(experiment, num_iterations_eplb_update=100)
 
 
 def scenarios(ranks: int = 2) -> dict[str, Scenario]:
@@ -55,19 +54,15 @@ def scenarios(ranks: int = 2) -> dict[str, Scenario]:
         "dp-tp1-result-unset": Scenario(
             "0.9.2", _over_dp("deepseek_v3", expert_parallel=True), "0.10.0"
         ),
-        "eplb-all-gather-placement": Scenario(
-            "0.12.0", with_map(replace(w8a8, soc="a2"), replicas)
-        ),
-        "eplb-expert-mlp-fallback": Scenario(
-            "0.12.0", _between_moves(replace(w8a8, extension=False))
-        ),
+        "eplb-all-gather-placement": Scenario("0.12.0", with_map(w8a8.but(soc="a2"), replicas)),
+        "eplb-expert-mlp-fallback": Scenario("0.12.0", _between_moves(w8a8.but(extension=False))),
         "eplb-fused-all-to-all": Scenario(
-            "0.12.0", with_map(replace(w8a8, config={"quantize": "w8a8_dynamic"}), replicas)
+            "0.12.0", with_map(w8a8.but(config={"quantize": "w8a8_dynamic"}), replicas)
         ),
         # It stands for the other patches of the planner and the updator, which this launch meets.
         "eplb-planner-failure": Scenario("0.12.0", _between_moves(w8a8)),
         "eplb-static-map-ignored": Scenario(
-            "0.10.2", with_map(replace(w8a8, tp=16), shuffled_map(16)), "0.12.0"
+            "0.10.2", with_map(w8a8.but(tp=16), shuffled_map(16)), "0.12.0"
         ),
         "eplb-unquantized": Scenario("0.12.0", _between_moves(_over_tp("qwen3_moe"))),
         "expert-routing-rule": Scenario(
@@ -89,7 +84,7 @@ def scenarios(ranks: int = 2) -> dict[str, Scenario]:
         ),
         "routed-output-summed-twice": Scenario("0.12.0", _over_tp("dots1")),
         "routing-bias-rounded": Scenario(
-            "0.12.0", replace(_alone("deepseek_v3", config={"bias_offset": 32}), dtype="bfloat16")
+            "0.12.0", _alone("deepseek_v3", config={"bias_offset": 32}).but(dtype="bfloat16")
         ),
         "shared-expert-tp-sum": Scenario(
             "0.10.2", _over_tp("qwen2_moe", ranks), "0.12.0", scales=True
@@ -97,10 +92,10 @@ def scenarios(ranks: int = 2) -> dict[str, Scenario]:
         "shared-moe-registration": Scenario(
             "0.10.2", _over_tp("glm4_moe", plugin=_PLUGIN), "0.12.0"
         ),
-        # It acts on all-to-all, which vLLM 0.12.0 takes only for a prefill.
+        # It acts on all-to-all, which later releases take only for a prefill.
         "w8a8-one-expert-a-rank": Scenario(
             "0.10.2",
-            replace(w8a8, tp=4, config=four_experts, requests=[[Request(40, 1)]]),
+            w8a8.but(tp=4, config=four_experts, requests=[[Request(40, 1)]]),
             "0.12.0",
         ),
     }

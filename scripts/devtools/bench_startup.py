@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import compileall
 import importlib
+import json
 import multiprocessing
 import os
 import re
+import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -21,13 +22,10 @@ from importlib import metadata
 from pathlib import Path
 from typing import Callable
 
-import yaml
-
-from vllm_ascend_patches.plan.installation import find_current
-from vllm_ascend_patches.plan.shortcut import PLANS
+from vllm_ascend_patches.plan.installation import nearest_release
+from vllm_ascend_patches.plan.shortcut import INDEX
 
 SAMPLES = 5
-_PASS_THROUGH = "override{} = wraps({!r})(lambda original, *a, **k: original(*a, **k))\n"
 
 
 def _private_megabytes() -> float:
@@ -41,12 +39,12 @@ def _cost(work: Callable[[], object]) -> tuple[float, float]:
     return 1000 * (time.perf_counter() - started), _private_megabytes() - memory
 
 
-def _start_as_stock() -> None:
+def _start_unpatched() -> None:
     importlib.import_module("vllm.entrypoints.llm")
     for plugin in metadata.distribution("vllm-ascend").entry_points:
         if plugin.group == "vllm.general_plugins":
             plugin.load()()
-    importlib.import_module("vllm_ascend.worker.worker_v1")
+    importlib.import_module(nearest_release().roles["worker"].partition(":")[0])
     importlib.import_module("vllm_ascend.ops")
 
 
@@ -58,62 +56,50 @@ def _load_plugin(selection: str) -> tuple[float, float]:
     return _cost(lambda: importlib.import_module("vllm_ascend_patches.plugin").register())
 
 
-def _sample(larger_package: str | None) -> dict[str, tuple[float, float]]:
-    stock = _cost(_start_as_stock)
-    if larger_package:
-        sys.path.insert(0, larger_package)
-        return {"added by 10 x the patches": _load_plugin("default")}
-    return {
-        "stock's imports": stock,
-        "added by none": _load_plugin("none"),
-        "added by the default set": _load_plugin("default"),
-    }
+def _sample(package: str, title: str) -> dict[str, tuple[float, float]]:
+    unpatched = _cost(_start_unpatched)
+    sys.path.insert(0, package)
+    costs = {"a worker's own imports": unpatched, "added by none": _load_plugin("none")}
+    return {**costs, title: _load_plugin("default")}
 
 
-def _copy_with_ten_times_the_patches(folder: Path) -> None:
-    """Each patch gets nine twins with its targets and witnesses, and wrappers that do nothing."""
-    sys.path.append(str(Path(__file__).parents[1]))
-    from devtools import default_plans
-
+def _copy_package(folder: Path, times: int) -> None:
+    """With each release so many times over. The twins have other versions and other sources."""
     source = Path(importlib.import_module("vllm_ascend_patches").__path__[0])
-    subprocess.run(["cp", "-rL", source, folder], check=True)
-    for patch in sorted((folder / source.name / "patches").glob("*/manifest.yaml")):
-        manifest = yaml.safe_load(patch.read_text())
-        for number in range(9):
-            twin = patch.parent.with_name(f"{patch.parent.name}_{number}")
-            twin.mkdir()
-            for variant in manifest["variants"]:
-                variant["wraps"] = variant.get("wraps", []) + variant.pop("replaces", [])
-                (twin / variant["fix"]).write_text(
-                    "from vllm_ascend_patches.runtime.overrides import wraps\n"
-                    + "".join(_PASS_THROUGH.format(*each) for each in enumerate(variant["wraps"]))
-                )
-            manifest["id"] = twin.name.replace("_", "-")
-            (twin / "manifest.yaml").write_text(yaml.safe_dump(manifest))
-            (twin / "fingerprints.json").write_bytes(
-                patch.with_name("fingerprints.json").read_bytes()
-            )
-    package = folder / source.name
-    (package / PLANS).write_text(default_plans.render(package, [find_current()]))
+    package = Path(shutil.copytree(source, folder / source.name))
+    matrix = (package / "compat_matrix.yaml").read_text()
+    index = json.loads((package / INDEX).read_text())
+    entries, releases = matrix.partition("\nreleases:\n")[2], dict(index)
+    for number in range(1, times):
+        matrix += re.sub(r'(vllm-ascend: ")0', rf"\g<1>{number}", entries)
+        for key, (name, *_) in releases.items():
+            twin = f"{number}{name[1:]}"
+            index[f"{number}{key}"] = [twin]
+            shutil.copytree(package / "releases" / name, package / "releases" / twin)
+    (package / "compat_matrix.yaml").write_text(matrix)
+    (package / INDEX).write_text(json.dumps(index))
+    compileall.compile_dir(package, quiet=1)
 
 
 def main() -> None:
     os.environ["VLLM_LOGGING_LEVEL"] = "CRITICAL"
     samples: dict[str, list[tuple[float, float]]] = {}
     with tempfile.TemporaryDirectory() as folder:
-        _copy_with_ten_times_the_patches(Path(folder))
-        compileall.compile_dir(folder, quiet=1)
-        for package in [None, folder] * SAMPLES:
+        titles = {1: "added by the default set", 10: "the same, 10 x the releases"}
+        for times in titles:
+            _copy_package(Path(folder, str(times)), times)
+        for times in [*titles] * SAMPLES:
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as new_process:
-                for name, cost in new_process.submit(_sample, package).result().items():
+                sample = new_process.submit(_sample, f"{folder}/{times}", titles[times])
+                for name, cost in sample.result().items():
                     samples.setdefault(name, []).append(cost)
     costs = {name: tuple(map(statistics.median, zip(*each))) for name, each in samples.items()}
     for name, (milliseconds, megabytes) in costs.items():
         share = milliseconds / next(iter(costs.values()))[0]
-        times = [each[0] for each in samples[name]]
+        each_ms = [each[0] for each in samples[name]]
         print(
-            f"{name:28}{milliseconds:8.1f} ms {megabytes:6.1f} MB {share:8.2%} of stock's time"
-            f" (samples from {min(times):.1f} to {max(times):.1f} ms)"
+            f"{name:28}{milliseconds:8.1f} ms {megabytes:6.1f} MB {share:8.2%} of the imports"
+            f" (samples from {min(each_ms):.1f} to {max(each_ms):.1f} ms)"
         )
 
 

@@ -1,4 +1,4 @@
-"""Install our wheel into the real vLLM 0.10.2 stack, and run a tiny GLM-4.5 stock and patched."""
+"""Install our wheel into a real stack, and run a tiny GLM-4.5 unpatched and patched."""
 
 from __future__ import annotations
 
@@ -15,16 +15,16 @@ RELEASE = "0.10.2"
 
 def main() -> None:
     argparse.ArgumentParser(prog="scripts/demo", description=__doc__).parse_args()
-    stack.build([RELEASE])
+    demo_stack = stack.find(RELEASE)
+    stack.build([demo_stack])
     with tempfile.TemporaryDirectory() as dist:
         say("Building our wheel and installing it beside vLLM")
         wheel, _ = build_distributions(Path(dist))
-        stack.install(RELEASE, "--reinstall", wheel)
-    programs = stack.location(RELEASE) / "bin"
+        demo_stack.install("--reinstall", wheel)
     print("\n$ vllm-ascend-patches list", flush=True)
-    run(programs / "vllm-ascend-patches", "list")
-    show = (programs / "python", "-P", Path(__file__).with_name("demo_answers.py"))
-    run(programs / "vllm-ascend-patches", "emulate", "--", *show)
+    run(demo_stack.program, "list")
+    show = (demo_stack.python, "-P", Path(__file__).with_name("demo_answers.py"))
+    run(demo_stack.program, "emulate", "--", *show)
 
 
 if __name__ == "__main__":

@@ -11,17 +11,19 @@ from pathlib import Path
 import torch
 from transformers import AutoModelForCausalLM
 
-from vllm_ascend_patches.verify.case import Launch, Request
-from vllm_ascend_patches.verify.checkpoints import write_checkpoint
-from vllm_ascend_patches.verify.runner import run
+from vllm_ascend_patches.lab.checkpoints import write_checkpoint
+from vllm_ascend_patches.lab.experiment import Request, tiny
+from vllm_ascend_patches.lab.runner import run
 
 NEW_TOKENS = 12
-LAUNCH = Launch("glm4_moe", "a3", tp=2, expert_parallel=True, requests=[[Request(11, NEW_TOKENS)]])
+EXPERIMENT = tiny(
+    "glm4_moe", soc="a3", tp=2, expert_parallel=True, requests=[[Request(11, NEW_TOKENS)]]
+)
 
 
 def _greedy_reference(prompt: list[int]) -> list[int]:
     with tempfile.TemporaryDirectory() as folder:
-        write_checkpoint(LAUNCH.model, Path(folder))
+        write_checkpoint(EXPERIMENT.launch.model, Path(folder))
         model = AutoModelForCausalLM.from_pretrained(folder)
     tokens = list(prompt)
     for _ in range(NEW_TOKENS):
@@ -37,13 +39,13 @@ def main() -> int:
     os.environ["VLLM_LOGGING_LEVEL"] = "ERROR"
     print("\nA tiny GLM-4.5, two ranks, expert parallel, on an emulated A3. No NPU is used.")
     outcomes = {}
-    for title, selection in (("stock", "none"), ("patched", "default")):
+    for title, selection in (("unpatched", "none"), ("patched", "default")):
         print(f"Running vLLM, {title} ...", flush=True)
-        outcome = outcomes[title] = run(LAUNCH, selection)
+        outcome = outcomes[title] = run(EXPERIMENT, selection)
         if not outcome.answers:
             sys.exit(f"{outcome.log}\nThe {title} engine gave no answer: {outcome.detail}")
     print("\nThe tokens that each answers with:")
-    print(_row("transformers", _greedy_reference(outcomes["stock"].answers[0].prompt)))
+    print(_row("transformers", _greedy_reference(outcomes["unpatched"].answers[0].prompt)))
     for title, outcome in outcomes.items():
         print(_row(title, outcome.answers[0].tokens, outcome.verdict))
     print("\nLog-probabilities against transformers, given the engine's own tokens:")

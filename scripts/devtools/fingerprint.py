@@ -1,105 +1,158 @@
-"""Write the fingerprints, the matrix's lists of patches and the default plans, from the wheels."""
+"""Write each release's fingerprints and default plan, from the fixes, verdicts and wheels."""
 
 from __future__ import annotations
 
 import argparse
 import json
-import re
 import sys
-import textwrap
+from collections.abc import Mapping
+from typing import Any
 
-from devtools import default_plans, wheels
-from devtools.workspace import REPO, update
+from devtools import stack, wheels
+from devtools.source_checks import check_symbols, check_told_apart
+from devtools.targets import Targets, check_shared_targets, read_order, resolve
+from devtools.verdicts import read_verdicts, verdicts_file
+from devtools.workspace import say, update
 from vllm_ascend_patches.errors import InputError
-from vllm_ascend_patches.plan.catalog import Catalog, load_catalog
+from vllm_ascend_patches.lab.stamps import Stamps
+from vllm_ascend_patches.plan import findings, shortcut
+from vllm_ascend_patches.plan.catalog import Catalog
 from vllm_ascend_patches.plan.files import module_of
 from vllm_ascend_patches.plan.installation import find_in
-from vllm_ascend_patches.plan.manifest import Manifest
-from vllm_ascend_patches.plan.shortcut import PLANS
-from vllm_ascend_patches.plan.sources import Snapshot, Sources
+from vllm_ascend_patches.plan.matrix import Release
+from vllm_ascend_patches.plan.sources import Sources
+from vllm_ascend_patches.runtime import guards
 
 # Differs in every release. It identifies one that has none of a patch's own symbols.
-_LANDMARK = "vllm_ascend.worker.model_runner_v1:NPUModelRunner"
-_MATRIX = REPO / "compat_matrix.yaml"
-_PATCH_LIST = re.compile(r"    patches: \[([^]]*)\]")
+_LANDMARK = "runner"
 
 
-def _snapshot(patch: Manifest, release: str, sources: Sources) -> Snapshot:
-    variants = [variant for variant in patch.variants if release in variant.releases]
-    symbols = {
-        symbol: sources.fingerprint(symbol)
-        for variant in variants or patch.variants
-        for symbol in variant.symbols
+class _Remembered(Sources):
+    """Answers from the last fingerprints, so that a check need not download every release."""
+
+    def __init__(self, release: Release) -> None:
+        file = release.folder / findings.FILE
+        data = json.loads(file.read_bytes()) if file.exists() else {"files": {}, "patches": {}}
+        self._files: dict[str, str | None] = data["files"]
+        self._symbols: dict[str, str | None] = {}
+        for patch in data["patches"].values():
+            self._symbols.update(patch["symbols"])
+
+    def file_digest(self, module: str) -> str | None:
+        return self._files.get(module, "not taken yet")
+
+    def fingerprint(self, symbol: str) -> str | None:
+        return self._symbols.get(symbol, "not taken yet")
+
+
+def published(release: Release) -> list[Sources]:
+    """With each of its vLLMs, the newest last."""
+    pairs = [wheels.pair_sources(release.pins_with(vllm)) for vllm in release.vllms]
+    return [Sources(find_in(pair).folders) for pair in pairs]
+
+
+def _fingerprints(
+    catalog: Catalog, release: Release, targets: Mapping[str, Targets], sources: Sources
+) -> dict[str, Any]:
+    patches, hooks = {}, {}
+    for name, (verdict, evidence) in read_verdicts(catalog, release.name).items():
+        entry: dict[str, Any] = {"verdict": verdict, "evidence": evidence}
+        if verdict == "faulty":
+            hooks[name], symbols = targets[name].hooks(release), targets[name].symbols(release)
+            if not hooks[name]:
+                raise InputError(f"{name} is faulty on {release.name}, but has no hook for it.")
+            entry.update(hooks=[vars(hook) for hook in hooks[name]], code=targets[name].code)
+        else:
+            symbols = targets[name].symbols_of_any_form(release)
+            if not any(sources.fingerprint(s) for s in symbols if s.startswith("vllm_ascend.")):
+                symbols.append(resolve(_LANDMARK, release))
+        patches[name] = {**entry, "symbols": {s: sources.fingerprint(s) for s in symbols}}
+    check_shared_targets(hooks, read_order(catalog))
+    guarded = {name: resolve(target, release) for name, target in guards.TARGETS.items()}
+    every = [
+        *guarded.values(),
+        *(symbol for each in patches.values() for symbol in each["symbols"]),
+    ]
+    every += [p.expires.symbol for p in catalog.patches.values() if p.expires and p.expires.symbol]
+    files = {module: sources.file_digest(module) for module in sorted(set(map(module_of, every)))}
+    return {"guards": guarded, "files": files, "patches": patches}
+
+
+def _default_plan(catalog: Catalog, release: Release, versions: list[Sources]) -> dict[str, Any]:
+    data = json.loads((release.folder / findings.FILE).read_bytes())
+    stamps, file = Stamps(catalog, release.name), release.folder / shortcut.PLAN
+    modules = [*data["files"], shortcut.INDEXED_BY.removesuffix(".py").replace("/", ".")]
+    files = [{each.path(m): each.file_digest(m) for m in modules} for each in versions]
+    return {
+        "manifests": shortcut.manifests_digest(str(catalog.root)),
+        "sources": files or json.loads(file.read_bytes())["sources"],
+        "guards": data["guards"],
+        "fixes": [
+            {"patch": name, **{key: data["patches"][name][key] for key in ("hooks", "code")}}
+            for name in sorted(stamps.active("default"))
+        ],
+        "disabled": sorted(set(stamps.needed) - stamps.active("default")),
     }
-    if not variants and not any(symbols[s] for s in symbols if s.startswith("vllm_ascend.")):
-        symbols[_LANDMARK] = sources.fingerprint(_LANDMARK)
-    return Snapshot(symbols, {m: sources.file_digest(m) for m in map(module_of, symbols)})
 
 
-def render(patch: Manifest, stacks: dict[str, Sources]) -> str:
-    snapshots = {release: _snapshot(patch, release, stacks[release]) for release in stacks}
-    for variant in patch.variants:
-        for symbol in variant.symbols:
-            if not any(sources.fingerprint(symbol) for sources in stacks.values()):
-                sys.exit(f"{patch.id}: no release of the matrix has {symbol}. Is it misspelt?")
-        for faulty in variant.releases:
-            for other, sources in stacks.items():
-                if other not in variant.releases and sources.matches(snapshots[faulty]):
-                    sys.exit(
-                        f"{patch.id}: its symbols are the same on {faulty} and {other}. "
-                        f"List {other} in that variant, or add a witness that tells them apart."
-                    )
-    return json.dumps({name: each._asdict() for name, each in snapshots.items()}, indent=1) + "\n"
+def _as_text(data: Mapping[str, Any]) -> str:
+    """One line for each entry of each part, so that a diff shows what changed."""
+
+    def part(value: Any) -> str:
+        if isinstance(value, dict):
+            lines = [f"{json.dumps(key)}: {json.dumps(each)}" for key, each in value.items()]
+            return "{\n" + ",\n".join(lines) + "\n}"
+        if isinstance(value, list):
+            return "[\n" + ",\n".join(map(json.dumps, value)) + "\n]"
+        return json.dumps(value)
+
+    return "{" + ",\n".join(f'"{key}": {part(value)}' for key, value in data.items()) + "}\n"
 
 
-def _with_patch_lists(matrix: str, catalog: Catalog) -> str:
-    releases = iter(catalog.releases)
-
-    def listed(_: object) -> str:
-        release = next(releases)
-        ids = sorted(
-            patch.id
-            for patch in catalog.patches.values()
-            if any(release in variant.releases for variant in patch.variants)
-        )
-        return _patch_list(ids)
-
-    return _PATCH_LIST.sub(listed, matrix)
-
-
-def _without_deleted_patches(matrix: str) -> str:
-    """The catalog does not load while a list names a patch that has no folder."""
-
-    def kept(listed: re.Match[str]) -> str:
-        ids = listed[1].replace(",", " ").split()
-        return _patch_list([n for n in ids if (REPO / "patches" / n.replace("-", "_")).is_dir()])
-
-    return _PATCH_LIST.sub(kept, matrix)
+def _write_all(downloaded: list[str], check: bool) -> None:
+    catalog = Catalog()
+    targets = {name: Targets(catalog, patch) for name, patch in catalog.patches.items()}
+    versions = {name: published(catalog.releases[name]) for name in downloaded}
+    made = {}
+    for name, release in catalog.releases.items():
+        sources = versions[name][-1] if name in versions else _Remembered(release)
+        made[name] = _fingerprints(catalog, release, targets, sources)
+    check_symbols(made, versions)
+    check_told_apart(made, versions)
+    for name, release in catalog.releases.items():
+        update(release.folder / findings.FILE, _as_text(made[name]), check=check)
+    index: dict[str, list[str]] = {}
+    for name, release in catalog.releases.items():
+        plan = _default_plan(catalog, release, versions.get(name, []))
+        if set(made[name]["patches"]) == set(catalog.patches):  # else the planner must warn
+            index.setdefault(plan["sources"][-1][shortcut.INDEXED_BY], []).append(name)
+        update(release.folder / shortcut.PLAN, _as_text(plan), check=check)
+    update(catalog.root / shortcut.INDEX, json.dumps(index) + "\n", check=check)
 
 
-def _patch_list(ids: list[str]) -> str:
-    line = f"    patches: [{', '.join(ids)}]"
-    return textwrap.fill(line, 100, subsequent_indent=" " * 14, break_on_hyphens=False)
+def _unexamined(catalog: Catalog) -> list[str]:
+    return [
+        f"{verdicts_file(release)} has no verdict for {', '.join(sorted(missing))}."
+        for release in catalog.releases
+        if (missing := set(catalog.patches) - set(read_verdicts(catalog, release)))
+    ]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/fingerprint", description=__doc__)
-    parser.add_argument("--check", action="store_true", help="write nothing; fail if any is stale")
+    parser.add_argument(
+        "--check",
+        nargs="*",
+        metavar="RELEASE",
+        help="write nothing; fail if any file is stale. Read only these releases' wheels",
+    )
     args = parser.parse_args()
-    update(_MATRIX, _without_deleted_patches(_MATRIX.read_text()), check=args.check)
-    try:
-        catalog = load_catalog(REPO)
-    except InputError as error:
-        sys.exit(str(error))
-    installations = {
-        name: find_in(wheels.pair_sources(release.pins))
-        for name, release in catalog.releases.items()
-    }
-    stacks = {name: Sources(each.folders) for name, each in installations.items()}
-    for patch in catalog.patches.values():
-        update(patch.folder / "fingerprints.json", render(patch, stacks), check=args.check)
-    update(_MATRIX, _with_patch_lists(_MATRIX.read_text(), catalog), check=args.check)
-    update(REPO / PLANS, default_plans.render(REPO, installations.values()), check=args.check)
+    if unexamined := "\n".join(_unexamined(Catalog())):
+        say(f"{unexamined}\nThose show as unsupported. docs/matrix.md says how to examine them.")
+        if args.check is not None:
+            sys.exit(1)
+    chosen = [each.release for each in stack.chosen(parser, args.check or ())]
+    _write_all(chosen, check=args.check is not None)
 
 
 if __name__ == "__main__":

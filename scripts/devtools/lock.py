@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from importlib.metadata import PathDistribution
 from pathlib import Path
 
-import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from devtools import wheels
-from devtools.workspace import REPO, UV, run
+from devtools.workspace import UV, run
+from vllm_ascend_patches.plan.matrix import Release
 
-_FOLDER = REPO / "scripts" / "stacks"
 # For CUDA only, or pinned otherwise on Ascend.
 _LEFT_OUT = ("torch", "xformers", "ray", "flashinfer", "nvidia", "opencv", "numpy", "transformers")
 _ASCEND_NEEDS = ("numpy<2", "numba", "scipy", "pandas", "decorator", "msgpack", "setuptools<80")
@@ -21,12 +19,12 @@ _ASCEND_OPENCV = "opencv-python-headless<=4.11.0.86"  # later ones need numpy 2
 _OURS = ("wrapt", "rich", "pytest", "pytest-timeout", "hypothesis")
 
 
-def lock_file(release: str) -> Path:
-    return _FOLDER / f"{release}.txt"
+def lock_file(release: Release) -> Path:
+    return release.folder / "lock.txt"
 
 
-def write_lock(pins: Mapping[str, str]) -> None:
-    recipe = yaml.safe_load((_FOLDER / "recipes.yaml").read_text())[pins["vllm"]]
+def write_lock(release: Release) -> None:
+    pins, recipe = release.pins, release.lock
     wanted = [
         *_vllm_requirements(pins["vllm"]),
         *(*_ASCEND_NEEDS, _ASCEND_OPENCV, *_OURS),
@@ -34,7 +32,8 @@ def write_lock(pins: Mapping[str, str]) -> None:
         f"torchvision=={recipe['torchvision']}",
         f"transformers=={recipe['transformers']}",
     ]
-    path = lock_file(pins["vllm"])
+    path = lock_file(release)
+    path.parent.mkdir(exist_ok=True)
     path.unlink(missing_ok=True)  # uv would prefer the versions in it
     run(
         *(UV, "pip", "compile", "-", "-q", "--no-header", "--no-annotate", "--output-file", path),

@@ -2,16 +2,28 @@
 
 from __future__ import annotations
 
+import hashlib
 import shutil
 import tempfile
 from pathlib import Path
 
 from devtools.workspace import REPO, UV, run
 
+_LEFTOVERS = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "dist")
+
+
+def checkout_digest() -> str:
+    """Of all that a test can depend on."""
+    digest = hashlib.sha256()
+    for file in sorted(REPO.rglob("*")):
+        path = file.relative_to(REPO)
+        if file.is_file() and file.suffix != ".md" and not _LEFTOVERS("", list(path.parts)):
+            digest.update(bytes(path) + file.read_bytes())
+    return digest.hexdigest()[:16]
+
 
 def copy_checkout(folder: Path) -> Path:
-    leftovers = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "dist")
-    return Path(shutil.copytree(REPO, folder, symlinks=True, ignore=leftovers))
+    return Path(shutil.copytree(REPO, folder, symlinks=True, ignore=_LEFTOVERS))
 
 
 def build_distributions(folder: Path) -> tuple[Path, Path]:

@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from devtools.workspace import REPO
 from vllm_ascend_patches.audit.known_faults import load_known_faults
-from vllm_ascend_patches.plan.catalog import load_catalog
+from vllm_ascend_patches.launch.triggers import Trigger, in_words, read_trigger
+from vllm_ascend_patches.plan.catalog import Catalog
 from vllm_ascend_patches.plan.manifest import SEVERITIES, Manifest
-from vllm_ascend_patches.plan.triggers import Conditions, in_words
 
 _TOP = """\
 # The patches
@@ -20,7 +19,7 @@ Search this page for your symptom or error text, or let [`audit`](audit.md) read
 command. No patch has yet run on an NPU. At the end are the
 [known faults without a patch](#known-faults-without-a-patch).
 
-| Patch | Fault | vLLM | What it does |
+| Patch | Fault | vllm-ascend | What it does |
 |---|---|---|---|"""
 _UNPATCHED = """
 ## Known faults without a patch
@@ -30,13 +29,16 @@ on how a real device takes a call that the emulator cannot judge."""
 
 
 def render() -> str:
-    patches = sorted(load_catalog(REPO).patches.values(), key=lambda each: each.id)
+    catalog = Catalog()
+    patches = sorted(catalog.patches.values(), key=lambda each: each.id)
     lines = [_TOP]
     for patch in sorted(patches, key=lambda each: SEVERITIES.index(each.severity)):
         link = f"[`{patch.id}`](#{patch.id})"
-        lines.append(f"| {link} | {patch.severity} | {_releases(patch)} | {_text(patch.summary)} |")
+        lines.append(
+            f"| {link} | {patch.severity} | {_releases(catalog, patch)} | {_text(patch.summary)} |"
+        )
     for patch in patches:
-        lines += _section(patch)
+        lines += _section(catalog, patch)
     lines.append(_UNPATCHED)
     for fault in load_known_faults():
         lines += [
@@ -45,28 +47,29 @@ def render() -> str:
             "",
             f"{_text(fault.summary)} ({fault.severity}, *{fault.evidence}*)",
         ]
-        lines += ["", *_met_by(fault.trigger), f"- **Workaround:** {_text(fault.workaround)}"]
+        lines += ["", *_triggered_by(fault.trigger), f"- **Workaround:** {_text(fault.workaround)}"]
         lines += _links(fault.upstream)
     return "\n".join(lines) + "\n"
 
 
-def _section(patch: Manifest) -> Iterator[str]:
+def _section(catalog: Catalog, patch: Manifest) -> Iterator[str]:
     yield from ["", f"## {patch.id}", "", _text(patch.symptom), ""]
     yield f"- **Cause:** {_text(patch.cause)}"
-    yield from _met_by(patch.trigger)
-    default = "in the default set" if patch.evidence == "reproduced" else "not in the default set"
-    yield f"- **Applies to** vLLM {_releases(patch)}; {default}."
+    yield from _triggered_by(read_trigger(patch.trigger))
+    default = "in the default set" if patch.in_default else "not in the default set"
+    yield f"- **Applies to** vllm-ascend {_releases(catalog, patch)}; {default}."
+    yield f"- **Evidence:** {patch.evidence}"
     if patch.requires:
         yield f"- **Requires:** {', '.join(f'[`{each}`](#{each})' for each in patch.requires)}"
     yield from _links(patch.upstream)
 
 
-def _releases(patch: Manifest) -> str:
-    return ", ".join(release for variant in patch.variants for release in variant.releases)
+def _releases(catalog: Catalog, patch: Manifest) -> str:
+    return ", ".join(each.release for each in catalog.findings_on(patch.id) if each.fix)
 
 
-def _met_by(trigger: Sequence[Conditions]) -> list[str]:
-    return ["- **Met by:**", *(f"  - {_text(in_words(each))}" for each in trigger)]
+def _triggered_by(trigger: Trigger) -> list[str]:
+    return ["- **Triggered by:**", *(f"  - {_text(in_words(each))}" for each in trigger)]
 
 
 def _links(urls: Sequence[str]) -> list[str]:

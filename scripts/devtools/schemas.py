@@ -4,23 +4,19 @@ from __future__ import annotations
 
 import argparse
 import ast
+import functools
 import json
 import re
-import sys
 import tempfile
 import zipfile
 from pathlib import Path
 
 import yaml
 
-from devtools import wheels
-from devtools.stack import pins_by_release
-from devtools.workspace import CACHE, REPO, exclusive
+from devtools import stack, wheels
+from devtools.workspace import CACHE, REPO, exclusive, update
 
 _OPERATORS = REPO / "vllm_ascend_patches" / "emulator" / "operators"
-_SHIPPED = _OPERATORS / "schemas.json"
-# These builds are not on PyPI. The release closest in time stands in: 2.7.1 is months later.
-_READ_INSTEAD = {"2.5.1.post1.dev20250619": "2.5.1.post1", "2.7.1.dev20250724": "2.5.1.post1"}
 
 
 def _published(version: str) -> Path:
@@ -95,30 +91,26 @@ def _read_operators(version: str, emulated: set[str]) -> dict[str, object]:
     }
 
 
-def generate() -> str:
-    torch_releases: dict[str, set[str]] = {}
-    for pins in pins_by_release().values():
-        version = _READ_INSTEAD.get(pins["torch-npu"], pins["torch-npu"])
-        torch_releases.setdefault(version, set()).add(pins["torch"])
-    emulated = _emulated_names()
-    releases = [
-        {"torch_npu": version, "torch": sorted(torch), **_read_operators(version, emulated)}
-        for version, torch in torch_releases.items()
-    ]
-    return json.dumps({"generated_by": "scripts/schemas", "releases": releases}, indent=1) + "\n"
+@functools.cache
+def _render(torch_npu: str) -> str:
+    operators = _read_operators(torch_npu, _emulated_names())
+    return json.dumps({"torch_npu": torch_npu, **operators}, indent=1) + "\n"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/schemas", description=__doc__)
+    parser.add_argument("releases", nargs="*", metavar="RELEASE", help="default: all")
     parser.add_argument("--check", action="store_true", help="compare, and write nothing")
     parser.add_argument("--wheel", metavar="VERSION", help="print where that torch_npu is cached")
     args = parser.parse_args()
     if args.wheel:
         print(_published(args.wheel))
-    elif not args.check:
-        _SHIPPED.write_text(generate())
-    elif not _SHIPPED.exists() or _SHIPPED.read_text() != generate():
-        sys.exit(f"{_SHIPPED.relative_to(REPO)} differs from the wheels. Run scripts/schemas.")
+        return
+    releases = stack.releases()
+    versions = {releases[each.release].schemas for each in stack.chosen(parser, args.releases)}
+    for release in releases.values():
+        if release.schemas in versions:
+            update(release.folder / "schemas.json", _render(release.schemas), check=args.check)
 
 
 if __name__ == "__main__":

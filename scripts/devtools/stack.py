@@ -7,99 +7,135 @@ import shutil
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from devtools import wheels
 from devtools.lock import lock_file, write_lock
 from devtools.workspace import CACHE, REPO, UV, exclusive, run, say
-from vllm_ascend_patches.plan.catalog import load_catalog
+from vllm_ascend_patches.plan.fixes import PACKAGE
+from vllm_ascend_patches.plan.matrix import Release, find_pins, read_matrix
 
 # Measured with du. Stacks share one copy of each torch release and its CUDA libraries.
 _GB_PER_TORCH = 5.5
 _GB_PER_STACK = 1.2
+STACKS = CACHE / "stacks"
 
 
-def pins_by_release() -> dict[str, Mapping[str, str]]:
-    return {name: release.pins for name, release in load_catalog(REPO).releases.items()}
+def releases() -> dict[str, Release]:
+    return read_matrix(Path(PACKAGE))
 
 
-def default_releases() -> list[str]:
-    """One stack for each vllm-ascend: the last vLLM that goes with it."""
-    return list({pins["vllm-ascend"]: name for name, pins in pins_by_release().items()}.values())
+class Stack(NamedTuple):
+    pins: Mapping[str, str]
+
+    @property
+    def release(self) -> str:
+        return self.pins["vllm-ascend"]
+
+    @property
+    def folder(self) -> Path:
+        return STACKS / f"{self.release}-vllm-{self.pins['vllm']}"
+
+    @property
+    def python(self) -> Path:
+        return self.folder / "bin/python"
+
+    @property
+    def program(self) -> Path:
+        return self.folder / "bin/vllm-ascend-patches"
+
+    def install(self, *what: str | Path) -> None:
+        run(UV, "pip", "install", "-q", "--no-deps", "--python", self.folder, *what)
+
+    def install_checkout(self) -> None:
+        self.install("--editable", REPO)
 
 
-def chosen(parser: argparse.ArgumentParser, typed: Sequence[str]) -> list[str]:
-    pins = pins_by_release()
-    if unknown := set(typed) - set(pins):
-        parser.error(f"{min(unknown)} is not one of {', '.join(pins)}")
-    return list(typed) or default_releases()
+def every_stack() -> list[Stack]:
+    """One for each release, with its newest vLLM."""
+    return [Stack(release.pins) for release in releases().values()]
 
 
-def location(release: str) -> Path:
-    return CACHE / "stacks" / release
+def oldest_and_newest() -> list[Stack]:
+    return [every_stack()[0], every_stack()[-1]]
 
 
-def build(releases: Sequence[str]) -> None:
+def find(version: str) -> Stack:
+    pins = find_pins(version, releases().values())
+    if pins is None:
+        known = "; ".join(f"{name} or {', '.join(r.vllms)}" for name, r in releases().items())
+        raise LookupError(f"{version} is no release of the matrix, which has: {known}")
+    return Stack(pins)
+
+
+def chosen(parser: argparse.ArgumentParser, typed: Sequence[str]) -> list[Stack]:
+    """All, if none was typed."""
+    try:
+        return [find(version) for version in typed] or every_stack()
+    except LookupError as error:
+        parser.error(str(error))
+
+
+def build(stacks: Sequence[Stack]) -> None:
     """Build what is missing. Downloads are kept, so an interrupted build goes on from there."""
-    pins = pins_by_release()
-    missing = [release for release in releases if not _is_built(pins[release])]
+    missing = [each for each in stacks if not _is_built(each)]
     if missing:
-        have_torch = {each["torch"] for each in pins.values() if _is_built(each)}
-        new_torch = {pins[release]["torch"] for release in missing} - have_torch
+        have_torch = {each.pins["torch"] for each in every_stack() if _is_built(each)}
+        new_torch = {each.pins["torch"] for each in missing} - have_torch
         _announce(missing, _GB_PER_TORCH * len(new_torch) + _GB_PER_STACK * len(missing))
-    for release in missing:
-        with exclusive(location(release)):
-            if not _is_built(pins[release]):
-                _build_one(pins[release])
+    for each in missing:
+        with exclusive(each.folder):
+            if not _is_built(each):
+                _build_one(each)
 
 
-def install(release: str, *what: str | Path) -> None:
-    run(UV, "pip", "install", "-q", "--no-deps", "--python", location(release), *what)
-
-
-def install_checkout(release: str) -> None:
-    install(release, "--editable", REPO)
-
-
-def _announce(releases: Sequence[str], needed_gb: float) -> None:
+def _announce(stacks: Sequence[Stack], needed_gb: float) -> None:
     free_gb = shutil.disk_usage(CACHE).free / 1e9
-    say(f"Building {', '.join(releases)} in {CACHE}.")
+    say(f"Building {', '.join(each.folder.name for each in stacks)} in {CACHE}.")
     say(f"That needs up to {needed_gb:.0f} GB of disk; {free_gb:.0f} GB are free.")
     if free_gb < needed_gb:
-        sys.exit("Free some space, or point VLLM_ASCEND_PATCHES_CACHE at a larger disk.")
+        sys.exit(
+            "Free some space, as with scripts/prune, or point VLLM_ASCEND_PATCHES_CACHE at a "
+            "larger disk."
+        )
 
 
-def _recipe(pins: Mapping[str, str]) -> str:
-    return f"vllm-ascend=={pins['vllm-ascend']}\n{lock_file(pins['vllm']).read_text()}"
+def _lock(stack: Stack) -> Path:
+    file = lock_file(releases()[stack.release])
+    if not file.exists():
+        sys.exit(f"There is no {file}. Run scripts/stack --lock {stack.release}.")
+    return file
 
 
-def _is_built(pins: Mapping[str, str]) -> bool:
-    stamp = location(pins["vllm"]) / "built-from.txt"
-    return stamp.exists() and stamp.read_text() == _recipe(pins)
+def _is_built(stack: Stack) -> bool:
+    stamp = stack.folder / "built-from.txt"
+    return stamp.exists() and stamp.read_text() == _lock(stack).read_text()
 
 
-def _build_one(pins: Mapping[str, str]) -> None:
-    release = pins["vllm"]
+def _build_one(stack: Stack) -> None:
+    lock = _lock(stack)
     # No dependencies and no libraries, as the official images build vLLM for no device.
-    pair = [wheels.pure_wheel(name, pins[name]) for name in ("vllm", "vllm-ascend")]
-    say(f"Installing stack {release}")
-    run(UV, "venv", "-q", "--force", "--clear", "--python", sys.executable, location(release))
-    install(release, "--requirements", lock_file(release), *pair)
-    (location(release) / "built-from.txt").write_text(_recipe(pins))
+    pair = [wheels.pure_wheel(name, stack.pins[name]) for name in ("vllm", "vllm-ascend")]
+    say(f"Installing stack {stack.folder.name}")
+    run(UV, "venv", "-q", "--force", "--clear", "--python", sys.executable, stack.folder)
+    stack.install("--requirements", lock, *pair)
+    (stack.folder / "built-from.txt").write_text(lock.read_text())
 
 
 def main() -> None:
-    pins = pins_by_release()
     parser = argparse.ArgumentParser(prog="scripts/stack", description=__doc__)
-    parser.add_argument("releases", nargs="+", choices=list(pins), help="vLLM releases")
+    parser.add_argument(
+        "releases", nargs="+", metavar="RELEASE", help="a version of vLLM or of vllm-ascend"
+    )
     parser.add_argument("--lock", action="store_true", help="resolve their lock files anew")
     args = parser.parse_args()
-    if args.lock:
-        for release in args.releases:
-            write_lock(pins[release])
-    build(args.releases)
-    for release in args.releases:
-        install_checkout(release)
-        print(location(release))
+    stacks = chosen(parser, args.releases)
+    for each in stacks if args.lock else ():
+        write_lock(releases()[each.release])
+    build(stacks)
+    for each in stacks:
+        each.install_checkout()
+        print(each.folder)
 
 
 if __name__ == "__main__":

@@ -6,14 +6,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from devtools import stack
-from devtools.workspace import REPO
-from vllm_ascend_patches.sweep import results
-from vllm_ascend_patches.sweep.cases import SweepCase, cases
-from vllm_ascend_patches.verify.models import MODELS
+from devtools.recorded import Recorded
+from vllm_ascend_patches.lab.records import Run
+from vllm_ascend_patches.lab.sweep.cases import SweepCase
+from vllm_ascend_patches.lab.sweep.sides import BOTH
+from vllm_ascend_patches.plan.catalog import Catalog
 
-RESULTS = REPO / "docs/sweep"
-SIDES = ("stock", "patched")
+LABELS = {"stock": "unpatched", "patched": "patched"}
 MARKS = {
     "right": "\N{WHITE HEAVY CHECK MARK}",
     "refused": "\N{NO ENTRY SIGN}",
@@ -25,44 +24,49 @@ MARKS = {
 _TOP = """\
 # Which model works in which layout
 
-<!-- Written by scripts/pages from the files in sweep/. -->
+<!-- Written by scripts/pages from each release's sweep.json. -->
 
 Each case is a tiny checkpoint in the whole released engine, on the CPU emulator, against
-transformers. Nothing ran on an NPU. [The matrix and the sweep](matrix.md) has the method, and
+transformers. Nothing ran on an NPU. [Recorded runs](records.md) has the method, and
 [`audit`](audit.md) answers for a launch that is not here.
 
-![For each model and release, how the cases end on stock and when patched](sweep.svg)
+![For each model and release, how the cases end unpatched and patched](sweep.svg)
 """
 
 
 class Sweep(NamedTuple):
     release: str
-    runs: list[tuple[SweepCase, Mapping[str, results.Run]]]
+    runs: Sequence[tuple[SweepCase, Mapping[str, Run]]]
     not_checked: list[str]
 
 
 def load_sweeps() -> list[Sweep]:
-    sweeps = []
-    for release in stack.pins_by_release():
-        if (file := RESULTS / f"{release}.json").exists():
-            data = results.read(file)
-            runs = [(case, data["cases"].get(case.name, {})) for case in cases(MODELS)]
-            whole = [(case, sides) for case, sides in runs if set(SIDES) <= set(sides)]
-            sweeps.append(Sweep(release, whole, data["not_checked"]))
+    catalog, sweeps = Catalog(), []
+    for release in catalog.releases:
+        recorded = Recorded(catalog, release)
+        records = recorded.records["sweep"]
+        runs = [(case, records.of(case.name)) for case in recorded.sweep_cases()]
+        if whole := [(case, sides) for case, sides in runs if set(BOTH) <= set(sides)]:
+            sweeps.append(Sweep(release, whole, records.head["not_checked"]))
     return sweeps
 
 
 def render(sweeps: Sequence[Sweep]) -> str:
     rows = []
     for sweep in sweeps:
-        for side in SIDES:
-            counts = Counter(runs[side]["verdict"] for _, runs in sweep.runs)
-            link = f"[{sweep.release}](#vllm-{sweep.release.replace('.', '')})"
-            rows.append([link * (side == "stock"), side, *(str(counts[v] or "") for v in MARKS)])
-    lines = [_TOP, *_table(["vLLM", "", *(f"{mark} {name}" for name, mark in MARKS.items())], rows)]
+        for side in BOTH:
+            counts = Counter(runs[side].verdict for _, runs in sweep.runs)
+            link = f"[{sweep.release}](#vllm-ascend-{sweep.release.replace('.', '')})"
+            rows.append(
+                [link * (side == "stock"), LABELS[side], *(str(counts[v] or "") for v in MARKS)]
+            )
+    lines = [
+        _TOP,
+        *_table(["vllm-ascend", "", *(f"{mark} {name}" for name, mark in MARKS.items())], rows),
+    ]
     lines += [
         "",
-        "Below, a cell has one mark where stock and patched end alike, else stock \u2192 patched.",
+        "Below, a cell has one mark where both runs end alike, else unpatched \u2192 patched.",
     ]
     for sweep in sweeps:
         lines += _release(sweep)
@@ -72,11 +76,11 @@ def render(sweeps: Sequence[Sweep]) -> str:
 def _release(sweep: Sweep) -> Iterator[str]:
     cells: dict[str, dict[str, str]] = {}
     for case, runs in sweep.runs:
-        if not case.oddity:
-            cells.setdefault(case.launch.model, {})[_layout(case)] = _cell(runs)
+        if not case.unusual:
+            cells.setdefault(case.experiment.launch.model, {})[_layout(case)] = _cell(runs)
     # Models that cannot be quantized run the W8A8 layout in float16.
     common = [each for each in cells["qwen3_moe"] if each in cells["mixtral"]]
-    yield from ["", f"## vLLM {sweep.release}", ""]
+    yield from ["", f"## vllm-ascend {sweep.release}", ""]
     yield from _table(
         ["Model", *common],
         [
@@ -101,9 +105,9 @@ def _release(sweep: Sweep) -> Iterator[str]:
     yield from _table(
         ["Unusual cases", "Layout", ""],
         [
-            [f"{c.launch.model}, {c.oddity}", _layout(c), _cell(r)]
+            [f"{c.experiment.launch.model}, {c.unusual}", _layout(c), _cell(r)]
             for c, r in sweep.runs
-            if c.oddity
+            if c.unusual
         ],
     )
     yield ""
@@ -111,11 +115,11 @@ def _release(sweep: Sweep) -> Iterator[str]:
 
 
 def _layout(case: SweepCase) -> str:
-    return str(case.launch).partition(" ")[2]
+    return str(case.experiment).partition(" ")[2]
 
 
-def _cell(runs: Mapping[str, results.Run]) -> str:
-    return " \u2192 ".join(dict.fromkeys(MARKS[runs[side]["verdict"]] for side in SIDES))
+def _cell(runs: Mapping[str, Run]) -> str:
+    return " \u2192 ".join(dict.fromkeys(MARKS[runs[side].verdict] for side in BOTH))
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from devtools.sweep_page import SIDES, Sweep
+from devtools.sweep_page import LABELS, Sweep
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = {
@@ -20,7 +20,7 @@ _LEFT, _TOP, _BAR, _ROW, _RELEASE = 135, 56, 62, 19, 146
 
 
 def render(sweeps: Sequence[Sweep]) -> str:
-    models = sorted({case.launch.model for sweep in sweeps for case, _ in sweep.runs})
+    models = sorted({case.experiment.launch.model for sweep in sweeps for case, _ in sweep.runs})
     width, legend = _LEFT + _RELEASE * len(sweeps), _TOP + _ROW * len(models) + 16
     parts = [_box(0, 0, width, legend + 28, "#ffffff")]
     for row, model in enumerate(models):
@@ -40,12 +40,14 @@ def render(sweeps: Sequence[Sweep]) -> str:
 
 
 def _release(sweep: Sweep, models: Sequence[str], left: int) -> Iterator[str]:
-    yield _text(left + _BAR + 2, 24, f'<tspan font-weight="bold">vLLM {sweep.release}</tspan>')
-    for number, side in enumerate(SIDES):
+    yield _text(left + _BAR + 2, 24, f'<tspan font-weight="bold">{sweep.release}</tspan>')
+    for number, side in enumerate(LABELS):
         start = left + (_BAR + 4) * number
-        yield _text(start + _BAR / 2, _TOP - 10, side)
+        yield _text(start + _BAR / 2, _TOP - 10, LABELS[side])
         for row, model in enumerate(models):
-            counts = Counter(r[side]["verdict"] for c, r in sweep.runs if c.launch.model == model)
+            counts = Counter(
+                r[side].verdict for c, r in sweep.runs if c.experiment.launch.model == model
+            )
             x = float(start)
             for verdict in filter(counts.__contains__, _COLOURS):
                 share = _BAR * counts[verdict] / sum(counts.values())

@@ -4,76 +4,94 @@ from __future__ import annotations
 
 import argparse
 import os
+import shutil
 import sys
 import sysconfig
 import time
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-from devtools import stack, wheels
+from devtools import resume, stack
 from devtools.checks import Check, run_checks
+from devtools.package import checkout_digest
+from devtools.stack import Stack
 from devtools.workspace import CACHE, REPO, TOOLS, clean_environment, say
 from vllm_ascend_patches.emulator.launch import environment
 
-_TYPED_AGAINST = "0.10.2"  # the stack whose torch mypy reads
+_NAMED_PARTS = ("lint", "unit", "demo")
+_PYTEST = ["-P", "-m", "pytest", "-q", "-p", "no:cacheprovider"]
 
 
-def _lint() -> Iterator[Check]:
+def _lint(releases: Sequence[str]) -> Iterator[Check]:
+    """Generated files are held against the wheels of `releases`, and for the others by digests."""
+    newest = stack.every_stack()[-1]
+    mypy = [TOOLS / "mypy", f"--python-executable={newest.python}", f"--cache-dir={CACHE}/mypy"]
+    with_stubs = {**os.environ, "PYTHONPATH": sysconfig.get_path("purelib")}
+    yield Check(
+        "mypy", [*map(str, mypy), "-p", "vllm_ascend_patches", "-p", "devtools"], with_stubs
+    )
     yield Check("ruff check", [TOOLS / "ruff", "check"])
     yield Check("ruff format", [TOOLS / "ruff", "format", "--check"])
     yield Check("import layers", [TOOLS / "lint-imports", "--no-cache", "--no-logo"])
-    mypy = [TOOLS / "mypy", "--python-executable", stack.location(_TYPED_AGAINST) / "bin/python"]
-    yield Check(
-        "mypy",
-        [
-            *map(str, mypy),
-            f"--cache-dir={CACHE}/mypy",
-            "-p",
-            "vllm_ascend_patches",
-            "-p",
-            "devtools",
-        ],
-        {**os.environ, "PYTHONPATH": sysconfig.get_path("purelib")},  # for the stub packages
-    )
-    for generator in ("fingerprint", "schemas", "pages"):
-        yield Check(f"{generator} data", [REPO / "scripts" / generator, "--check"])
+    for script in ("fingerprint", "schemas"):
+        yield Check(f"{script} data", [REPO / "scripts" / script, "--check", *releases])
+    for script in ("records", "pages"):
+        yield Check(f"{script} data", [REPO / "scripts" / script, "--check"])
 
 
-def _checks(parts: Sequence[str], pytest_args: Sequence[str]) -> Iterator[Check]:
+def _tests(stacks: Sequence[Stack], unit: bool, pytest_args: Sequence[str]) -> Iterator[Check]:
     """The longest first. Each folder has a process of its own: its tests fork from there."""
-    pytest = ["-P", "-m", "pytest", "-q", "-p", "no:cacheprovider", *pytest_args]
     emulated = environment("a2", clean_environment())
     for folder in ("engine", "lifecycle", "emulator"):
-        for release in reversed(stack.pins_by_release()):
-            if release in parts:
-                command = [str(stack.location(release) / "bin/python"), *pytest]
-                yield Check(f"{folder} on {release}", [*command, f"tests/stack/{folder}"], emulated)
-    if "unit" in parts:
-        yield Check("tests without torch", [TOOLS / "python", *pytest, "tests/unit"])
-    if "lint" in parts:
-        yield from _lint()
+        for each in reversed(stacks):
+            command = [str(each.python), *_PYTEST, *pytest_args, f"tests/stack/{folder}"]
+            yield Check(f"{folder} on {each.folder.name}", command, emulated)
+        if unit and folder == "engine":
+            command = [str(TOOLS / "python"), *_PYTEST, *pytest_args, "tests/unit"]
+            yield Check("tests without torch", command, os.environ)
+
+
+def _resuming(check: Check, progress: Path) -> Check:
+    progress.mkdir(parents=True, exist_ok=True)
+    variables = {**(check.environment or {}), resume.VARIABLE: str(progress / check.title)}
+    return Check(check.title, [*check.command, "-p", resume.__name__], variables)
 
 
 def main() -> int:
-    pins = stack.pins_by_release()
-    known = ["lint", "unit", *pins, "demo"]
     split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
     parser = argparse.ArgumentParser(prog="scripts/test", description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"only these: {', '.join(known)}")
-    parser.add_argument("--slow", action="store_true", help="run the slow tests instead")
+    parser.add_argument(
+        "parts",
+        nargs="*",
+        metavar="PART",
+        help=f"only these: {', '.join(_NAMED_PARTS)}, or releases",
+    )
+    parser.add_argument(
+        "--slow", action="store_true", help="every test on every stack, and the demo. It resumes"
+    )
     args = parser.parse_args(sys.argv[1:split])
-    if unknown := set(args.parts) - set(known):
-        parser.error(f"there is no part {min(unknown)!r}; the parts are {', '.join(known)}")
-    parts = args.parts or ["unit", *stack.chosen(parser, ()), *["lint", "demo"] * (not args.slow)]
+    in_scope = stack.every_stack() if args.slow else stack.oldest_and_newest()
+    if args.parts:
+        named = [part for part in args.parts if part in _NAMED_PARTS]
+        typed = [part for part in args.parts if part not in named]
+        stacks = stack.chosen(parser, typed) if typed else []
+    else:
+        named, stacks = list(_NAMED_PARTS if args.slow else ("lint", "unit")), in_scope
 
     started = time.monotonic()
-    stack.build([r for r in pins if r in parts or (r == _TYPED_AGAINST and "lint" in parts)])
-    for release in pins:
-        wheels.pair_sources(pins[release])
-        if release in parts:
-            stack.install_checkout(release)
-    marks = ["-m", "slow" if args.slow else "not slow"]
-    results = run_checks(list(_checks(parts, [*marks, *sys.argv[split + 1 :]])))
-    if "demo" in parts:  # last and alone, as it installs into a stack
+    stack.build([*stacks, *stack.every_stack()[-1:] * ("lint" in named)])
+    for each in stacks:
+        each.install_checkout()
+    marks = [] if args.slow else ["-m", "not slow"]
+    checks = list(_tests(stacks, "unit" in named, [*marks, *sys.argv[split + 1 :]]))
+    progress = CACHE / "passed" / checkout_digest()
+    is_resumed = args.slow and progress.exists()
+    if args.slow:
+        checks = [_resuming(check, progress) for check in checks]
+    if "lint" in named:
+        checks += _lint([each.release for each in in_scope])
+    results = run_checks(checks)
+    if "demo" in named:  # last and alone, as it installs into a stack
         results += run_checks([Check("demo", [REPO / "scripts/demo"])])
 
     say(f"Took {(time.monotonic() - started) / 60:.1f} minutes.")
@@ -81,8 +99,10 @@ def main() -> int:
         if result.failed:
             say(f"FAILED: {result.title}")
     passed, failed = sum(each.passed for each in results), sum(each.failed for each in results)
-    print(f"{passed} passed, {failed} failed")
-    return int(bool(failed) or not passed)
+    print(f"{passed} passed, {failed} failed" + (", beside those that passed before" * is_resumed))
+    if args.slow and not failed and not args.parts:
+        shutil.rmtree(progress.parent)  # the run is whole, so the next one starts afresh
+    return int(bool(failed) or not (passed or is_resumed))
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 REPO = Path(__file__).resolve().parents[2]
-# devtools/run sets it. Without it we are in CACHE/tools or in CACHE/stacks/RELEASE.
+# devtools/run sets it. Without it we are in CACHE/tools or in a stack under CACHE/stacks.
 CACHE = Path(
     os.environ.get("VLLM_ASCEND_PATCHES_CACHE")
     or next(folder for folder in Path(sys.prefix).parents if (folder / "bootstrap").is_dir())
@@ -45,6 +45,7 @@ def update(file: Path, text: str, *, check: bool) -> None:
     if not file.exists() or file.read_text() != text:
         if check:
             sys.exit(f"{file} is stale. Run scripts/{Path(sys.argv[0]).stem.replace('_', '-')}.")
+        file.parent.mkdir(exist_ok=True)
         file.write_text(text)
         say(f"Wrote {file}")
 

@@ -7,13 +7,16 @@ from pathlib import Path
 
 import pytest
 
-from devtools import wheels
+from devtools import stack, wheels
+from devtools.package import copy_checkout
 from devtools.workspace import REPO
-from vllm_ascend_patches.plan.catalog import load_catalog
+from vllm_ascend_patches.plan.catalog import Catalog
 from vllm_ascend_patches.plan.installation import find_in
 from vllm_ascend_patches.plan.planner import make_plan
 
-CATALOG = load_catalog()
+CATALOG = Catalog()
+# The test command downloads only these, however many releases there are.
+AT_HAND = {*(each.pins["vllm"] for each in stack.oldest_and_newest()), "0.10.2"}
 
 
 class Site:
@@ -57,18 +60,41 @@ class Site:
 @pytest.fixture
 def site(tmp_path):
     def make(release="0.10.2", inside="site"):
-        return Site(tmp_path / inside, CATALOG.releases[release].pins)
+        return Site(tmp_path / inside, stack.find(release).pins)
 
     return make
 
 
+def pytest_generate_tests(metafunc):
+    """A test that takes `vllm` runs for each one in the matrix, and is slow for most."""
+    if "vllm" in metafunc.fixturenames:
+        versions = [vllm for release in CATALOG.releases.values() for vllm in release.vllms]
+        slow = [pytest.mark.slow]
+        metafunc.parametrize(
+            "vllm", [pytest.param(each, marks=slow * (each not in AT_HAND)) for each in versions]
+        )
+
+
 @pytest.fixture
 def checkout(tmp_path):
-    """A copy of the patches and the matrix, to spoil."""
-    root = tmp_path / "checkout"
-    shutil.copytree(REPO / "patches", root / "patches")
-    shutil.copy(REPO / "compat_matrix.yaml", root)
-    return root
+    """A copy of the package, with the patches and the matrix, to spoil."""
+    leftovers = shutil.ignore_patterns("__pycache__")
+    return shutil.copytree(REPO / "vllm_ascend_patches", tmp_path / "checkout", ignore=leftovers)
+
+
+@pytest.fixture
+def clone(tmp_path):
+    """A copy of the whole repository."""
+    return copy_checkout(tmp_path / "clone")
+
+
+@pytest.fixture
+def script(clone):
+    def run(name, *args):
+        command = [clone / "scripts" / name, *args]
+        return subprocess.run(command, capture_output=True, text=True, timeout=600, check=False)
+
+    return run
 
 
 @pytest.fixture

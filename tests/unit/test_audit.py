@@ -3,18 +3,19 @@
 import json
 import shlex
 import struct
+from dataclasses import replace
 
 import pytest
 
-from devtools import wheels
-from vllm_ascend_patches.audit import conditions
+from devtools import stack, wheels
 from vllm_ascend_patches.audit.known_faults import load_known_faults
 from vllm_ascend_patches.cli.main import main
-from vllm_ascend_patches.plan import triggers
-from vllm_ascend_patches.plan.catalog import load_catalog
-from vllm_ascend_patches.verify.eplb import shuffled_map
+from vllm_ascend_patches.lab.eplb import shuffled_map
+from vllm_ascend_patches.launch.command import parse
+from vllm_ascend_patches.launch.triggers import match, read_trigger
+from vllm_ascend_patches.plan.catalog import Catalog
 
-CATALOG = load_catalog()
+CATALOG = Catalog()
 # The settings of the published models that decide a trigger.
 GLM = {
     "model_type": "glm4_moe",
@@ -47,10 +48,11 @@ DEEPSEEK = {
     "topk_method": "noaux_tc",
 }
 SUM = "shared-expert-tp-sum"
+slow = pytest.mark.slow
 
 
 def paths(release):
-    return [f"--path={each}" for each in wheels.pair_sources(CATALOG.releases[release].pins)]
+    return [f"--path={each}" for each in wheels.pair_sources(stack.find(release).pins)]
 
 
 @pytest.fixture(autouse=True)
@@ -75,10 +77,16 @@ def audit(capsys):
     return run
 
 
-def test_every_word_of_a_trigger_is_evaluated():
-    assert set(conditions.HOLDS) == set(triggers.CONDITIONS)
-    assert set(conditions.TRAITS) == set(triggers.TRAITS)
+def test_every_trigger_can_be_read_and_every_id_is_taken_once():
+    assert all(read_trigger(each.trigger) for each in CATALOG.patches.values())
     assert not {each.id for each in load_known_faults()} & set(CATALOG.patches)
+
+
+def test_a_trigger_holds_on_a_release_that_came_after_it():
+    launch = parse(["vllm", "serve", "qwen", "-dp=2", "--speculative-config.method=mtp"], "a3", {})
+    (fault,) = [each for each in load_known_faults() if each.id == "speculation-under-dp"]
+    holds = [bool(match(fault.trigger, replace(launch, release=r))) for r in ("0.10.2", "0.99.0")]
+    assert holds == [False, True]
 
 
 @pytest.mark.parametrize(
@@ -118,11 +126,13 @@ def test_a_config_file_yields_to_the_command(audit, tmp_path, encoding):
     ("release", "soc", "command", "expected"),
     [
         ("0.10.2", "a2", "glm -dp 2 -tp 8 --enable-expert-parallel", SUM),
-        ("0.10.1.1", "a2", "glm -tp 16 --enable-expert-parallel", "routed-output-summed-twice"),
+        pytest.param("0.10.1.1", "a2", "glm -tp 16 -ep", "routed-output-summed-twice", marks=slow),
         ("0.9.2", "a2", "qwen --data-parallel-size 2", "dp-token-exchange"),
-        ("0.10.1.1", "a2", "qwen -dp 2 --enforce-eager", "dp-eager-metadata-sync"),
+        pytest.param(
+            "0.10.1.1", "a2", "qwen -dp 2 --enforce-eager", "dp-eager-metadata-sync", marks=slow
+        ),
         ("0.12.0", "a2", "qwen -dp 2 --max-num-seqs 4", "qwen3-dp-graph-sizes"),
-        ("0.10.0", "a2", "deepseek --dtype half -O0", "deepseek-fp16-scale"),
+        ("0.9.2", "a2", "deepseek --dtype half -O0", "deepseek-fp16-scale"),
         (
             "0.12.0",
             "a2",

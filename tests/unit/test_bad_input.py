@@ -44,10 +44,10 @@ def test_a_path_with_two_versions(cli, site):
 
 
 def test_a_vllm_with_the_wrong_vllm_ascend(cli):
-    paths = ["--path", sources("vllm", "0.10.0"), "--path", sources("vllm-ascend", "0.10.2rc1")]
+    paths = ["--path", sources("vllm", "0.9.2"), "--path", sources("vllm-ascend", "0.10.2rc1")]
     result = cli("list", *paths)
     assert result.returncode == 1
-    assert "vllm 0.10.0 does not go with vllm-ascend 0.10.2rc1. Install" in result.stdout
+    assert "vllm 0.9.2 does not go with vllm-ascend 0.10.2rc1. Install" in result.stdout
     assert "vllm 0.10.2 with vllm-ascend 0.10.2rc1" in result.stdout
 
 

@@ -7,9 +7,10 @@ import sys
 
 import pytest
 
-from vllm_ascend_patches.plan.catalog import load_catalog
+from vllm_ascend_patches.cli.main import main
+from vllm_ascend_patches.plan.catalog import Catalog
 
-CATALOG = load_catalog()
+CATALOG = Catalog()
 SUM = "shared-expert-tp-sum"
 
 
@@ -22,7 +23,7 @@ def test_list_json_keeps_the_contract(cli, site):
     assert result.returncode == 0
     assert result.json["schema"] == 1
     assert result.json["installed"] == {"vllm": "0.10.2", "vllm-ascend": "0.10.2rc1"}
-    in_force = dict.fromkeys(CATALOG.releases["0.10.2"].patches, "active")
+    in_force = dict.fromkeys(CATALOG.needed_on("0.10.2rc1"), "active")
     assert states(result) == {**in_force, "mc2-over-a2-limits": "disabled"}
     (patch,) = [each for each in result.json["patches"] if each["id"] == SUM]
     assert patch["severity"] == "wrong-output"
@@ -87,7 +88,7 @@ def test_a_version_off_its_pin_is_pointed_out(cli, site):
     (stack.folder / "torch-2.8.0.dist-info/METADATA").write_text("Name: torch\nVersion: 2.8.0\n")
     result = cli("list", "--path", stack.folder)
     assert result.returncode == 0
-    assert "torch is 2.8.0, but the stack of vLLM 0.10.2 pins 2.7.1" in result.stdout
+    assert "torch is 2.8.0, but the image of vllm-ascend 0.10.2rc1 pins 2.7.1" in result.stdout
 
 
 def test_path_takes_an_image_with_editable_installs(cli, site, tmp_path):
@@ -114,15 +115,26 @@ def test_without_vllm_list_says_why(cli):
 
 def test_show_tells_the_whole_story(cli, site):
     text = cli("show", "Shared_Expert_TP_Sum", "--path", site().folder).stdout
-    for part in ("Symptom", "Trigger", "Cause", "Targets", "Expires", "Evidence", "pull/2898"):
+    for part in (
+        "Symptom",
+        "Trigger",
+        "Cause",
+        "Targets",
+        "Releases",
+        "Expires",
+        "Evidence",
+        "pull/2898",
+    ):
         assert part in text
+    assert "wraps vllm_ascend.ops.common_fused_moe:AscendFusedMoE.forward_impl" in text
+    assert "0.12.0rc1 fixed: case" in text
     assert "No patch has yet run on an NPU." in text
 
 
 @pytest.mark.parametrize("name", CATALOG.patches)
-def test_every_patch_can_be_shown(cli, name):
-    assert name in cli("show", name).stdout
-    assert cli("show", name, "--json").json["id"] == name
+def test_every_patch_can_be_shown(capsys, name):
+    assert main(["show", name]) == 0
+    assert name in capsys.readouterr().out
 
 
 def test_matrix_prints_pins_for_pip(cli):
@@ -133,7 +145,9 @@ def test_matrix_prints_pins_for_pip(cli):
         "torch-npu==2.7.1.dev20250724",
     ]
     releases = cli("matrix", "--json").json["releases"]
-    assert [each["pins"]["vllm"] for each in releases] == list(CATALOG.releases)
+    assert [each["pins"]["vllm"] for each in releases] == [
+        vllm for each in CATALOG.releases.values() for vllm in each.vllms
+    ]
 
 
 @pytest.mark.parametrize(
@@ -143,7 +157,7 @@ def test_matrix_prints_pins_for_pip(cli):
         (["list"], {"VLLM_ASCEND_PATCHES": "shared-expert-tp-sun"}, f"Did you mean '{SUM}'"),
         (["list", "--path", "no/such/folder"], {}, "no/such/folder is no folder"),
         (["show", "shared-expert"], {}, f"Did you mean '{SUM}'"),
-        (["matrix", "--requirements", "0.11.0"], {}, "It has 0.9.2, "),
+        (["matrix", "--requirements", "0.8.5"], {}, "It has 0.9.2, "),
         (["verify"], {}, "scripts/stack"),
         (["emulate", "--soc", "a3"], {}, "needs a command"),
         (["emulate", "--soc", "a4", "--", "true"], {}, "invalid choice"),

@@ -2,8 +2,9 @@ import socket
 
 import pytest
 
-from vllm_ascend_patches.verify.case import Launch
-from vllm_ascend_patches.verify.hardware import Devices, anonymous, lacking
+from vllm_ascend_patches.lab.device.hardware import Devices, lacking
+from vllm_ascend_patches.lab.experiment import tiny
+from vllm_ascend_patches.lab.privacy import anonymous
 
 
 def test_without_a_device_verify_says_so(cli):
@@ -13,9 +14,9 @@ def test_without_a_device_verify_says_so(cli):
 
 def test_a_launch_says_what_it_needs():
     devices = Devices(8, "Ascend910B1", "a2")
-    assert lacking(Launch("mixtral", tp=16), devices) == "needs 16 devices, and there are 8"
-    assert lacking(Launch("mixtral", "a3", 2, True), devices) == "needs A3"
-    assert lacking(Launch("mixtral", "a3", 2), devices) is None
+    assert lacking(tiny("mixtral", tp=16), devices) == "needs 16 devices, and there are 8"
+    assert lacking(tiny("mixtral", soc="a3", tp=2, expert_parallel=True), devices) == "needs A3"
+    assert lacking(tiny("mixtral", soc="a3", tp=2), devices) is None
 
 
 @pytest.mark.parametrize(

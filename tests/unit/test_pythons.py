@@ -10,7 +10,7 @@ import pytest
 
 from devtools.package import build_distributions
 from devtools.workspace import REPO, UV, clean_environment
-from vllm_ascend_patches.plan.catalog import load_catalog
+from vllm_ascend_patches.plan.catalog import Catalog
 
 # Every top-level definition of the files that the patches name.
 FINGERPRINTS = """
@@ -60,13 +60,9 @@ def test_another_python(wheel, site, cli, tmp_path, version, resolution):
         "--only-binary=:all:",
         wheel,
     )
-    catalog, stack = load_catalog(), site()
-    modules = {
-        symbol.partition(":")[0]
-        for patch in catalog.patches.values()
-        for variant in patch.variants
-        for symbol in variant.symbols
-    }
+    catalog, stack = Catalog(), site()
+    found = catalog.findings("0.10.2rc1").patches.values()
+    modules = {symbol.partition(":")[0] for each in found for symbol in each.snapshot.symbols}
     files = sorted(file for file in map(stack.file, modules) if file.exists())
     assert output(python, "-c", FINGERPRINTS, *files) == output(
         sys.executable, "-c", FINGERPRINTS, *files
@@ -77,5 +73,5 @@ def test_another_python(wheel, site, cli, tmp_path, version, resolution):
     listed = json.loads(
         output(python, "-m", "vllm_ascend_patches", "list", "--json", "--path", stack.folder)
     )
-    assert {each["id"] for each in listed["patches"]} == set(catalog.releases["0.10.2"].patches)
+    assert {each["id"] for each in listed["patches"]} == set(catalog.needed_on("0.10.2rc1"))
     assert listed == cli("list", "--json", "--path", stack.folder).json

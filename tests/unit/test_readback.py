@@ -7,7 +7,7 @@ import pytest
 import wrapt
 
 from vllm_ascend_patches.runtime.edits import Edits
-from vllm_ascend_patches.runtime.overrides import Override
+from vllm_ascend_patches.runtime.hooks import Override
 from vllm_ascend_patches.runtime.readback import displaced
 
 
@@ -15,12 +15,12 @@ from vllm_ascend_patches.runtime.readback import displaced
 def edits():
     class Layer:
         def forward(self):
-            return "stock"
+            return "unpatched"
 
     sys.modules[__name__].Layer = Layer
     edits = Edits()
-    override = Override(f"{__name__}:Layer.forward", "wraps", lambda original, self: "fixed")
-    edits.install("a-patch", sys.modules[__name__], override)
+    override = Override(lambda original, self: "fixed")
+    edits.install("a-patch", sys.modules[__name__], f"{__name__}:Layer.forward", override, 0)
     return edits
 
 
@@ -54,7 +54,7 @@ def test_an_override_is_displaced_exactly_when_it_no_longer_runs(edits, plugin):
     names.update(Layer=home.Layer, layer=home.Layer())
     exec(plugin, names)
     answer = names["layer"].forward()
-    found = list(displaced(edits.made, [names["layer"]]))
+    found = list(displaced(edits, [names["layer"]]))
     assert bool(found) is (answer != "fixed")
     if answer == "theirs":
         assert "Layer.forward, which a-patch overrides, is now held by other_plugin." in found[0]

@@ -1,13 +1,13 @@
 """The plan that a server takes without parsing is the planner's own, or is not taken."""
 
+import json
 import shutil
 
 import pytest
 
 from vllm_ascend_patches import InputError
 from vllm_ascend_patches.plan import shortcut
-from vllm_ascend_patches.plan.catalog import load_catalog
-from vllm_ascend_patches.plan.diagnosis import State
+from vllm_ascend_patches.plan.catalog import Catalog
 
 
 @pytest.fixture
@@ -20,13 +20,14 @@ def installed(site, monkeypatch):
     return install
 
 
-@pytest.mark.parametrize("release", load_catalog().releases)
-def test_it_agrees_with_the_planner(installed, release):
-    plan = installed(release).plan()
-    fixes, disabled = shortcut.default_plan({"VLLM_ASCEND_PATCHES": " Default "})
-    assert list(map(vars, fixes)) == list(map(vars, plan.fixes()))
-    assert disabled == plan.ids(State.DISABLED)
-    assert shortcut.plan_digest(fixes) == plan.digest()
+def as_text(orders):
+    return json.dumps(orders, default=vars)
+
+
+def test_it_agrees_with_the_planner(installed, vllm):
+    plan = installed(vllm).plan()
+    orders = shortcut.default_plan({"VLLM_ASCEND_PATCHES": " Default "})
+    assert as_text(orders) == as_text(plan.orders())
 
 
 def test_any_other_source_or_selection_goes_to_the_planner(installed):
@@ -38,16 +39,25 @@ def test_any_other_source_or_selection_goes_to_the_planner(installed):
     assert shortcut.default_plan({}) is None
 
 
-@pytest.mark.parametrize("change", ["manifest", "folder", "plans"])
-def test_a_changed_catalog_goes_to_the_planner(installed, checkout, monkeypatch, change):
+@pytest.mark.parametrize("change", ["manifest", "folder", "index"])
+def test_a_changed_catalog_goes_to_the_planner(installed, checkout, change):
     installed()
-    monkeypatch.setattr(shortcut, "PACKAGE", str(checkout))
-    assert shortcut.default_plan({})
+    assert shortcut.default_plan({}, str(checkout))
     patch = checkout / "patches/shared_expert_tp_sum"
     if change == "folder":
         shutil.rmtree(patch)
     else:
-        (patch / "manifest.yaml" if change == "manifest" else checkout / shortcut.PLANS).write_text(
-            ""
-        )
-    assert shortcut.default_plan({}) is None
+        file = patch / "manifest.yaml" if change == "manifest" else checkout / shortcut.INDEX
+        file.write_text("")
+    assert shortcut.default_plan({}, str(checkout)) is None
+
+
+def test_a_server_reads_nothing_of_other_releases(installed, checkout):
+    stack = installed()
+    for release in Catalog(checkout).releases.values():
+        for file in release.folder.iterdir() if release.name != "0.10.2rc1" else ():
+            file.write_text("reading this would fail")
+    expected = as_text(stack.plan().orders())
+    assert as_text(stack.plan(Catalog(checkout)).orders()) == expected
+    (checkout / "compat_matrix.yaml").unlink()
+    assert as_text(shortcut.default_plan({}, str(checkout))) == expected

@@ -6,12 +6,13 @@ import shutil
 import pytest
 
 from devtools import wheels
-from vllm_ascend_patches.plan.catalog import load_catalog
+from devtools.stack import find
+from vllm_ascend_patches.plan.catalog import Catalog
 from vllm_ascend_patches.plan.diagnosis import State
 from vllm_ascend_patches.plan.installation import find_in
 from vllm_ascend_patches.plan.planner import make_plan
 
-CATALOG = load_catalog()
+CATALOG = Catalog()
 SUM, REGISTRATION = "shared-expert-tp-sum", "shared-moe-registration"
 LAYERS = "vllm_ascend.ops.common_fused_moe"
 GLM = "vllm.model_executor.models.glm4_moe"
@@ -26,11 +27,14 @@ def drift(site):
     return site
 
 
-@pytest.mark.parametrize("release", CATALOG.releases.values(), ids=CATALOG.releases)
-def test_the_matrix_says_what_the_plan_decides(release):
-    plan = published(release.pins)
-    assert {each.patch.id for each in plan.having(State.ACTIVE)} == set(release.patches)
-    assert not any(each.state.unknown_source for each in plan.decisions.values())
+def test_the_plan_decides_as_the_verdicts_say(vllm):
+    pins = find(vllm).pins
+    plan, found = published(pins), CATALOG.findings(pins["vllm-ascend"]).patches
+    states = {"faulty": State.ACTIVE, "fixed": State.EXPIRED, "absent": State.NOT_APPLICABLE}
+    assert {name: each.state for name, each in plan.decisions.items()} == {
+        name: states[each.verdict] for name, each in found.items()
+    }
+    assert not any(each.state.is_unknown for each in plan.decisions.values())
 
 
 @pytest.mark.slow
@@ -53,30 +57,27 @@ def test_each_state(site):
     assert stack.states()[SUM] == "unsupported"
 
 
-@pytest.mark.parametrize(
-    ("patch", "variant"),
-    [
-        pytest.param(patch, variant, id=f"{patch.id}-{variant.releases[0]}")
-        for patch in CATALOG.patches.values()
-        for variant in patch.variants
-    ],
-)
-def test_one_more_line_in_any_target_or_witness_is_drift(site, patch, variant):
-    stack = site(variant.releases[0])
-    for symbol in variant.symbols:
+def test_one_more_line_in_any_target_or_witness_is_drift(site, vllm):
+    installed, release = site(vllm), find(vllm).release
+    users = {}
+    for patch in CATALOG.needed_on(release):
+        for symbol in CATALOG.findings(release).patches[patch].snapshot.symbols:
+            users.setdefault(symbol, []).append(patch)
+    for symbol, patches in users.items():
         module, _, name = symbol.partition(":")
-        original = stack.file(module).read_bytes()
+        original = installed.file(module).read_bytes()
         tree = node = ast.parse(original)
         for part in name.split("."):
             if not any(getattr(child, "name", None) == part for child in node.body):
                 node.body += ast.parse(f"def {part}(): pass").body  # an inherited method
             node = next(child for child in node.body if getattr(child, "name", None) == part)
         node.body += ast.parse("changed = True").body
-        stack.write(stack.file(module), ast.unparse(tree).encode())
-        decision = stack.plan().decisions[patch.id]
-        assert decision.state is State.DRIFTED
-        assert f"{name} differs in {stack.file(module)}" in decision.reason
-        stack.write(stack.file(module), original)
+        installed.write(installed.file(module), ast.unparse(tree).encode())
+        decisions = installed.plan().decisions
+        for decision in map(decisions.get, patches):
+            assert decision.state is State.DRIFTED
+            assert f"{name} differs in {installed.file(module)}" in decision.reason
+        installed.write(installed.file(module), original)
 
 
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
@@ -118,7 +119,7 @@ def test_drift_is_an_error_only_where_insisted_on(site):
 
 
 @pytest.mark.parametrize(
-    ("vllm", "ascend"),
+    ("claimed", "ascend"),
     [
         ("0.10.2+empty", "0.10.2rc2.dev0"),
         ("0.1.dev1+g1234567", "0.0.0"),
@@ -127,13 +128,13 @@ def test_drift_is_an_error_only_where_insisted_on(site):
     ],
 )
 @pytest.mark.parametrize("release", ["0.9.2", "0.10.2"])
-def test_known_source_outranks_versions(site, release, vllm, ascend):
+def test_known_source_outranks_versions(site, release, claimed, ascend):
     stack = site(release)
-    stack.claim("vllm", vllm)
+    stack.claim("vllm", claimed)
     stack.claim("vllm_ascend", ascend)
     plan = stack.plan(VLLM_ASCEND_PATCHES="all")
     assert {each.patch.id for each in plan.having(State.ACTIVE)} == set(
-        CATALOG.releases[release].patches
+        CATALOG.needed_on(find(release).release)
     )
     assert not plan.warnings
 
@@ -162,7 +163,7 @@ def test_naming_a_needless_patch_is_a_notice(site):
 def test_a_symbol_can_show_the_fix_and_an_expired_requirement_is_met(site, checkout):
     manifest = checkout / "patches/shared_expert_tp_sum/manifest.yaml"
     manifest.write_text(f"{manifest.read_text()}  symbol: {LAYERS}:sum_shared\n")
-    catalog, stack = load_catalog(checkout), site()
+    catalog, stack = Catalog(checkout), site()
     assert stack.plan(catalog).decisions[SUM].state is State.ACTIVE
     stack.edit(LAYERS, "def fused_experts_moge(", "def sum_shared(")
     decisions = stack.plan(catalog, VLLM_ASCEND_PATCHES=f"-{SUM}").decisions
@@ -172,7 +173,7 @@ def test_a_symbol_can_show_the_fix_and_an_expired_requirement_is_met(site, check
 def test_contract_evidence_is_outside_the_default_set(site, checkout):
     manifest = checkout / "patches/shared_moe_registration/manifest.yaml"
     manifest.write_text(manifest.read_text().replace("reproduced", "contract"))
-    catalog, stack = load_catalog(checkout), site()
+    catalog, stack = Catalog(checkout), site()
     assert stack.plan(catalog).decisions[REGISTRATION].state is State.DISABLED
     everything = stack.plan(catalog, VLLM_ASCEND_PATCHES="all")
     assert everything.decisions[REGISTRATION].state is State.ACTIVE
@@ -186,9 +187,9 @@ def test_nothing_applies_without_vllm_ascend(site):
 
 
 def test_the_digest_follows_the_selection_and_the_fixes(site, checkout):
-    stack, catalog = site(), load_catalog(checkout)
+    stack, catalog = site(), Catalog(checkout)
     digest = stack.plan().digest()
     assert stack.plan(catalog).digest() == digest
     assert stack.plan(VLLM_ASCEND_PATCHES=SUM).digest() != digest
-    (checkout / "patches/shared_moe_registration/fix_layer.py").write_text("")
+    (checkout / "patches/shared_moe_registration/layer.py").write_text("")
     assert stack.plan(catalog).digest() != digest

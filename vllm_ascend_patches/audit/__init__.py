@@ -1,1 +1,1 @@
-"""Which known faults a launch command meets. It imports no torch, and runs nothing."""
+"""What can be said without running anything: of an installation, of a patch, and of a launch."""

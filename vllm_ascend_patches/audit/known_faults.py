@@ -5,9 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
+from vllm_ascend_patches.launch.triggers import Trigger, read_trigger
 from vllm_ascend_patches.plan import document
-from vllm_ascend_patches.plan.manifest import SEVERITIES
-from vllm_ascend_patches.plan.triggers import Conditions, read_trigger
+from vllm_ascend_patches.plan.manifest import SEVERITIES, read_links
 
 _FILE = Path(__file__).parents[1] / "patches/known_faults.yaml"
 
@@ -17,7 +17,7 @@ class KnownFault(NamedTuple):
     summary: str
     severity: str  # or "refused", by upstream, or "not-covered", by us
     evidence: str
-    trigger: tuple[Conditions, ...]
+    trigger: Trigger
     workaround: str
     upstream: tuple[str, ...]
 
@@ -32,7 +32,7 @@ def load_known_faults(file: Path = _FILE) -> list[KnownFault]:
             entry["evidence"].one_of(["reproduced", "read", "contract"]),
             read_trigger(entry["trigger"]),
             entry["workaround"].text(),
-            tuple(url.matching(r"https://\S+", "https://...") for url in entry["upstream"].each()),
+            read_links(entry["upstream"]),
         )
         for entry in entries
     ]

@@ -6,7 +6,7 @@ import argparse
 from collections.abc import Iterator
 
 from vllm_ascend_patches.cli.main import make_parser
-from vllm_ascend_patches.plan.catalog import load_catalog
+from vllm_ascend_patches.plan.catalog import Catalog
 
 _SCRIPT = """\
 _vllm_ascend_patches() {{
@@ -37,8 +37,9 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _cases(command: str, parser: argparse.ArgumentParser) -> Iterator[tuple[str, list[str]]]:
-    catalog = load_catalog()
-    by_metavar = {"ID": sorted(catalog.patches), "RELEASE": list(catalog.releases)}
+    catalog = Catalog()
+    vllms = [vllm for release in catalog.releases.values() for vllm in release.vllms]
+    by_metavar = {"ID": sorted(catalog.patches), "RELEASE": vllms}
     anywhere: list[str] = []
     for action in parser._actions:
         values = list(action.choices or by_metavar.get(str(action.metavar), []))

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from vllm_ascend_patches import PatchesError, __version__
 from vllm_ascend_patches.errors import printable
-from vllm_ascend_patches.plan.triggers import SOCS
+from vllm_ascend_patches.launch.model import SOCS
 
 _EXIT_STATUS = "exit status: 0 fine, 1 a finding, 2 bad usage or input"
 
@@ -51,7 +51,7 @@ def make_parser() -> argparse.ArgumentParser:
     show.add_argument("id", metavar="ID")
     matrix = command("matrix", "matrix", "the patches and pins of each vLLM release", report)
     matrix.add_argument("--requirements", metavar="RELEASE", help="print its pins for pip")
-    audit = command("audit", "audit", "the faults that a launch meets", report, elsewhere)
+    audit = command("audit", "audit", "the faults that a launch triggers", report, elsewhere)
     audit.add_argument("--soc", type=str.lower, choices=SOCS, required=True)
     audit.add_argument("command", nargs=argparse.REMAINDER, metavar="-- vllm serve ...")
     _add_verify(command("verify", "verify", "run reproducers, unpatched and patched", report))
@@ -69,7 +69,7 @@ def _add_verify(verify: argparse.ArgumentParser) -> None:
     add("--device", choices=["emulator", "npu"], default="emulator", help="default: emulator")
     add("--results", type=_path, metavar="FILE", help="a sweep resumes from it; an NPU's report")
     add = verify.add_argument_group("the sweep").add_argument
-    add("--sweep", action="store_true", help="run every MoE model in every layout instead")
+    add("--sweep", action="store_true", help="run the MoE models in many layouts instead")
     add("--filter", action="append", metavar="REGEX", help="only the cases whose name matches")
     add("--sample", type=int, metavar="N", help="only N of them, drawn by --seed")
     add("--seed", type=int, default=0, help="default: 0")

@@ -6,12 +6,12 @@ import contextlib
 import json
 import os
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Callable
+from collections.abc import Iterator, Sequence
+from typing import Any, Callable, TypeVar
 
 from vllm_ascend_patches.errors import printable
 
-Report = Mapping[str, Any]
+_Result = TypeVar("_Result")  # a dataclass, whose fields are those of the JSON
 
 _STYLES = {
     **dict.fromkeys(["active", "right"], "green"),
@@ -20,11 +20,19 @@ _STYLES = {
 }
 
 
-def emit(report: Report, as_json: bool, render: Callable[[Report], None]) -> None:
-    if as_json:
-        print(json.dumps({"schema": 1, **report}, indent=2))
+def emit(result: _Result, wants_json: bool, render: Callable[[_Result], None]) -> None:
+    if wants_json:
+        print(as_json(result))
     else:
-        render(report)
+        render(result)
+
+
+def as_json(result: object) -> str:
+    return json.dumps({"schema": 1, **_fields(result)}, indent=2, default=_fields)
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    return dict(value.to_json() if hasattr(value, "to_json") else vars(value))
 
 
 @contextlib.contextmanager

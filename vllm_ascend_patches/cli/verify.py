@@ -5,24 +5,37 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
-from vllm_ascend_patches.cli import device, reproducers
+from vllm_ascend_patches.cli import lab_reports
 from vllm_ascend_patches.cli.emulate import become
-from vllm_ascend_patches.cli.output import emit, stdout_as_stderr
+from vllm_ascend_patches.cli.output import as_json, emit, stdout_as_stderr
 from vllm_ascend_patches.emulator.launch import SOC_VARIABLE
 from vllm_ascend_patches.errors import InputError
-from vllm_ascend_patches.plan.catalog import load_catalog
-from vllm_ascend_patches.plan.diagnosis import State
+from vllm_ascend_patches.lab.device.hardware import Devices, find_devices
+from vllm_ascend_patches.lab.device.report import examine
+from vllm_ascend_patches.lab.sweep.driver import Choice, run_sweep
+from vllm_ascend_patches.lab.verification import Verified, verify
+from vllm_ascend_patches.plan.catalog import Catalog
+from vllm_ascend_patches.plan.diagnosis import Decision, State
 from vllm_ascend_patches.plan.installation import find_current
-from vllm_ascend_patches.plan.planner import make_plan
+from vllm_ascend_patches.plan.planner import Plan, make_plan
 from vllm_ascend_patches.plan.selection import find_id
 from vllm_ascend_patches.variables import STRICT_VARIABLE, VARIABLE
-from vllm_ascend_patches.verify.hardware import find_devices
+
+
+@dataclass(frozen=True)
+class _Emulated:
+    patches: Sequence[Verified]
+    emulated: bool = True
 
 
 def run(args: argparse.Namespace) -> int:
     _check_flags(args)
-    plan = make_plan(load_catalog(), find_current(), {VARIABLE: "all"})
+    plan = make_plan(Catalog(), find_current(), {VARIABLE: "all"})
     ids = dict.fromkeys(find_id(typed, plan.decisions) for typed in args.ids)
     devices = find_devices() if args.device == "npu" else None
     if plan.installation.missing:
@@ -30,23 +43,43 @@ def run(args: argparse.Namespace) -> int:
             f"verify runs the installed {' and '.join(plan.installation.missing)}, and finds none. "
             "Run it in the server's image, or in a stack that scripts/stack has built."
         )
-    needed = [each for each in plan.decisions.values() if not each.state.needless]
-    decisions = [plan.decisions[name] for name in ids] or needed
+    needed = [name for name, each in sorted(plan.decisions.items()) if not each.state.is_unneeded]
+    decisions = [plan.decisions[name] for name in ids or needed]
     for variable in (STRICT_VARIABLE, "VLLM_PLUGINS"):  # each run sets its own selection
         os.environ.pop(variable, None)
     if devices:
-        return device.run(args, plan, decisions, devices)
+        return _on_devices(args, plan, decisions, devices)
     has_work = args.sweep or any(each.state is State.ACTIVE for each in decisions)
     if has_work and SOC_VARIABLE not in os.environ:
         become([sys.executable, "-m", "vllm_ascend_patches", *args.argv], "a2")
     if args.sweep:
-        from vllm_ascend_patches.cli import sweep  # imports torch
-
-        return sweep.run(args)
+        return _sweep(args, plan)
     with stdout_as_stderr():
-        results = [reproducers.verify(decision) for decision in decisions]
-    emit({"emulated": True, "patches": results}, args.json, reproducers.render)
-    return int(reproducers.any_failed(results))
+        result = _Emulated([verify(decision) for decision in decisions])
+    emit(result, args.json, lambda result: lab_reports.reproducers(result.patches, emulated=True))
+    return int(any(each.is_a_finding for each in result.patches))
+
+
+def _sweep(args: argparse.Namespace, plan: Plan) -> int:
+    choice = Choice(args.filter or (), args.sample, args.seed, args.leave_one_out)
+    with stdout_as_stderr():
+        report = run_sweep(plan, args.results, choice)
+    emit(report, args.json, lab_reports.sweep)
+    return int(report.is_a_finding)
+
+
+def _on_devices(
+    args: argparse.Namespace, plan: Plan, decisions: Sequence[Decision], devices: Devices
+) -> int:
+    file = args.results or Path(time.strftime("npu-report-%Y%m%d-%H%M%S.json"))
+    if file.exists() or not os.access(file.parent, os.W_OK):
+        raise InputError(f"{file} exists already, or cannot be written. Name another in --results.")
+    with stdout_as_stderr():
+        report = examine(devices, plan.installation.versions, decisions)
+    file.write_text(as_json(report) + "\n")
+    emit(report, args.json, lab_reports.devices)
+    print(f"Wrote {file}, which can be attached to an issue.", file=sys.stderr)
+    return int(report.is_a_finding)
 
 
 def _check_flags(args: argparse.Namespace) -> None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any, Callable
 
 from vllm_ascend_patches import apply
-
-CONSTRUCTOR = "vllm_ascend.eplb.core.eplb_worker:EplbProcess.__init__"
+from vllm_ascend_patches.runtime.hooks import after
+from vllm_ascend_patches.runtime.state import State
 
 
 class _AppliesPatchesWhenUnpickled:
@@ -14,7 +14,10 @@ class _AppliesPatchesWhenUnpickled:
         return apply, ()
 
 
-def carry_patches(original: Callable[..., None], planner: Any, *args: Any, **kwargs: Any) -> None:
-    """Wraps CONSTRUCTOR. A spawned planner unpickles this object before it runs any of it."""
-    original(planner, *args, **kwargs)
-    planner.ascend_patches = _AppliesPatchesWhenUnpickled()
+_CARRIER = State[_AppliesPatchesWhenUnpickled](__name__, "carrier")
+
+
+@after("eplb_process.__init__")
+def carry_patches(process: Any) -> None:
+    """A spawned planner unpickles this object before it runs any of it."""
+    _CARRIER.set(process, _AppliesPatchesWhenUnpickled())

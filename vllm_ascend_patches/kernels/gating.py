@@ -9,10 +9,12 @@ import torch
 import torch_npu
 from torch import Tensor
 
+from vllm_ascend_patches.plan.installation import has_cann
+
 from .types import LogicalIds
 
-# Before CANN 8.3, which comes with torch 2.8, the operator takes only DeepSeek-V3's shape.
-_TAKES_ANY_SHAPE = tuple(map(int, torch.__version__.split(".")[:2])) >= (2, 8)
+# Before CANN 8.3 the operator takes only DeepSeek-V3's shape.
+_TAKES_ANY_SHAPE = has_cann("8.3")
 
 
 class Rule(NamedTuple):

@@ -1,68 +1,55 @@
-"""All manifests and the matrix, checked against each other."""
+"""All manifests, the matrix, and what is known of each patch on each release."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
-from typing import NamedTuple
 
 from vllm_ascend_patches.errors import InputError
+from vllm_ascend_patches.plan.findings import Finding, Findings, read_findings
+from vllm_ascend_patches.plan.fixes import PACKAGE
 from vllm_ascend_patches.plan.manifest import Manifest, patch_id, read_manifest
-from vllm_ascend_patches.plan.matrix import Release, read_matrix
-
-_PACKAGE = Path(__file__).parents[1]
+from vllm_ascend_patches.plan.matrix import read_matrix
 
 
-class Catalog(NamedTuple):
-    patches: Mapping[str, Manifest]  # in the order of install: by `requires`, then by id
-    releases: Mapping[str, Release]
+class Catalog:
+    def __init__(self, root: Path = Path(PACKAGE)) -> None:
+        folders = {
+            patch_id(folder): folder
+            for folder in sorted((root / "patches").iterdir())
+            if folder.is_dir() and not folder.name.startswith(("_", "."))
+        }
+        patches = {name: read_manifest(folder, folders) for name, folder in folders.items()}
+        self.root = root
+        self.patches = {name: patches[name] for name in _requirements_first(patches)}
+        self.releases = read_matrix(root)
+        self._findings: dict[str, Findings] = {}
+
+    def findings(self, release: str) -> Findings:
+        """Read when first needed, so that a server on a known release reads only its own."""
+        if release not in self._findings:
+            self._findings[release] = read_findings(self.releases[release])
+        return self._findings[release]
+
+    def findings_on(self, patch: str) -> Iterator[Finding]:
+        for release in self.releases:
+            if finding := self.findings(release).patches.get(patch):
+                yield finding
+
+    def needed_on(self, release: str) -> list[str]:
+        """The patches whose fault that release has."""
+        found = self.findings(release).patches
+        return sorted(name for name in self.patches if name in found and found[name].fix)
 
 
-def load_catalog(root: Path = _PACKAGE) -> Catalog:
-    folders = {
-        patch_id(folder): folder
-        for folder in sorted((root / "patches").iterdir())
-        if folder.is_dir() and not folder.name.startswith(("_", "."))
-    }
-    releases = read_matrix(root / "compat_matrix.yaml", folders)
-    patches = {name: read_manifest(folder, folders, releases) for name, folder in folders.items()}
-    _check_replacements(patches)
-    return Catalog({name: patches[name] for name in _install_order(patches)}, releases)
-
-
-def _install_order(patches: Mapping[str, Manifest]) -> list[str]:
+def _requirements_first(patches: Mapping[str, Manifest]) -> list[str]:
     sorter = TopologicalSorter({name: patch.requires for name, patch in patches.items()})
     try:
-        sorter.prepare()
+        return list(sorter.static_order())
     except CycleError as error:
         cycle = error.args[1]
         raise InputError(
             f"{patches[cycle[0]].folder / 'manifest.yaml'}: field 'requires' makes a cycle "
             f"({' <- '.join(cycle)}). Causes that cannot be fixed apart share one patch."
         ) from error
-    order: list[str] = []
-    while sorter.is_active():
-        ready = sorted(sorter.get_ready())
-        sorter.done(*ready)
-        order += ready
-    return order
-
-
-def _check_replacements(patches: Mapping[str, Manifest]) -> None:
-    replaced_by: dict[tuple[str, str], str] = {}
-    for patch in patches.values():
-        replaced = [
-            (release, symbol)
-            for variant in patch.variants
-            for release in variant.releases
-            for symbol, mode in variant.targets.items()
-            if mode == "replaces"
-        ]
-        for release, symbol in replaced:
-            other = replaced_by.setdefault((release, symbol), patch.id)
-            if other != patch.id:
-                raise InputError(
-                    f"{patch.folder / 'manifest.yaml'}: field 'replaces' names {symbol}, which "
-                    f"{other} replaces too on {release}. One of the two must wrap it."
-                )

@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from packaging.version import Version
 
+from vllm_ascend_patches.plan.catalog import Catalog
+from vllm_ascend_patches.plan.findings import Finding
 from vllm_ascend_patches.plan.installation import Installation
-from vllm_ascend_patches.plan.manifest import Manifest, Variant
+from vllm_ascend_patches.plan.manifest import Manifest
 from vllm_ascend_patches.plan.matrix import Release, parse_version
-from vllm_ascend_patches.plan.sources import Sources, read_snapshots
+from vllm_ascend_patches.plan.sources import Sources
 
 
 class State(str, Enum):
@@ -22,11 +24,11 @@ class State(str, Enum):
     DRIFTED = "drifted"
 
     @property
-    def needless(self) -> bool:
+    def is_unneeded(self) -> bool:
         return self in (State.EXPIRED, State.NOT_APPLICABLE)
 
     @property
-    def unknown_source(self) -> bool:
+    def is_unknown(self) -> bool:
         return self in (State.UNSUPPORTED, State.DRIFTED)
 
 
@@ -34,44 +36,57 @@ class Decision(NamedTuple):
     patch: Manifest
     state: State
     reason: str
-    # Both are set where the source is known faulty.
-    variant: Variant | None = None
-    release: str | None = None
+    finding: Finding | None = None  # where the source is known to be faulty
 
 
 def diagnose(
-    patch: Manifest, installation: Installation, sources: Sources, release: Release | None
+    patch: Manifest,
+    catalog: Catalog,
+    installation: Installation,
+    sources: Sources,
+    release: Release | None,
 ) -> Decision:
-    """`release` is the matrix row that the version strings point to. Source outranks it."""
-    snapshots = read_snapshots(patch)
+    """`release` is the one that the version strings point to. Known source outranks it."""
     if installation.missing:
         absent = " and ".join(f"no {name}" for name in installation.missing)
         return Decision(patch, State.NOT_APPLICABLE, f"{absent} is installed")
+    claimed = catalog.findings(release.name).patches.get(patch.id) if release else None
+    if release and not claimed:
+        return Decision(patch, State.UNSUPPORTED, f"nobody has examined {release.name} for it")
+    if patch.expires and patch.expires.symbol and sources.fingerprint(patch.expires.symbol):
+        return Decision(patch, State.EXPIRED, f"{patch.expires.symbol} shows upstream's fix")
 
-    fixed_in, fixed_sources, fixed_symbol = patch.expires or (None, (), None)
-    if fixed_symbol and sources.fingerprint(fixed_symbol):
-        return Decision(patch, State.EXPIRED, f"{fixed_symbol} shows upstream's fix")
-    faulty = {name: variant for variant in patch.variants for name in variant.releases}
-    # The likeliest release first, which usually needs no parsing. Then the faulty ones.
-    claimed = release.name if release else None
-    likeliest = sorted(snapshots, key=lambda name: (name != claimed, name not in faulty))
-    known = next((name for name in likeliest if sources.matches(snapshots[name])), None)
-    if known in faulty:
-        reason = f"the {known} source has the fault"
-        return Decision(patch, State.ACTIVE, reason, faulty[known], known)
-    if known in fixed_sources:
-        return Decision(patch, State.EXPIRED, f"the {known} source has the fix")
+    known = _recognise(patch, catalog, sources, claimed)
+    if known and known.verdict == "faulty":
+        return Decision(patch, State.ACTIVE, f"the {known.release} source has the fault", known)
+    if known and known.verdict == "fixed":
+        return Decision(patch, State.EXPIRED, f"the {known.release} source has the fix")
+    return _by_version(patch, installation, sources, known or claimed)
 
+
+def _recognise(
+    patch: Manifest, catalog: Catalog, sources: Sources, claimed: Finding | None
+) -> Finding | None:
+    """The claimed release comes first, as it usually needs no parsing. Then the faulty ones."""
+    if claimed and sources.matches(claimed.snapshot):
+        return claimed
+    others = sorted(catalog.findings_on(patch.id), key=lambda each: each.verdict != "faulty")
+    return next((each for each in others if sources.matches(each.snapshot)), None)
+
+
+def _by_version(
+    patch: Manifest, installation: Installation, sources: Sources, likeliest: Finding | None
+) -> Decision:
     version = parse_version(installation.versions.get("vllm-ascend", ""))
+    fixed_in = patch.expires and patch.expires.release
     if fixed_in and version and version >= Version(fixed_in):
         return Decision(patch, State.EXPIRED, f"fixed in vllm-ascend {fixed_in}")
-    if claimed in fixed_sources:
-        return Decision(patch, State.EXPIRED, f"fixed in the {claimed} stack")
-    if known or (claimed and claimed not in faulty):
-        reason = f"{known or claimed} does not have the fault"
-        return Decision(patch, State.NOT_APPLICABLE, reason)
-    if claimed:
-        differences = dict.fromkeys(sources.differences(snapshots[claimed]))
+    if likeliest and likeliest.verdict == "fixed":
+        return Decision(patch, State.EXPIRED, f"fixed in vllm-ascend {likeliest.release}")
+    if likeliest and likeliest.verdict == "absent":
+        return Decision(patch, State.NOT_APPLICABLE, f"{likeliest.release} does not have the fault")
+    if likeliest:
+        differences = dict.fromkeys(sources.differences(likeliest.snapshot))
         return Decision(patch, State.DRIFTED, "; ".join(differences))
     if patch.since and version and not version.is_devrelease and version < Version(patch.since):
         reason = f"the fault came with vllm-ascend {patch.since}"

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 import yaml
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import InvalidVersion, Version
 
 from vllm_ascend_patches.errors import InputError
@@ -55,23 +56,43 @@ class Field(NamedTuple):
             self.reject(f"is {self.text()!r}, but must be a version such as '0.10.2rc1'")
         return self.text()
 
+    def version_range(self) -> str:
+        try:
+            SpecifierSet(self.text())
+        except InvalidSpecifier:
+            self.reject(f"is {self.text()!r}, but must be a range such as '>=0.10,<0.12'")
+        return self.text()
+
     def each(self, at_least: int = 0) -> list[Field]:
         if not isinstance(self.node, yaml.SequenceNode) or len(self.node.value) < at_least:
             self.reject("must be a list" + (" that is not empty" if at_least else ""))
         return [Field(self.file, f"{self.name}[{n}]", v) for n, v in enumerate(self.node.value)]
 
-    def fields(self, required: Collection[str], optional: Collection[str] = ()) -> dict[str, Field]:
-        known = [*required, *optional]
-        if not isinstance(self.node, yaml.MappingNode):
-            self.reject(f"must be a mapping with the fields {', '.join(known)}")
+    def one_or_more(self) -> list[Field]:
+        return [self] if isinstance(self.node, yaml.ScalarNode) else self.each(at_least=1)
+
+    def is_mapping(self) -> bool:
+        return isinstance(self.node, yaml.MappingNode)
+
+    def entries(self) -> dict[str, Field]:
+        if not self.is_mapping():
+            self.reject("must be a mapping")
         found: dict[str, Field] = {}
         for key_node, value_node in self.node.value:
             key = self._replace(node=key_node).text()
-            if key not in known:
-                self._child(key, key_node).reject(f"is unknown; the fields are {', '.join(known)}")
             if key in found:
                 self._child(key, key_node).reject("is given twice")
             found[key] = self._child(key, value_node)
+        return found
+
+    def fields(self, required: Collection[str], optional: Collection[str] = ()) -> dict[str, Field]:
+        known = [*required, *optional]
+        if not self.is_mapping():
+            self.reject(f"must be a mapping with the fields {', '.join(known)}")
+        found = self.entries()
+        for key, field in found.items():
+            if key not in known:
+                field.reject(f"is unknown; the fields are {', '.join(known)}")
         for key in required:
             if key not in found:
                 self._child(key, self.node).reject("is missing")

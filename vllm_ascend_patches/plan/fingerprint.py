@@ -22,6 +22,10 @@ def fingerprint(module: ast.Module, qualified_name: str) -> str | None:
     return digest(ascii(_canonical(found)).encode()) if found else None
 
 
+def whole_module(module: ast.Module) -> str:
+    return digest(ascii(_canonical(module)).encode())
+
+
 def _bindings(scope: ast.AST, name: str) -> Iterator[ast.AST]:
     for node in ast.iter_child_nodes(scope):
         if isinstance(node, _DEFINITIONS):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import importlib.util
 import os
 import re
@@ -10,9 +11,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from packaging.version import Version
+
 from vllm_ascend_patches.errors import InputError
 from vllm_ascend_patches.plan.files import read_bytes
-from vllm_ascend_patches.plan.matrix import PINNED
+from vllm_ascend_patches.plan.fixes import PACKAGE
+from vllm_ascend_patches.plan.matrix import PINNED, Release, nearest, read_matrix
 
 _PACKAGES = {"vllm": "vllm", "vllm-ascend": "vllm_ascend"}
 _METADATA = {"dist-info": "METADATA", "egg-info": "PKG-INFO"}
@@ -40,6 +44,18 @@ def find_current() -> Installation:
             # A folder of that name in the working directory hides an editable install.
             folders[package] = _locate(package, sites)
     return Installation(versions, folders)
+
+
+@functools.cache
+def nearest_release() -> Release:
+    """Of the matrix, to what this interpreter has installed."""
+    versions = {name: found[0] for name, found in _versions(list(map(Path, sys.path))).items()}
+    return nearest(versions, read_matrix(Path(PACKAGE)).values())
+
+
+def has_cann(version: str) -> bool:
+    """Whether the installed release comes with that CANN or a later one."""
+    return Version(nearest_release().cann).release >= Version(version).release
 
 
 def find_in(paths: Sequence[Path]) -> Installation:

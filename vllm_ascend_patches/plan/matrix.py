@@ -2,43 +2,78 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from packaging.specifiers import SpecifierSet
 from packaging.version import InvalidVersion, Version
 
 from vllm_ascend_patches.plan import document
+from vllm_ascend_patches.plan.document import Field
 
 PINNED = ("vllm", "vllm-ascend", "torch", "torch-npu")
+_LOCK = ("torchvision", "transformers", "as_of")
+_ROLE = r"vllm(_ascend)?(\.\w+)*(:\w+)?"
 
 
 class Release(NamedTuple):
-    pins: Mapping[str, str]
+    pins: Mapping[str, str]  # with its newest vLLM
+    vllms: tuple[str, ...]  # each vLLM that goes with it
     cann: str
-    patches: tuple[str, ...]
+    lock: Mapping[str, str]
+    schemas: str
+    roles: Mapping[str, str]
+    folder: Path  # of its generated files
 
     @property
     def name(self) -> str:
-        return self.pins["vllm"]
+        return self.pins["vllm-ascend"]
+
+    def pins_with(self, vllm: str) -> dict[str, str]:
+        return {**self.pins, "vllm": vllm}
+
+    def is_pinned_to(self, package: str, version: Version | None) -> bool:
+        pins = self.vllms if package == "vllm" else [self.pins[package]]
+        return any(version == Version(pin) for pin in pins)
 
 
-def read_matrix(file: Path, patch_ids: Collection[str]) -> dict[str, Release]:
-    top = document.read(file).fields(["schema", "releases"])
-    top["schema"].one_of(["1"])
+def read_matrix(root: Path) -> dict[str, Release]:
+    """By the version of vllm-ascend, oldest first."""
+    top = document.read(root / "compat_matrix.yaml").fields(["schema", "releases"])
+    top["schema"].one_of(["2"])
     releases: dict[str, Release] = {}
     for entry in top["releases"].each(at_least=1):
-        row = entry.fields(["pins", "cann", "patches"])
-        pins = row["pins"].fields(PINNED)
-        release = Release(
-            {name: pins[name].version() for name in PINNED},
-            row["cann"].text(),
-            tuple(patch.one_of(patch_ids) for patch in row["patches"].each()),
-        )
+        release = _read_release(entry, root)
         if release.name in releases:
-            pins["vllm"].reject(f"repeats the release {release.name}")
+            entry.reject(f"repeats the release {release.name}")
         releases[release.name] = release
-    return releases
+    return {name: releases[name] for name in sorted(releases, key=Version)}
+
+
+def _read_release(entry: Field, root: Path) -> Release:
+    row = entry.fields(["pins", "cann", "lock", "roles"], ["schemas"])
+    typed = row["pins"].fields(PINNED)
+    vllms = tuple(sorted((each.version() for each in typed["vllm"].one_or_more()), key=Version))
+    pins = {name: vllms[-1] if name == "vllm" else typed[name].version() for name in PINNED}
+    return Release(
+        pins=pins,
+        vllms=vllms,
+        cann=row["cann"].version(),
+        lock={name: value.text() for name, value in row["lock"].fields(_LOCK).items()},
+        schemas=row["schemas"].version() if "schemas" in row else pins["torch-npu"],
+        roles={
+            role: place.matching(_ROLE, "vllm_ascend.module:Class")
+            for role, place in row["roles"].entries().items()
+        },
+        folder=root / "releases" / pins["vllm-ascend"],
+    )
+
+
+def in_range(release: str, versions: str) -> bool:
+    """A release candidate counts as its release, unless the range itself names a candidate."""
+    version = release if "rc" in versions else Version(release).base_version
+    return SpecifierSet(versions).contains(version, prereleases=True)
 
 
 def parse_version(text: str) -> Version | None:
@@ -50,22 +85,41 @@ def parse_version(text: str) -> Version | None:
     return version if version.release >= (0, 2) else None  # 0.0.0, 0.1.dev1+g1234567
 
 
-def identify(versions: Mapping[str, str], releases: Sequence[Release]) -> Release | None:
-    """The row that the installed version strings point to, if any."""
-    telling = _telling(versions)
-    for release in reversed(releases):
-        if telling and all(Version(release.pins[name]) == v for name, v in telling.items()):
+def find_pins(typed: str, releases: Collection[Release]) -> dict[str, str] | None:
+    """By a version of vLLM or of vllm-ascend. One that several releases share means the newest."""
+    version = parse_version(typed)
+    for release in reversed(list(releases)):
+        for vllm in reversed(release.vllms):
+            if version in (Version(vllm), Version(release.name)):
+                return release.pins_with(vllm)
+    return None
+
+
+def identify(versions: Mapping[str, str], releases: Collection[Release]) -> Release | None:
+    """The release that the installed version strings point to, if any."""
+    released = _released_versions(versions)
+    for release in reversed(list(releases)):
+        if released and all(release.is_pinned_to(*each) for each in released.items()):
             return release
     return None
 
 
-def wrong_pair(versions: Mapping[str, str], releases: Sequence[Release]) -> str | None:
+def nearest(versions: Mapping[str, str], releases: Collection[Release]) -> Release:
+    """For any installation: the newest release that is not later than it."""
+    for package in ("vllm-ascend", "vllm", "torch"):
+        if version := parse_version(versions.get(package, "")):
+            earlier = [each for each in releases if Version(each.pins[package]) <= version]
+            return identify(versions, releases) or (earlier or list(releases)[:1])[-1]
+    return list(releases)[-1]
+
+
+def wrong_pair(versions: Mapping[str, str], releases: Collection[Release]) -> str | None:
     """Says so if one of the two is in the matrix, but with another partner."""
-    telling = _telling(versions)
-    if len(telling) < 2 or identify(versions, releases):
+    released = _released_versions(versions)
+    if len(released) < 2 or identify(versions, releases):
         return None
-    rows = [identify({name: versions[name]}, releases) for name in telling]
-    pairs = [f"vllm {row.name} with vllm-ascend {row.pins['vllm-ascend']}" for row in rows if row]
+    rows = [identify({name: versions[name]}, releases) for name in released]
+    pairs = [f"vllm {row.pins['vllm']} with vllm-ascend {row.name}" for row in rows if row]
     if not pairs:
         return None
     return (
@@ -74,7 +128,7 @@ def wrong_pair(versions: Mapping[str, str], releases: Sequence[Release]) -> str 
     )
 
 
-def _telling(versions: Mapping[str, str]) -> dict[str, Version]:
+def _released_versions(versions: Mapping[str, str]) -> dict[str, Version]:
     pair = {name: parse_version(versions.get(name, "")) for name in ("vllm", "vllm-ascend")}
     # A development build's number only guesses at the next release, so it contradicts nothing.
     return {name: v for name, v in pair.items() if v is not None and not v.is_devrelease}
@@ -82,7 +136,7 @@ def _telling(versions: Mapping[str, str]) -> dict[str, Version]:
 
 def off_pin(versions: Mapping[str, str], release: Release) -> list[str]:
     return [
-        f"{name} is {versions[name]}, but the stack of vLLM {release.name} pins {pin}."
+        f"{name} is {versions[name]}, but the image of vllm-ascend {release.name} pins {pin}."
         for name, pin in release.pins.items()
-        if name in versions and parse_version(versions[name]) != Version(pin)
+        if name in versions and not release.is_pinned_to(name, parse_version(versions[name]))
     ]

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import ast
-import json
 import os
 import warnings
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from vllm_ascend_patches.errors import InputError
 from vllm_ascend_patches.plan.files import digest, module_of, read_bytes
 from vllm_ascend_patches.plan.fingerprint import fingerprint
-from vllm_ascend_patches.plan.manifest import Manifest
 
 
 class Snapshot(NamedTuple):
@@ -21,28 +18,6 @@ class Snapshot(NamedTuple):
 
     symbols: Mapping[str, str | None]
     files: Mapping[str, str | None]  # by module; a file with these very bytes needs no parsing
-
-
-def read_snapshots(patch: Manifest) -> dict[str, Snapshot]:
-    file = patch.folder / "fingerprints.json"
-    try:
-        snapshots = {
-            release: Snapshot(dict(entry["symbols"]), dict(entry["files"]))
-            for release, entry in json.loads(read_bytes(file)).items()
-        }
-        current = all(
-            set(snapshots[release].symbols) == set(variant.symbols)
-            for variant in patch.variants
-            for release in variant.releases
-        )
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
-        current = False
-    if not current:
-        raise InputError(
-            f"{file} is missing, damaged or behind the field 'variants' of manifest.yaml. "
-            "Reinstall the package or, in a checkout, run scripts/fingerprint."
-        )
-    return snapshots
 
 
 class Sources:
@@ -63,6 +38,11 @@ class Sources:
             if os.path.isfile(path / "__init__.py")
             else path.with_suffix(".py")
         )
+
+    def path(self, module: str) -> str:
+        """Of its file, from the package's name on."""
+        package = module.partition(".")[0]
+        return f"{package}/{self.file(module).relative_to(self._folders[package])}"
 
     def file_digest(self, module: str) -> str | None:
         if module not in self._digests:

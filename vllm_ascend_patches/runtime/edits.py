@@ -1,58 +1,70 @@
-"""Sets overrides on live objects, and can take them all back."""
+"""Every edit of a live object is made here, so that it can be ordered, read back and undone."""
 
 from __future__ import annotations
 
-import contextlib
 import functools
-import sys
-from collections.abc import Iterable, Iterator
 from types import ModuleType
 from typing import Any
 
 import wrapt
 
-from vllm_ascend_patches.runtime.overrides import Function, Override
+from vllm_ascend_patches.runtime.aliases import names_of
+from vllm_ascend_patches.runtime.hooks import Function, Override
 
+GUARDS = "the start-up checks"  # stands in for a patch's id
 _INHERITED = object()
 
 
-class Edit:
-    def __init__(self, patch: str, symbol: str, function: Function) -> None:
-        self.patch = patch
+class Site:
+    """One target. Its entry stays in place while the overrides behind it come and go."""
+
+    def __init__(self, symbol: str, original: Function) -> None:
         self.symbol = symbol
-        self.function = function  # as installed
+        self.original = self.call = original
+        self.orders: dict[Override, float] = {}
+        self.patches: dict[str, list[Override]] = {}
+
+        # Not a wrapt.FunctionWrapper: torch.compile would silently trace the original instead.
+        @functools.wraps(original)
+        def entry(*args: Any, **kwargs: Any) -> Any:
+            return self.call(*args, **kwargs)
+
+        self.entry = entry
+
+    def running(self, *, guards_only: bool) -> list[Override]:
+        """Innermost first."""
+        allowed = self.patches.get(GUARDS, ()) if guards_only else self.orders
+        return sorted((each for each in allowed if each.is_on), key=self.orders.__getitem__)
 
 
 class Edits:
     def __init__(self) -> None:
-        self.made: list[Edit] = []
-        self.watched: list[Edit] = []  # targets of dormant wrappers, as we found them
-        self.passing_through = False  # on an engine that the patches do not cover
-        self.aliases: dict[str, list[tuple[object, str]]] = {}
+        self.sites: dict[tuple[object, str], Site] = {}  # by module or class, and path in it
+        self.is_passing_through = False  # on an engine that the patches do not cover
         self._earlier: list[tuple[object, str, object]] = []
 
-    def install(self, patch: str, module: ModuleType, override: Override) -> None:
-        path = override.symbol.partition(":")[2]
-        if "." not in path and override.symbol not in self.aliases:
-            self.aliases[override.symbol] = _names_of(module, path)
-        owner, name, found = wrapt.resolve_path(module, path)
-        if isinstance(found, (staticmethod, classmethod)):
-            function = self.plain_function(override, found.__func__)
-            self._set(owner, name, type(found)(function))
-        else:
-            function = self.plain_function(override, found)
-            for holder, alias in self.aliases.get(override.symbol, [(owner, name)]):
-                self._set(holder, alias, function)
-        self.made.append(Edit(patch, override.symbol, function))
+    def install(self, patch: str, root: Any, symbol: str, override: Override, order: float) -> None:
+        """An override that several patches share runs once."""
+        path = symbol.partition(":")[2]
+        if (root, path) not in self.sites:
+            self.sites[root, path] = self._take_over(root, path, symbol)
+        site = self.sites[root, path]
+        site.orders[override] = order
+        site.patches.setdefault(patch, []).append(override)
+        self._chain(site)
 
-    def watch(self, patch: str, module: ModuleType, override: Override) -> None:
-        """Or a wrapper that wakes later could land on another plugin's replacement unnoticed."""
-        found = wrapt.resolve_path(module, override.symbol.partition(":")[2])[2]
-        self.watched.append(Edit(patch, override.symbol, getattr(found, "__func__", found)))
+    def pass_through(self, on: bool) -> None:
+        self.is_passing_through = on
+        self.refresh()
+
+    def refresh(self) -> None:
+        for site in self.sites.values():
+            self._chain(site)
 
     def undo(self) -> None:
-        self.made.clear()
-        self.watched.clear()
+        for site in self.sites.values():
+            site.call = site.original  # for a module that has imported the entry since
+        self.sites.clear()
         while self._earlier:
             owner, name, value = self._earlier.pop()
             if value is _INHERITED:
@@ -60,19 +72,23 @@ class Edits:
             else:
                 wrapt.apply_patch(owner, name, value)
 
-    def plain_function(self, override: Override, original: Function) -> Function:
-        """Not a wrapt.FunctionWrapper: torch.compile would silently trace the original instead."""
-        function = override.function
-        leading = () if override.mode == "replaces" else (original,)
-        is_fix = override.mode != "guards"
+    def _chain(self, site: Site) -> None:
+        call = site.original
+        for override in site.running(guards_only=self.is_passing_through):
+            call = around(call, override.wrapper)
+        site.call = call
 
-        @functools.wraps(original)
-        def patched(*args: Any, **kwargs: Any) -> Any:
-            if self.passing_through and is_fix:
-                return original(*args, **kwargs)
-            return function(*(leading + args), **kwargs)
-
-        return patched
+    def _take_over(self, root: object, path: str, symbol: str) -> Site:
+        aliases = names_of(root, path) if isinstance(root, ModuleType) and "." not in path else []
+        owner, name, found = wrapt.resolve_path(root, path)
+        if isinstance(found, (staticmethod, classmethod)):
+            site = Site(symbol, found.__func__)
+            self._set(owner, name, type(found)(site.entry))
+        else:
+            site = Site(symbol, found)
+            for holder, alias in aliases or [(owner, name)]:
+                self._set(holder, alias, site.entry)
+        return site
 
     def _set(self, owner: object, name: str, value: object) -> None:
         earlier = vars(owner).get(name, _INHERITED)
@@ -80,37 +96,8 @@ class Edits:
         self._earlier.append((owner, name, earlier))
 
 
-def _names_of(home: ModuleType, name: str) -> list[tuple[object, str]]:
-    """A function's own name, and every alias that a `from home import name` has made."""
-    function = getattr(home, name)
-    # Searching every module is slow, so the search goes on only while references are missing.
-    references = sys.getrefcount(function) - 2  # less the variable and the argument
-    found: dict[int, tuple[object, str]] = {}
-    for module, namespace in _namespaces(_likeliest_first(home)):
-        if namespace.get(name) is function:
-            found[id(module)] = (module, name)
-        if len(found) == references:
-            return list(found.values())
-    return [
-        (module, alias)
-        for module, namespace in _namespaces(list(sys.modules.values()))
-        for alias, value in namespace.copy().items()
-        if value is function
-    ]
+def around(inner: Function, wrapper: Function) -> Function:
+    def call(*args: Any, **kwargs: Any) -> Any:
+        return wrapper(inner, *args, **kwargs)
 
-
-def _likeliest_first(home: ModuleType) -> Iterator[object]:
-    yield home
-    if package := sys.modules.get(home.__package__ or ""):
-        yield from (package, *vars(package).values())
-    # The newest first: a module that imports a name ends its import after that name's home.
-    # Copying all names takes longer than the search. If an import cuts it short, the full one runs.
-    with contextlib.suppress(RuntimeError):
-        yield from (sys.modules.get(n) for n in reversed(sys.modules) if n.startswith("vllm"))
-
-
-def _namespaces(objects: Iterable[object]) -> Iterator[tuple[object, dict[str, object]]]:
-    for each in objects:
-        if issubclass(type(each), ModuleType):
-            # Lazy modules import on any ordinary attribute access.
-            yield each, object.__getattribute__(each, "__dict__")
+    return call

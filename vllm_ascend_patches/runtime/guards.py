@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Mapping
 from typing import Any
 
 from vllm_ascend_patches.errors import InstallError
 from vllm_ascend_patches.runtime import log
-from vllm_ascend_patches.runtime.edits import Edits
-from vllm_ascend_patches.runtime.overrides import Function, Override
+from vllm_ascend_patches.runtime.edits import GUARDS, Edits
+from vllm_ascend_patches.runtime.hooks import Function, Override
 
-NAME = "the start-up checks"
-_WORKER = "vllm_ascend.worker.worker_v1:NPUWorker"
-_V0_WORKER = "vllm_ascend.worker.worker:NPUWorker"
+# scripts/fingerprint finds these on each release, and the planner in the installed source.
+TARGETS = {
+    "worker": "worker_base.__init__",
+    "world": "vllm.distributed.parallel_state:init_world_group",
+}
 
 
 class Guards:
@@ -19,36 +23,35 @@ class Guards:
         self._plan = plan
         self._edits = edits
         self._model_config: Any = None
+        self._read_back_override = Override(self._read_back)
 
-    def overrides(self) -> list[Override]:
-        functions: dict[str, Function] = {
-            f"{_WORKER}.__init__": self._pass_through_if_uncovered,
-            f"{_V0_WORKER}.__init__": self._pass_through_if_uncovered,
-            "vllm.distributed.parallel_state:init_world_group": self._compare_ranks,
-            f"{_WORKER}.load_model": self._read_back,
+    def overrides(self, symbols: Mapping[str, str]) -> dict[str, Override]:
+        return {
+            symbols["worker"]: Override(self._meet_worker),
+            symbols["world"]: Override(self._compare_ranks),
         }
-        return [Override(symbol, "guards", function) for symbol, function in functions.items()]
 
-    def _pass_through_if_uncovered(
+    def _meet_worker(
         self, original: Function, worker: Any, vllm_config: Any, *args: Any, **kwargs: Any
     ) -> None:
-        from vllm import envs
-        from vllm_ascend.ascend_config import init_ascend_config
+        """Every worker derives from vLLM's base, so this finds it wherever its module is."""
+        from vllm_ascend_patches.runtime.engines import uncovered_engine
 
         self._model_config = vllm_config.model_config
-        torchair = getattr(init_ascend_config(vllm_config), "torchair_graph_config", None)
-        # TorchAir's graph cache ignores source, so a patched graph would outlive its patch.
-        uses_torchair = torchair is not None and torchair.enabled
-        self._edits.passing_through = uses_torchair or not getattr(envs, "VLLM_USE_V1", True)
-        if self._edits.passing_through:
-            engine = "TorchAir graphs are" if uses_torchair else "The V0 engine is"
+        engine = uncovered_engine(vllm_config)
+        self._edits.pass_through(engine is not None)
+        if engine:
             log.warning(f"{engine} not covered: this worker runs unpatched.")
+        else:
+            self._edits.install(
+                GUARDS, type(worker), "worker:load_model", self._read_back_override, math.inf
+            )
         original(worker, vllm_config, *args, **kwargs)
 
     def _compare_ranks(
         self, original: Function, world: list[int], *args: Any, **kwargs: Any
     ) -> Any:
-        if self._edits.passing_through or len(world) == 1:
+        if self._edits.is_passing_through or len(world) == 1:
             return original(world, *args, **kwargs)
         from vllm_ascend_patches.runtime import ranks
 
@@ -77,9 +80,8 @@ class Guards:
 
         result = original(worker, *args, **kwargs)
         runner = worker.model_runner
-        fixes = [edit for edit in (*self._edits.made, *self._edits.watched) if edit.patch != NAME]
         live = [worker, runner, *runner.get_model().modules()]
-        if not self._edits.passing_through and (lost := list(displaced(fixes, live))):
+        if not self._edits.is_passing_through and (lost := list(displaced(self._edits, live))):
             raise InstallError(
                 f"{' '.join(lost)} Remove what does that, or leave the patch out in "
                 "VLLM_ASCEND_PATCHES."

@@ -3,36 +3,41 @@
 from __future__ import annotations
 
 import contextlib
+import importlib
+import math
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from types import ModuleType
+from typing import Any
 
 import wrapt
 
 from vllm_ascend_patches.errors import InstallError
 from vllm_ascend_patches.plan.files import module_of
-from vllm_ascend_patches.plan.shortcut import Fix
-from vllm_ascend_patches.runtime import guards
-from vllm_ascend_patches.runtime.edits import Edits
-from vllm_ascend_patches.runtime.overrides import Override, awake, load_overrides, on_wake
+from vllm_ascend_patches.plan.fixes import Fix, Hook
+from vllm_ascend_patches.runtime.edits import GUARDS, Edits
+from vllm_ascend_patches.runtime.hooks import Override
+from vllm_ascend_patches.runtime.loading import load_override
 
 
 class Installer:
-    def __init__(self, fixes: Sequence[Fix], checks: Sequence[Override], edits: Edits) -> None:
-        """`fixes` come in the order in which they wrap a target that they share."""
+    def __init__(self, fixes: Sequence[Fix], guards: Mapping[str, Override], edits: Edits) -> None:
         self._edits = edits
-        self._checks = checks
-        self._fixes_by_module: dict[str, list[Fix]] = {module_of(c.symbol): [] for c in checks}
+        self._guards = guards  # by symbol
+        self._hooks: dict[str, list[tuple[str, Hook]]] = {module_of(each): [] for each in guards}
+        # Targets outside vLLM are left alone until their switch is turned on.
+        self._late: dict[str, list[Hook]] = {}
         for fix in fixes:
-            for module in sorted(set(map(module_of, fix.targets))):
-                self._fixes_by_module.setdefault(module, []).append(fix)
-        self._loaded: dict[str, list[Override]] = {}
+            for hook in fix.hooks:
+                if hook.symbol.startswith("vllm"):
+                    self._hooks.setdefault(module_of(hook.symbol), []).append((fix.patch, hook))
+                else:
+                    self._late.setdefault(fix.patch, []).append(hook)
         self._failure: str | None = None
-        self._dormant: list[tuple[str, ModuleType, Override]] = []
 
     def start(self) -> None:
-        on_wake.append(self._install_woken)
-        for module in self._fixes_by_module:
+        for module in self._hooks:
             wrapt.register_post_import_hook(self._on_import, module)
 
     def raise_if_failed(self) -> None:
@@ -41,36 +46,44 @@ class Installer:
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
         """On sys.meta_path after a failure: wrapt runs a hook once, so a retry would succeed."""
-        if name in self._fixes_by_module:
+        if name in self._hooks:
             self.raise_if_failed()
 
     def _on_import(self, module: ModuleType) -> None:
         self.raise_if_failed()
-        overrides: list[tuple[str, Override]] = []
-        for fix in self._fixes_by_module[module.__name__]:
-            if fix.patch not in self._loaded:
-                with self._all_or_none(fix.patch):
-                    self._loaded[fix.patch] = load_overrides(fix)
-            overrides += [(fix.patch, each) for each in self._loaded[fix.patch]]
-        # A replacement goes innermost. The sort is stable, so wrappers keep their order.
-        overrides.sort(key=lambda pair: pair[1].mode != "replaces")
-        for patch, override in [*overrides, *((guards.NAME, each) for each in self._checks)]:
-            if module_of(override.symbol) == module.__name__:
-                self._install(patch, module, override)
+        for patch, hook in self._hooks[module.__name__]:
+            with self._all_or_none(patch):
+                self._install(patch, hook, module)
+                for late in self._late.pop(patch, ()):
+                    self._await_switch(patch, late)
+        for symbol, guard in self._guards.items():
+            if module_of(symbol) == module.__name__:
+                with self._all_or_none(GUARDS):
+                    self._edits.install(GUARDS, module, symbol, guard, math.inf)
 
-    def _install_woken(self) -> None:
-        waiting, self._dormant = self._dormant, []
-        self._edits.aliases.clear()  # imports since may have made more
-        for each in waiting:
-            self._install(*each)
+    def _install(self, patch: str, hook: Hook, root: object) -> None:
+        override = load_override(hook)
+        self._edits.install(patch, root, hook.symbol, override, hook.order)
+        if override.when and self._refresh not in override.when.listeners:
+            override.when.listeners.append(self._refresh)
 
-    def _install(self, patch: str, module: ModuleType, override: Override) -> None:
+    def _refresh(self, model: Any) -> None:
+        self._edits.refresh()
+
+    def _await_switch(self, patch: str, hook: Hook) -> None:
+        switch = load_override(hook).when
+        if switch is None:
+            raise ValueError(f"its hook on {hook.symbol} needs a switch")
+        switch.listeners.append(partial(self._install_late, patch, hook))
+
+    def _install_late(self, patch: str, hook: Hook, model: Any) -> None:
+        self.raise_if_failed()
         with self._all_or_none(patch):
-            if override.dormant and patch not in awake:
-                self._edits.watch(patch, module, override)
-                self._dormant.append((patch, module, override))
-            else:
-                self._edits.install(patch, module, override)
+            home = module_of(hook.symbol)
+            if home == "model" and model is None:
+                raise ValueError(f"its hook on {hook.symbol} needs turn_on(model)")
+            root = type(model) if home == "model" else importlib.import_module(home)
+            self._install(patch, hook, root)
 
     @contextlib.contextmanager
     def _all_or_none(self, patch: str) -> Iterator[None]:
@@ -78,7 +91,6 @@ class Installer:
             yield
         except Exception as error:
             self._edits.undo()
-            self._dormant.clear()
             self._failure = self._failure or (
                 f"Could not install {patch} ({type(error).__name__}: {error}). Please report "
                 "this. VLLM_ASCEND_PATCHES can leave patches out, and their faults in."

@@ -4,23 +4,21 @@ from __future__ import annotations
 
 import functools
 import inspect
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from types import FunctionType, MethodType
 from typing import Any
 
-from vllm_ascend_patches.runtime.edits import Edit
+from vllm_ascend_patches.runtime.edits import GUARDS, Edits, Site
 
 # Their subclasses are part of the source that the patches were proved against.
 _PROVED = ("vllm", "vllm_ascend", "vllm_ascend_patches")
 
 
-def displaced(edits: Sequence[Edit], live_objects: Sequence[object]) -> Iterator[str]:
+def displaced(edits: Edits, live_objects: Sequence[object]) -> Iterator[str]:
     """Another wrapper around ours is fine. Anything that no longer leads to ours is not."""
-    for edit in edits:
-        module, _, path = edit.symbol.partition(":")
+    for (root, path), site in edits.sites.items():
         *parents, name = path.split(".")
-        owner = functools.reduce(getattr, parents, sys.modules[module])
+        owner = functools.reduce(getattr, parents, root)
         users = [
             each for each in live_objects if isinstance(owner, type) and isinstance(each, owner)
         ]
@@ -28,11 +26,11 @@ def displaced(edits: Sequence[Edit], live_objects: Sequence[object]) -> Iterator
         holders += [vars(user)[name] for user in users if name in vars(user)]
         for subclass in {type(user) for user in users}:
             holders += _foreign_overrides(subclass, owner, name)
-        for holder in holders:
-            if not _leads_to(holder, edit.function, owner):
-                held_by = _describe(holder)
-                yield f"{edit.symbol}, which {edit.patch} overrides, is now held by {held_by}."
-                break
+        strangers = [each for each in holders if not _leads_to(each, site.entry, owner)]
+        for patch in site.patches if strangers else ():
+            if patch != GUARDS:
+                held_by = _describe(strangers[0])
+                yield f"{site.symbol}, which {patch} overrides, is now held by {held_by}."
 
 
 def _foreign_overrides(subclass: type, owner: object, name: str) -> Iterator[object]:
@@ -59,6 +57,8 @@ def _references(held: Any, owner: object) -> Iterable[object]:
     kind = type(held)  # not isinstance, which proxies answer for what they wrap
     if kind is FunctionType:
         return _used_by(held, owner)
+    if kind is Site:  # in the closure of another entry of ours
+        return [held.original]
     if kind in (staticmethod, classmethod, MethodType):
         return [held.__func__]
     if isinstance(held, (functools.partial, functools.partialmethod)):
@@ -93,9 +93,6 @@ def _with_items(value: Any) -> list[object]:
 
 def _describe(holder: object) -> str:
     function: Any = getattr(holder, "__func__", holder)
-    # A wrapper of ours that woke later may stand around it.
-    while getattr(function, "__globals__", {}).get("__name__") == Edit.__module__:
-        holder = function = function.__wrapped__
     if not isinstance(function, FunctionType):
         return f"a {type(holder).__module__}.{type(holder).__qualname__}"
     code = function.__code__  # its other names may be copies of ours

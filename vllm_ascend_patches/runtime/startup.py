@@ -6,7 +6,8 @@ import os
 import threading
 
 from vllm_ascend_patches.errors import InstallError
-from vllm_ascend_patches.plan.shortcut import Fix, default_plan, plan_digest
+from vllm_ascend_patches.plan.fixes import Orders, plan_digest
+from vllm_ascend_patches.plan.shortcut import default_plan
 from vllm_ascend_patches.runtime import log
 from vllm_ascend_patches.runtime.edits import Edits
 from vllm_ascend_patches.runtime.guards import Guards
@@ -16,45 +17,46 @@ from vllm_ascend_patches.runtime.installer import Installer
 class _Process:
     def __init__(self) -> None:
         self._lock = threading.RLock()
-        self._edits = Edits()
+        self.edits = Edits()
         self._active: list[str] = []
         self._installer: Installer | None = None
 
     def apply(self) -> None:
         with self._lock:
             if self._installer is None and (plan := default_plan(os.environ) or _full_plan()):
-                self._start(*plan)
+                self._start(plan)
             if self._installer:
                 self._installer.raise_if_failed()
 
     def status(self) -> dict[str, str]:
         # Some targets are in models that a server never imports, so the first one counts.
-        applied = {edit.patch for edit in (*self._edits.made, *self._edits.watched)}
+        applied = {patch for site in self.edits.sites.values() for patch in site.patches}
         return {name: "applied" if name in applied else "pending" for name in self._active}
 
-    def _start(self, fixes: list[Fix], disabled: list[str]) -> None:
+    def _start(self, orders: Orders) -> None:
+        fixes = orders.fixes
         self._active = [fix.patch for fix in fixes]
         summary = f"{', '.join(self._active) or 'none'} (plan {plan_digest(fixes)})"
-        checks = Guards(summary, self._edits).overrides() if fixes else []
-        self._installer = Installer(fixes, checks, self._edits)
+        guards = Guards(summary, self.edits).overrides(orders.guards) if fixes else {}
+        self._installer = Installer(fixes, guards, self.edits)
         self._installer.start()
         log.info(f"active: {summary}")
-        if disabled:
-            log.info(f"disabled: {', '.join(disabled)}")
+        if orders.disabled:
+            log.info(f"disabled: {', '.join(orders.disabled)}")
 
 
 this_process = _Process()
 
 
-def _full_plan() -> tuple[list[Fix], list[str]] | None:
+def _full_plan() -> Orders | None:
     """None where there is no vllm-ascend to patch."""
-    from vllm_ascend_patches.plan import catalog, diagnosis, installation, planner
+    from vllm_ascend_patches.plan import catalog, installation, planner
 
-    plan = planner.make_plan(catalog.load_catalog(), installation.find_current(), os.environ)
+    plan = planner.make_plan(catalog.Catalog(), installation.find_current(), os.environ)
     if plan.errors:
         raise InstallError(" ".join(plan.errors))
     for notice in plan.notices:
         log.info(notice)
     for warning in plan.warnings:
         log.warning(warning)
-    return None if plan.installation.missing else (plan.fixes(), plan.ids(diagnosis.State.DISABLED))
+    return None if plan.installation.missing else plan.orders()

@@ -17,12 +17,12 @@ import pytest
 from devtools.package import build_distributions
 from devtools.workspace import CACHE, TOOLS, exclusive
 from vllm_ascend_patches.emulator.meter import read_trace
-from vllm_ascend_patches.verify.case import Request
-from vllm_ascend_patches.verify.checkpoints import write_checkpoint
-from vllm_ascend_patches.verify.outcome import score
-from vllm_ascend_patches.verify.rank import Answer
-from vllm_ascend_patches.verify.runner import free_port
-from vllm_ascend_patches.verify.sessions import end_session
+from vllm_ascend_patches.lab.checkpoints import write_checkpoint
+from vllm_ascend_patches.lab.experiment import Request
+from vllm_ascend_patches.lab.judge import score
+from vllm_ascend_patches.lab.rank import Answer
+from vllm_ascend_patches.lab.runner import free_port
+from vllm_ascend_patches.lab.sessions import end_session
 
 PROGRAMS = Path(sys.executable).parent
 TINY = ["--dtype=float32", "--max-model-len=512", "--max-num-seqs=8", "--swap-space=0"]

@@ -11,7 +11,7 @@ from safetensors.torch import load_file
 from vllm.distributed import get_dp_group, get_world_group, tensor_model_parallel_all_reduce
 
 from vllm_ascend_patches.emulator import meter
-from vllm_ascend_patches.verify.eplb import held_experts
+from vllm_ascend_patches.lab.eplb import held_experts
 
 EXCHANGES = ("ALLGATHER", "MC2", "ALLTOALL")
 TENSORS = ("w13_weight_list", "w2_weight_list", "w13_weight_scale_fp32_list")

@@ -32,13 +32,19 @@ def main(home):
     start += ["--node-ip-address=127.0.0.1", '--resources={"NPU": 2}', f"--temp-dir={home}/ray"]
     subprocess.run([*start, "--object-store-memory=500000000"], check=True, timeout=120)
 
-    from vllm_ascend_patches.verify.case import Launch
-    from vllm_ascend_patches.verify.runner import run
+    from vllm_ascend_patches.lab.experiment import tiny
+    from vllm_ascend_patches.lab.runner import run
 
-    launch = Launch("glm4_moe", "a3", 2, True, engine_args={"distributed_executor_backend": "ray"})
+    experiment = tiny(
+        "glm4_moe",
+        soc="a3",
+        tp=2,
+        expert_parallel=True,
+        options={"distributed-executor-backend": "ray"},
+    )
     results = {}
     for selection in ("none", "shared-expert-tp-sum"):
-        outcome = run(launch, selection)
+        outcome = run(experiment, selection)
         print(outcome.log)
         results[selection] = [outcome.verdict, [worker["status"] for worker in outcome.workers]]
     print(json.dumps(results))

@@ -4,20 +4,21 @@ The reference is the same block under all-gather, whose sum is vLLM's own and ne
 """
 
 import pkgutil
-from importlib import metadata
 
 import pytest
 import torch
 from transformers import PretrainedConfig
 
-from vllm_ascend_patches.verify.case import Launch, Request
-from vllm_ascend_patches.verify.runner import run
+from vllm_ascend_patches.lab.experiment import Request, tiny
+from vllm_ascend_patches.lab.runner import run
+from vllm_ascend_patches.plan.installation import nearest_release
+from vllm_ascend_patches.plan.matrix import in_range
 
-pytestmark = pytest.mark.stacks("0.10.2", "0.12.0")
+pytestmark = pytest.mark.releases(">=0.10.2")
 
 MODELS = "vllm.model_executor.models"
-BLOCKS = {
-    "0.10.2": [
+BY_RELEASES = {
+    "==0.10.2": [
         f"{MODELS}.bailing_moe:BailingMoE",
         f"{MODELS}.dots1:Dots1MoE",
         f"{MODELS}.ernie45_moe:Ernie4_5_MoeMoE",
@@ -26,14 +27,16 @@ BLOCKS = {
         f"{MODELS}.qwen2_moe:Qwen2MoeSparseMoeBlock",
         f"{MODELS}.step3_text:FusedMoEBlock",
     ],
-    "0.12.0": [
+    ">=0.11": [
         f"{MODELS}.dots1:Dots1MoE",
         f"{MODELS}.hunyuan_v1:HunYuanSparseMoeBlock",
         f"{MODELS}.kimi_linear:KimiMoE",
         f"{MODELS}.minimax_m2:MiniMaxM2MoE",
         f"{MODELS}.step3_text:FusedMoEBlock",
     ],
-}.get(metadata.version("vllm"), [])
+}
+RELEASE = nearest_release().name
+BLOCKS = [name for key, names in BY_RELEASES.items() if in_range(RELEASE, key) for name in names]
 # Every family's names for the same settings.
 SETTINGS = {
     "num_experts n_routed_experts moe_num_experts num_local_experts": 16,
@@ -113,20 +116,26 @@ def errors(worker):
 
 @pytest.fixture(scope="module")
 def measured():
-    launch = Launch(
-        "mixtral", "a3", 2, True, requests=[[Request(1, 1)]], probe=f"{__name__}:errors"
+    experiment = tiny(
+        "mixtral",
+        soc="a3",
+        tp=2,
+        expert_parallel=True,
+        requests=[[Request(1, 1)]],
+        probe=f"{__name__}:errors",
     )
-    outcomes = {selection: run(launch, selection) for selection in ("none", "default")}
+    outcomes = {selection: run(experiment, selection) for selection in ("none", "default")}
     for outcome in outcomes.values():
         assert outcome.verdict == "right", outcome.log
     return {name: [worker["probe"] for worker in each.workers] for name, each in outcomes.items()}
 
 
-@pytest.mark.parametrize("block", BLOCKS, ids=lambda name: name.partition(":")[2])
-def test_every_exchange_gives_the_same_sum(measured, block):
+def test_every_exchange_gives_the_same_sum(measured):
+    assert BLOCKS
     for stock, patched in zip(measured["none"], measured["default"]):
-        assert min(stock[block]) > 0.01
-        assert max(patched[block]) < 1e-5
+        for block in BLOCKS:
+            assert min(stock[block]) > 0.01, block
+            assert max(patched[block]) < 1e-5, block
 
 
 @torch.no_grad()
@@ -138,13 +147,18 @@ def errors_of_the_models_own_block(worker):
 
 
 @pytest.mark.slow
-@pytest.mark.stacks("0.10.2")
+@pytest.mark.needs("shared-expert-tp-sum")
 def test_a_trace_does_not_freeze_the_choice_where_there_is_no_shared_expert():
     probe = f"{__name__}:errors_of_the_models_own_block"
-    launch = Launch(
-        "ernie4_5_moe", "a3", 2, True, config={"moe_num_shared_experts": 0}, probe=probe
+    experiment = tiny(
+        "ernie4_5_moe",
+        soc="a3",
+        tp=2,
+        expert_parallel=True,
+        config={"moe_num_shared_experts": 0},
+        probe=probe,
     )
-    eager, traced = run(launch, "none").workers[0]["probe"]
+    eager, traced = run(experiment, "none").workers[0]["probe"]
     assert eager < 1e-5
     assert traced > 0.01
-    assert max(run(launch, "default").workers[0]["probe"]) < 1e-5
+    assert max(run(experiment, "default").workers[0]["probe"]) < 1e-5

@@ -3,8 +3,8 @@
 import pytest
 
 from vllm_ascend_patches.emulator import meter
-from vllm_ascend_patches.verify.case import Launch, Request
-from vllm_ascend_patches.verify.runner import run
+from vllm_ascend_patches.lab.experiment import Request, tiny
+from vllm_ascend_patches.lab.runner import run
 
 slow = pytest.mark.slow
 BUSY = [Request(5, 12), Request(11, 12), Request(60, 12)]
@@ -29,22 +29,22 @@ def per_step(outcome, rank):
 @pytest.mark.parametrize(
     ("eager", "expert_parallel"),
     [
-        pytest.param(True, True, marks=[slow, pytest.mark.stacks("0.9.2")]),
-        pytest.param(True, False, marks=[slow, pytest.mark.stacks("0.9.2")]),
-        pytest.param(False, True, marks=[slow, pytest.mark.stacks("0.9.2", "0.10.0")]),
-        pytest.param(False, False, marks=[slow, pytest.mark.stacks("0.9.2", "0.10.0")]),
+        pytest.param(True, True, marks=[slow, pytest.mark.releases("<0.10")]),
+        pytest.param(True, False, marks=[slow, pytest.mark.releases("<0.10")]),
+        pytest.param(False, True, marks=[slow, pytest.mark.releases("<0.10.1")]),
+        pytest.param(False, False, marks=[slow, pytest.mark.releases("<0.10.1")]),
     ],
 )
 def test_tokens_are_exchanged(layout, eager, expert_parallel):
     tp, requests = LAYOUTS[layout]
-    launch = Launch(
+    experiment = tiny(
         "qwen3_moe", tp=tp, expert_parallel=expert_parallel, eager=eager, requests=requests
     )
-    outcome = run(launch, "default")
+    outcome = run(experiment, "default")
     assert outcome.verdict == "right", outcome.log
     for rank in outcome.events:
         steps = per_step(outcome, rank)
-        data_parallel = tuple(range(rank % tp, launch.dp * tp, tp))
+        data_parallel = tuple(range(rank % tp, experiment.launch.ranks, tp))
         for step in steps:
             exchange = [e for e in step if e.kind == "collective" and e.ranks == data_parallel]
             assert len(exchange) == 2 * 2  # two a layer
@@ -54,20 +54,20 @@ def test_tokens_are_exchanged(layout, eager, expert_parallel):
         assert len(replaying) == 0 if eager else len(replaying) >= 10
 
 
-@pytest.mark.stacks("0.9.2")
+@pytest.mark.releases("<0.10")
 @pytest.mark.parametrize(
-    ("launch", "syncs"),
+    ("experiment", "syncs"),
     [
-        (Launch("qwen3_moe", eager=False, requests=[BUSY, PLACEHOLDER]), 1),
-        (Launch("deepseek_v3", requests=[BUSY, PLACEHOLDER]), 1),
-        (Launch("deepseek_v3", expert_parallel=True, requests=[BUSY, PLACEHOLDER]), 1),
+        (tiny("qwen3_moe", eager=False, requests=[BUSY, PLACEHOLDER]), 1),
+        (tiny("deepseek_v3", requests=[BUSY, PLACEHOLDER]), 1),
+        (tiny("deepseek_v3", expert_parallel=True, requests=[BUSY, PLACEHOLDER]), 1),
         # Outside the triggers of the DP patches, so as on stock.
-        (Launch("deepseek_v3", tp=2, expert_parallel=True, requests=[BUSY, PLACEHOLDER]), 2),
+        (tiny("deepseek_v3", tp=2, expert_parallel=True, requests=[BUSY, PLACEHOLDER]), 2),
     ],
     ids=str,
 )
-def test_busy_and_idle_ranks_share_their_counts_once_a_step(launch, syncs):
-    outcome = run(launch, "default")
+def test_busy_and_idle_ranks_share_their_counts_once_a_step(experiment, syncs):
+    outcome = run(experiment, "default")
     assert outcome.verdict == "right", outcome.log
     steps = len(per_step(outcome, 0))
     on_host = [e for e in outcome.events[0] if e.kind == "collective" and not e.on_device]
@@ -76,26 +76,24 @@ def test_busy_and_idle_ranks_share_their_counts_once_a_step(launch, syncs):
 
 
 @slow
-@pytest.mark.stacks("0.9.2")
+@pytest.mark.releases("<0.10")
 @pytest.mark.parametrize("model", ["qwen2_moe", "mixtral"])
 def test_other_models_on_vllms_layer(model):
-    launch = Launch(model, tp=2, expert_parallel=True, eager=False, requests=[BUSY, LONG])
-    assert run(launch, "default").verdict == "right"
+    experiment = tiny(model, tp=2, expert_parallel=True, eager=False, requests=[BUSY, LONG])
+    assert run(experiment, "default").verdict == "right"
 
 
 @slow
 @pytest.mark.parametrize(
-    "launch",
+    "experiment",
     [
-        pytest.param(
-            Launch("qwen3_moe", tp=2, eager=False), marks=pytest.mark.stacks("0.9.2", "0.10.0")
-        ),
-        pytest.param(Launch("qwen3_moe", tp=2), marks=pytest.mark.stacks("0.10.1.1")),
+        pytest.param(tiny("qwen3_moe", tp=2, eager=False), marks=pytest.mark.releases("<0.10.1")),
+        pytest.param(tiny("qwen3_moe", tp=2), marks=pytest.mark.releases("==0.10.1")),
     ],
     ids=str,
 )
-def test_without_data_parallelism_nothing_changes(launch):
-    stock, patched = run(launch, "none"), run(launch, "default")
+def test_without_data_parallelism_nothing_changes(experiment):
+    stock, patched = run(experiment, "none"), run(experiment, "default")
     assert stock.verdict == "right"
     assert (patched.answers, patched.events) == (stock.answers, stock.events)
 
@@ -120,12 +118,12 @@ def count_a_steps_collectives(worker):
     return [(event.name, event.on_device) for event in events if event.kind == "collective"]
 
 
-@pytest.mark.stacks("0.10.1", "0.10.1.1")
+@pytest.mark.releases("==0.10.1")
 def test_eager_ranks_agree_on_each_flag():
-    launch = Launch(
+    experiment = tiny(
         "qwen3_moe", requests=[LONG, PLACEHOLDER], probe=f"{__name__}:sync_every_pair_of_flags"
     )
-    outcome = run(launch, "default")
+    outcome = run(experiment, "default")
     assert outcome.verdict == "right", outcome.log
     for worker in outcome.workers:
         results, still_eager = worker["probe"]
@@ -138,28 +136,28 @@ def test_eager_ranks_agree_on_each_flag():
 
 
 @slow
-@pytest.mark.stacks("0.10.1.1")
+@pytest.mark.releases("==0.10.1")
 def test_the_sync_adds_no_collective():
     probe = f"{__name__}:count_a_steps_collectives"
-    launch = Launch("qwen3_moe", expert_parallel=True, requests=[LONG, LONG], probe=probe)
-    stock, patched = run(launch, "none"), run(launch, "default")
+    experiment = tiny("qwen3_moe", expert_parallel=True, requests=[LONG, LONG], probe=probe)
+    stock, patched = run(experiment, "none"), run(experiment, "default")
     assert stock.verdict == patched.verdict == "right"
     assert patched.workers[0]["probe"] == stock.workers[0]["probe"]
 
 
 @slow
-@pytest.mark.stacks("0.10.1.1")
+@pytest.mark.releases("==0.10.1")
 @pytest.mark.usefixtures("sixteen_ranks")
 def test_sixteen_eager_ranks_choose_one_exchange():
     requests = [[Request(9, 2)] * 2, [Request(5, 5)]]
-    launch = Launch(
+    experiment = tiny(
         "qwen3_moe",
         tp=8,
         expert_parallel=True,
         requests=requests,
-        engine_args={"max_num_seqs": 1},
+        options={"max-num-seqs": 1},
     )
-    assert run(launch, "none").verdict == "hang"
-    patched = run(launch, "default")
+    assert run(experiment, "none").verdict == "hang"
+    patched = run(experiment, "default")
     assert patched.verdict == "right", patched.log
     assert patched.exchanges == {"mc2", "all-to-all"}

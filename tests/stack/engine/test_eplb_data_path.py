@@ -4,79 +4,78 @@ import ast
 import sys
 from collections import Counter
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from torch.utils._python_dispatch import TorchDispatchMode
 
 import vllm_ascend_patches
-from vllm_ascend_patches.verify.case import Launch, Request
-from vllm_ascend_patches.verify.eplb import rebalancing, shuffled_map, with_map
-from vllm_ascend_patches.verify.runner import run
+from vllm_ascend_patches.lab.eplb import rebalancing, shuffled_map, with_map
+from vllm_ascend_patches.lab.experiment import Request, tiny
+from vllm_ascend_patches.lab.runner import run
 
-slow, latest = pytest.mark.slow, pytest.mark.stacks("0.12.0")
+slow, with_a_planner = pytest.mark.slow, pytest.mark.releases(">=0.11")
 SHIM = Path(vllm_ascend_patches.__file__).with_name("kernels")
 
 # The last request ends alone, and one token often has no expert on a rank.
 REQUESTS = [Request(5, 6), Request(11, 6), Request(23, 14)]
-A2 = Launch("qwen3_moe", tp=2, expert_parallel=True, w8a8=True, requests=[REQUESTS])
-A3 = replace(A2, soc="a3")
-FLOAT = replace(A2, w8a8=False, dtype="float32")
+A2 = tiny("qwen3_moe", tp=2, expert_parallel=True, w8a8=True, requests=[REQUESTS])
+A3 = A2.but(soc="a3")
+FLOAT = A2.but(w8a8=False, dtype="float32")
 EXCHANGES = {"a2": {"all-gather"}, "a3": {"all-to-all", "mc2"}}
 
 
-def mapped(launch, redundant):
-    return with_map(launch, shuffled_map(launch.dp * launch.tp, redundant))
+def mapped(experiment, redundant):
+    return with_map(experiment, shuffled_map(experiment.launch.ranks, redundant))
 
 
-def run_right(launch):
-    outcome = run(launch, "default")
+def run_right(experiment):
+    outcome = run(experiment, "default")
     assert outcome.verdict == "right", f"{outcome.detail}\n{outcome.log}"
-    print(launch, outcome.detail)
+    print(experiment, outcome.detail)
     return outcome
 
 
 @slow
-@latest
+@with_a_planner
 @pytest.mark.parametrize(
-    ("launch", "redundant"),
+    ("experiment", "redundant"),
     [
-        (replace(A2, extension=False), 0),
-        (replace(A2, eager=False), 6),
-        (replace(A2, model="deepseek_v3", requests=[REQUESTS, REQUESTS[:1]]), 8),
-        (replace(A3, extension=False), 0),
-        (replace(A3, eager=False), 6),
-        (replace(FLOAT, model="glm4_moe", soc="a3"), 2),
-        (replace(FLOAT, tp=4), 12),
+        (A2.but(extension=False), 0),
+        (A2.but(eager=False), 6),
+        (A2.but(model="deepseek_v3", requests=[REQUESTS, REQUESTS[:1]]), 8),
+        (A3.but(extension=False), 0),
+        (A3.but(eager=False), 6),
+        (FLOAT.but(model="glm4_moe", soc="a3"), 2),
+        (FLOAT.but(tp=4), 12),
     ],
     ids=str,
 )
-def test_a_static_map_does_not_change_the_answer(launch, redundant):
-    outcome = run_right(mapped(launch, redundant))
-    assert outcome.exchanges == EXCHANGES[launch.soc]
-    assert bool(outcome.names("replay")) is not launch.eager
+def test_a_static_map_does_not_change_the_answer(experiment, redundant):
+    outcome = run_right(mapped(experiment, redundant))
+    assert outcome.exchanges == EXCHANGES[experiment.launch.soc]
+    assert bool(outcome.names("replay")) is not experiment.launch.eager
 
 
 @slow
 @pytest.mark.parametrize(
-    "launch",
+    "experiment",
     [
-        pytest.param(FLOAT, marks=pytest.mark.stacks("0.10.1.1", "0.10.2")),
+        pytest.param(FLOAT, marks=pytest.mark.releases(">=0.10.1,<0.11")),
         pytest.param(
-            replace(FLOAT, model="deepseek_v3", config={"q_lora_rank": 32}),
-            marks=pytest.mark.stacks("0.9.2"),
+            FLOAT.but(model="deepseek_v3"),
+            marks=pytest.mark.releases("<0.10"),
         ),
         pytest.param(
-            replace(FLOAT, variables={"VLLM_ASCEND_ENABLE_MOE_ALL2ALL_SEQ": "1"}),
-            marks=pytest.mark.stacks("0.10.0"),
+            FLOAT.but(variables={"VLLM_ASCEND_ENABLE_MOE_ALL2ALL_SEQ": "1"}),
+            marks=pytest.mark.releases("==0.10.0"),
         ),
-        pytest.param(A2, marks=pytest.mark.stacks("0.10.0", "0.10.2")),
+        pytest.param(A2, marks=pytest.mark.releases(">=0.10,<0.11")),
     ],
     ids=str,
 )
-def test_older_releases_follow_a_map_with_replicas(launch):
-    run_right(mapped(launch, 4))
+def test_older_releases_follow_a_map_with_replicas(experiment):
+    run_right(mapped(experiment, 4))
 
 
 def watch_layers(worker, watching):
@@ -103,25 +102,25 @@ def note_shim_calls(worker):
     return watch_layers(worker, profiling)
 
 
-@latest
+@with_a_planner
 def test_every_function_of_the_shim_runs_in_the_engine():
     ran, operators = set(), set()
     # The widths take the two forms of the MLP, and the SoCs bring counts and ends.
     for base, width in (A2, 48), (A3, 64):
         config, probe = {"moe_intermediate_size": width}, f"{__name__}:note_shim_calls"
-        launch = replace(base, extension=False, config=config, probe=probe, requests=[REQUESTS[:2]])
-        outcome = run_right(rebalancing(launch, init_redundancy_expert=2))
+        experiment = base.but(extension=False, config=config, probe=probe, requests=[REQUESTS[:2]])
+        outcome = run_right(rebalancing(experiment, init_redundancy_expert=2))
         ran.update(map(tuple, outcome.workers_after[0]["probe"]))
         operators.update(outcome.names("operator"))
     # The fused router cannot leave sigmoid weights as they are.
     rule = {"norm_topk_prob": False}
-    outcome = run_right(Launch("glm4_moe", config=rule, probe=probe, requests=[REQUESTS[:1]]))
+    outcome = run_right(tiny("glm4_moe", config=rule, probe=probe, requests=[REQUESTS[:1]]))
     ran.update(map(tuple, outcome.workers_after[0]["probe"]))
     defined = {
         (path.name, node.lineno)
         for path in SHIM.glob("*.py")
         for node in ast.walk(ast.parse(path.read_text()))
-        # That one runs on 0.10.1, in the reproducer of quantized-generic-layer.
+        # That one runs on an older release, in the reproducer of quantized-generic-layer.
         if isinstance(node, ast.FunctionDef) and node.name != "quantize"
     }
     assert len(defined) > 4
@@ -156,12 +155,12 @@ def count_operators(worker):
     return watch_layers(worker, counting)
 
 
-def compare_with_stock(launch):
+def compare_with_stock(experiment):
     """Both outcomes, and how many more operators each call of a layer takes when patched."""
-    launch = replace(launch, probe=f"{__name__}:count_operators")
-    stock, patched = run(launch, "none"), run_right(launch)
+    experiment = experiment.but(probe=f"{__name__}:count_operators")
+    stock, patched = run(experiment, "none"), run_right(experiment)
     assert stock.answers, stock.log
-    for rank in range(launch.tp):
+    for rank in range(experiment.launch.tp):
         for kind in "collective", "host-read":
             assert not Counter(patched.names(kind, rank)) - Counter(stock.names(kind, rank))
     before, after = (each.workers_after[0]["probe"] for each in (stock, patched))
@@ -169,33 +168,35 @@ def compare_with_stock(launch):
     return stock, patched, {new - old for old, new in zip(before, after)}
 
 
-@latest
+@with_a_planner
 @pytest.mark.parametrize(
-    "launch",
+    "experiment",
     [
         pytest.param(mapped(A2, 4), id="all-gather with replicas"),
         pytest.param(mapped(A3, 4), id="MC2 and all-to-all with replicas", marks=slow),
         pytest.param(rebalancing(A2, num_iterations_eplb_update=400), id="dynamic", marks=slow),
     ],
 )
-def test_a_step_that_moves_nothing_costs_three_more_operators_at_most(launch):
-    *_, more = compare_with_stock(launch)
+def test_a_step_that_moves_nothing_costs_three_more_operators_at_most(experiment):
+    *_, more = compare_with_stock(experiment)
     print("more operators a layer:", more)
     assert max(more) <= 3
 
 
 @pytest.mark.parametrize(
-    "launch",
+    "experiment",
     [
-        pytest.param(replace(A3, config={"quantize": "w8a8_dynamic"}), marks=latest),
-        pytest.param(A2, marks=[slow, pytest.mark.stacks("0.10.2", "0.12.0")]),
-        pytest.param(FLOAT, marks=[slow, pytest.mark.stacks("0.10.0", "0.12.0")]),
+        pytest.param(A3.but(config={"quantize": "w8a8_dynamic"}), marks=with_a_planner),
+        pytest.param(A2, marks=[slow, pytest.mark.releases(">=0.10.2")]),
+        pytest.param(FLOAT, marks=[slow, pytest.mark.releases(">=0.10")]),
     ],
     ids=str,
 )
-def test_with_eplb_off_the_bits_and_the_operators_are_stocks(launch):
-    stock, patched, more = compare_with_stock(launch)
+def test_with_eplb_off_the_bits_and_the_operators_are_stocks(experiment):
+    stock, patched, more = compare_with_stock(experiment)
     assert patched.answers == stock.answers
     assert patched.names("operator") == stock.names("operator")
     assert more == {0}
-    assert ("dispatch_ffn_combine" in patched.names("operator")) == ("quantize" in launch.config)
+    assert ("dispatch_ffn_combine" in patched.names("operator")) == (
+        "quantize" in experiment.launch.config
+    )

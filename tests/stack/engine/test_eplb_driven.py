@@ -5,14 +5,12 @@ move the driver checks every slot's tensors and every map.
 """
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from vllm_ascend_patches.eplb import map_file
-from vllm_ascend_patches.verify.case import Launch, Request
-from vllm_ascend_patches.verify.eplb import (
+from vllm_ascend_patches.lab.eplb import (
     HELD_EXPERTS,
     MAP,
     rebalancing,
@@ -20,49 +18,54 @@ from vllm_ascend_patches.verify.eplb import (
     shuffled_map,
     with_map,
 )
-from vllm_ascend_patches.verify.runner import run
+from vllm_ascend_patches.lab.experiment import Request, tiny
+from vllm_ascend_patches.lab.runner import run
 
-pytestmark = pytest.mark.stacks("0.12.0")
+pytestmark = pytest.mark.releases(">=0.11")
 
 # Of a token's output, in length. Two roundings to int8 give about 0.02, one wrong expert about 0.5.
 W8A8_ROUNDING = 0.06
-QWEN = Launch("qwen3_moe", soc="a3", tp=2, w8a8=True, requests=[[Request(9, 3)]])
+QWEN = tiny("qwen3_moe", soc="a3", tp=2, w8a8=True, requests=[[Request(9, 3)]])
 # Its first layer is dense, so the planner's layer numbers are not the model's.
-DEEPSEEK = replace(
-    QWEN, model="deepseek_v3", config={"first_k_dense_replace": 1, "num_hidden_layers": 3}
+DEEPSEEK = QWEN.but(
+    model="deepseek_v3", config={"first_k_dense_replace": 1, "num_hidden_layers": 3}
 )
 TWO_BY_TWO = {"requests": [[Request(9, 3)], [Request(3, 6)]]}
 
 
-def drive(launch, scenario):
+def drive(experiment, scenario):
     names = "eplb_driver.py", "eplb_scenarios.py"
     files = {name: Path(__file__).with_name(name).read_bytes() for name in names}
-    launch = replace(launch, files={**launch.files, **files}, probe=f"eplb_scenarios:{scenario}")
-    outcome = run(launch, "default")
+    experiment = experiment.but(
+        files={**experiment.files, **files}, probe=f"eplb_scenarios:{scenario}"
+    )
+    outcome = run(experiment, "default")
     assert outcome.verdict == "right", f"{outcome.detail}\n{outcome.log}"
     results = [worker["probe"] for worker in [*outcome.workers, *outcome.workers_after]]
     results = list(filter(None, results))
-    print(launch, outcome.detail, results[0])
+    print(experiment, outcome.detail, results[0])
     assert max(result["error"] for result in results) < W8A8_ROUNDING
     return outcome, results[0]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("launch", "redundant"),
+    ("experiment", "redundant"),
     [
-        (replace(DEEPSEEK, **TWO_BY_TWO), 4),
-        (replace(QWEN, tp=4), 0),
-        (replace(DEEPSEEK, model="deepseek_v2"), 0),
+        (DEEPSEEK.but(**TWO_BY_TWO), 4),
+        (QWEN.but(tp=4), 0),
+        (DEEPSEEK.but(model="deepseek_v2"), 0),
     ],
     ids=str,
 )
-def test_policies_keep_the_answer_and_spread_a_skewed_load(launch, redundant):
-    outcome, result = drive(rebalancing(launch, init_redundancy_expert=redundant), "plain_policies")
+def test_policies_keep_the_answer_and_spread_a_skewed_load(experiment, redundant):
+    outcome, result = drive(
+        rebalancing(experiment, init_redundancy_expert=redundant), "plain_policies"
+    )
     for policy in (1, 2):
         before, after = result["shares"][policy]
         assert after < before - 0.15
-    if launch.dp * launch.tp < 4:  # policy 0 swaps between ranks 1 and 3
+    if experiment.launch.ranks < 4:  # policy 0 swaps between ranks 1 and 3
         assert not result["moved"][0]
         assert "policy 0 failed (IndexError" in outcome.log
     else:
@@ -71,8 +74,8 @@ def test_policies_keep_the_answer_and_spread_a_skewed_load(launch, redundant):
 
 @pytest.mark.slow
 def test_the_compiled_random_policy_plans_alike_on_all_ranks():
-    launch = rebalancing(QWEN, init_redundancy_expert=4, eplb_policy_type=3)
-    outcome, result = drive(launch, "compiled_policy")
+    experiment = rebalancing(QWEN, init_redundancy_expert=4, eplb_policy_type=3)
+    outcome, result = drive(experiment, "compiled_policy")
     before, after = result["shares"][3]
     assert after < before - 0.15
     assert "disagree" not in outcome.log
@@ -80,8 +83,8 @@ def test_the_compiled_random_policy_plans_alike_on_all_ranks():
 
 @pytest.mark.slow
 def test_a_hundred_cycles_lose_no_expert_and_no_memory():
-    launch = rebalancing(QWEN, init_redundancy_expert=2, num_iterations_eplb_update=1)
-    _, result = drive(replace(launch, answer_within=500), "hundred_cycles")
+    experiment = rebalancing(QWEN, init_redundancy_expert=2, num_iterations_eplb_update=1)
+    _, result = drive(experiment.but(answer_within=500), "hundred_cycles")
     assert result["moves"] >= 90
     early, late = result["memory"]
     assert late["tensor bytes"] <= early["tensor bytes"]
@@ -149,7 +152,7 @@ def test_a_recording_replaces_its_source_whole_and_replays(tmp_path):
     (tmp_path / MAP).write_bytes(result["recorded"])
     recorded = map_file.read(tmp_path / MAP).layers
     assert map_file.dumps(recorded) != shuffled_map(2, redundant=2)
-    replay = with_map(replace(DEEPSEEK, soc="a2", probe=HELD_EXPERTS), result["recorded"])
+    replay = with_map(DEEPSEEK.but(soc="a2", probe=HELD_EXPERTS), result["recorded"])
     outcome = run(replay, "default")
     assert outcome.verdict == "right", outcome.detail
     assert [list(layer) for layer in zip(*(w["probe"] for w in outcome.workers))] == recorded

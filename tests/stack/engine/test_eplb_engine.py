@@ -4,22 +4,22 @@ import json
 import os
 import re
 import signal
-from dataclasses import replace
 
 import psutil
 import pytest
 
-from vllm_ascend_patches.verify.case import TOLERANCE, Launch, Request
-from vllm_ascend_patches.verify.checkpoints import write_checkpoint
-from vllm_ascend_patches.verify.eplb import HELD_EXPERTS, rebalancing, shuffled_map, with_map
-from vllm_ascend_patches.verify.runner import run
-from vllm_ascend_patches.verify.ties import remove_near_ties
-from vllm_ascend_patches.verify.w8a8 import quantize_checkpoint
+from vllm_ascend_patches.lab.checkpoints import write_checkpoint
+from vllm_ascend_patches.lab.eplb import HELD_EXPERTS, rebalancing, shuffled_map, with_map
+from vllm_ascend_patches.lab.experiment import Request, tiny
+from vllm_ascend_patches.lab.judge import TOLERANCE
+from vllm_ascend_patches.lab.runner import run
+from vllm_ascend_patches.lab.ties import remove_near_ties
+from vllm_ascend_patches.lab.w8a8 import quantize_checkpoint
 
-pytestmark = pytest.mark.stacks("0.12.0")
+pytestmark = pytest.mark.releases(">=0.11")
 slow = pytest.mark.slow
 
-QWEN = Launch(
+QWEN = tiny(
     "qwen3_moe",
     tp=2,
     expert_parallel=True,
@@ -28,36 +28,34 @@ QWEN = Launch(
     probe=HELD_EXPERTS,
 )
 # One rank runs out of requests early, and goes through the later cycles on dummy steps.
-DEEPSEEK_DP = replace(
-    QWEN, model="deepseek_v2", tp=1, requests=[[Request(23, 24)], [Request(5, 2)]]
-)
+DEEPSEEK_DP = QWEN.but(model="deepseek_v2", tp=1, requests=[[Request(23, 24)], [Request(5, 2)]])
 
 
 @pytest.mark.parametrize(
-    ("launch", "redundant"),
+    ("experiment", "redundant"),
     [
-        pytest.param(replace(QWEN, soc="a3", eager=False), 2),
-        pytest.param(replace(QWEN, soc="a3"), 0, marks=slow),
-        pytest.param(replace(QWEN, eager=False), 2, marks=slow),
+        pytest.param(QWEN.but(soc="a3", eager=False), 2),
+        pytest.param(QWEN.but(soc="a3"), 0, marks=slow),
+        pytest.param(QWEN.but(eager=False), 2, marks=slow),
         pytest.param(QWEN, 0, marks=slow),
         pytest.param(DEEPSEEK_DP, 2, marks=slow),
     ],
     ids=str,
 )
-def test_experts_move_and_the_answer_stays(launch, redundant):
-    outcome = run(rebalancing(launch, init_redundancy_expert=redundant), "default")
-    print(launch, redundant, outcome.detail)
+def test_experts_move_and_the_answer_stays(experiment, redundant):
+    outcome = run(rebalancing(experiment, init_redundancy_expert=redundant), "default")
+    print(experiment, redundant, outcome.detail)
     assert outcome.verdict == "right", f"{outcome.detail}\n{outcome.log}"
     for before, after in zip(outcome.workers, outcome.workers_after):
         assert before["probe"] != after["probe"]
     assert "send" in outcome.names("collective")
-    assert bool(outcome.names("replay")) is not launch.eager
-    assert ("mc2" if launch.soc == "a3" else "all-gather") in outcome.exchanges
+    assert bool(outcome.names("replay")) is not experiment.launch.eager
+    assert ("mc2" if experiment.launch.soc == "a3" else "all-gather") in outcome.exchanges
 
 
 @slow
 @pytest.mark.parametrize(
-    ("launch", "message"),
+    ("experiment", "message"),
     [
         pytest.param(
             with_map(QWEN, shuffled_map(2, layers=1)),
@@ -75,7 +73,7 @@ def test_experts_move_and_the_answer_stays(launch, redundant):
             id="devices",
         ),
         pytest.param(
-            replace(with_map(QWEN, b""), files={}),
+            with_map(QWEN, b"").but(files={}),
             "map.json: the file does not exist",
             id="no file",
         ),
@@ -86,9 +84,9 @@ def test_experts_move_and_the_answer_stays(launch, redundant):
         ),
     ],
 )
-def test_is_refused_before_any_weight_loads(launch, message):
-    outcome = run(launch, "default")
-    assert outcome.verdict == "crash"
+def test_is_refused_before_any_weight_loads(experiment, message):
+    outcome = run(experiment, "default")
+    assert outcome.verdict == ("refused" if "map.json" in message else "crash")
     assert message in outcome.detail
     assert "Loading safetensors" not in outcome.log
 
@@ -98,7 +96,7 @@ def test_serve_rebalances_with_spawned_planners_and_outlives_one(serve, tmp_path
     write_checkpoint("qwen3_moe", tmp_path / "w8a8")
     remove_near_ties(tmp_path / "w8a8")
     reference = quantize_checkpoint(tmp_path / "w8a8")
-    settings = rebalancing(QWEN, init_redundancy_expert=2).engine_args["additional_config"]
+    settings = rebalancing(QWEN, init_redundancy_expert=2).launch.settings("additional-config")
     server = serve(
         "w8a8",
         *("--dtype=bfloat16", "--quantization=ascend", "--enforce-eager"),

@@ -1,19 +1,20 @@
 """Every process is patched, or the job stops and says why."""
 
 import json
+import pkgutil
 import shutil
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from vllm_ascend_patches.verify.case import Launch, Request
-from vllm_ascend_patches.verify.runner import free_port, run
+from vllm_ascend_patches.lab.experiment import Request, tiny
+from vllm_ascend_patches.lab.runner import free_port, run
+from vllm_ascend_patches.plan.installation import find_current, nearest_release
 
 slow = pytest.mark.slow
-on_0_10_2 = pytest.mark.stacks("0.10.2")
-GLM = Launch("glm4_moe", "a3", tp=2, expert_parallel=True)
+needs_the_sum = pytest.mark.needs("shared-expert-tp-sum")
+REPLACED = f".forward_impl, which model-routing-function overrides, is now held by {__name__}"
 SUM = "shared-expert-tp-sum"
 
 
@@ -37,7 +38,7 @@ def two_nodes(serve, head, other):
 
 
 @slow
-@on_0_10_2
+@needs_the_sum
 def test_two_nodes_patched_alike_answer(serve, image, distributions):
     image.pip("install", distributions[0])
     head, _ = two_nodes(serve, {}, {"image": image})
@@ -45,7 +46,7 @@ def test_two_nodes_patched_alike_answer(serve, image, distributions):
 
 
 @slow
-@on_0_10_2
+@needs_the_sum
 @pytest.mark.parametrize("odd", ["selection", "fix", "no package", "no package on the head"])
 def test_two_nodes_that_differ_stop_and_name_the_rank(serve, image, distributions, odd):
     image.pip("install", distributions[0])
@@ -101,21 +102,21 @@ def break_the_store():
             "give_rank_one_another_plan",
             "right",
             "This model has no experts",
-            marks=[slow, on_0_10_2],
+            marks=[slow, needs_the_sum],
         ),
         pytest.param(
-            "qwen3_moe", "break_the_store", "right", "Could not check", marks=[slow, on_0_10_2]
+            "qwen3_moe", "break_the_store", "right", "Could not check", marks=[slow, needs_the_sum]
         ),
     ],
 )
 def test_ranks_compare_their_plans(model, plugin, verdict, says):
-    launch = Launch(
+    experiment = tiny(
         model,
         expert_parallel="moe" in model,
         requests=[[Request(3, 2)]] * 2,
         plugin=f"{__name__}:{plugin}",
     )
-    outcome = run(launch, "default")
+    outcome = run(experiment, "default")
     assert outcome.verdict == verdict, outcome.log
     assert says in outcome.log
 
@@ -124,9 +125,8 @@ def _after_us(change):
     import vllm_ascend_patches
 
     vllm_ascend_patches.apply()
-    from vllm_ascend.ops.common_fused_moe import AscendFusedMoE
-
-    AscendFusedMoE.forward_impl = change(AscendFusedMoE.forward_impl)
+    layer = pkgutil.resolve_name(nearest_release().roles["moe_layer"])
+    layer.forward_impl = change(layer.forward_impl)
 
 
 def replace_our_override():
@@ -137,17 +137,27 @@ def wrap_our_override():
     _after_us(lambda ours: lambda layer, *args: ours(layer, *args).clone())
 
 
-@on_0_10_2
-@pytest.mark.parametrize("launch", [replace(GLM, tp=1, soc="a2"), GLM], ids=["dormant", "woken"])
-def test_another_plugin_may_wrap_an_override_but_not_replace_it(launch):
-    wrapped = run(replace(launch, plugin=f"{__name__}:wrap_our_override"), "default")
-    assert wrapped.verdict == "right"
-    stopped = run(replace(launch, plugin=f"{__name__}:replace_our_override"), "default")
+@pytest.mark.once
+@pytest.mark.parametrize("model", ["mixtral", "llama4_text"], ids=["switched off", "switched on"])
+def test_another_plugin_may_wrap_an_override_but_not_replace_it(model):
+    experiment = tiny(model, quick=True)
+    assert run(experiment.but(plugin=f"{__name__}:wrap_our_override"), "default").verdict == "right"
+    stopped = run(experiment.but(plugin=f"{__name__}:replace_our_override"), "default")
     assert not stopped.workers
-    assert (
-        f"AscendFusedMoE.forward_impl, which {SUM} overrides, is now held by {__name__}"
-        in stopped.detail
+    assert REPLACED in stopped.detail
+
+
+def test_a_worker_whose_module_has_moved_keeps_its_read_back():
+    module, _, name = nearest_release().roles["worker"].partition(":")
+    source = find_current().folders["vllm_ascend"].parent / f"{module.replace('.', '/')}.py"
+    moved = tiny(
+        "mixtral",
+        quick=True,
+        files={"moved_worker.py": source.read_bytes()},
+        options={"worker-cls": f"moved_worker.{name}"},
     )
+    assert run(moved, "default").verdict == "right"
+    assert REPLACED in run(moved.but(plugin=f"{__name__}:replace_our_override"), "default").detail
 
 
 @slow
@@ -155,28 +165,27 @@ def test_another_plugin_may_wrap_an_override_but_not_replace_it(launch):
     ("settings", "says"),
     [
         pytest.param(
-            {"additional_config": {"torchair_graph_config": {"enabled": True}}},
+            {"additional-config": {"torchair_graph_config": {"enabled": True}}},
             "TorchAir graphs are not covered",
-            marks=pytest.mark.stacks("0.9.2", "0.10.2"),
+            marks=pytest.mark.releases("<0.11"),
         ),
-        pytest.param({}, "The V0 engine is not covered", marks=pytest.mark.stacks("0.9.2")),
+        pytest.param({}, "The V0 engine is not covered", marks=pytest.mark.releases("<0.10")),
     ],
 )
 def test_uncovered_engines_say_so(settings, says):
     """The emulator runs neither to the end. What counts is the line, before the model loads."""
     variables = {} if settings else {"VLLM_USE_V1": "0"}
-    launch = Launch(
+    experiment = tiny(
         "deepseek_v3",
-        config={"q_lora_rank": 32},  # transformers 4.52 needs one
         eager=not settings,
-        engine_args={**settings, "compilation_config": 0},
+        options={**settings, "compilation-config": 0},
         variables=variables,
     )
-    assert run(launch, "default").log.count(says) == 1
+    assert run(experiment, "default").log.count(says) == 1
 
 
 @slow
-@on_0_10_2
+@needs_the_sum
 def test_the_drivers_selection_reaches_ray_workers(image, distributions):
     image.pip("install", distributions[0], "ray==2.48.0")
     # Ray probes outside addresses by default. These namespaces have only loopback, and their

@@ -8,13 +8,13 @@ import pytest
 from devtools.package import copy_checkout
 from devtools.workspace import REPO
 
-pytestmark = pytest.mark.stacks("0.10.2")
-
+needs_the_sum = pytest.mark.needs("shared-expert-tp-sum")
 MAIN_JOB = """
 import wrapt
-from vllm_ascend_patches.verify import case, runner
+from vllm_ascend_patches.lab import experiment, runner
 print("wrapt", wrapt.__version__, runner.__file__)
-print(runner.run(case.Launch("glm4_moe", "a3", 2, True), "default").verdict)
+glm = experiment.tiny("glm4_moe", soc="a3", tp=2, expert_parallel=True)
+print(runner.run(glm, "default").verdict)
 """
 APPLY = """
 import vllm_ascend_patches
@@ -48,6 +48,7 @@ def clone(tmp_path):
     return folder
 
 
+@pytest.mark.once
 def test_the_wheel_is_small_and_adds_one_name(distributions):
     wheel, _ = distributions
     assert wheel.stat().st_size <= 1_000_000
@@ -56,9 +57,12 @@ def test_the_wheel_is_small_and_adds_one_name(distributions):
     assert {name.split("/")[0].partition("-")[0] for name in names} == {"vllm_ascend_patches"}
     for file in (REPO / "patches").glob("[!_]*/*.*"):
         assert f"vllm_ascend_patches/{file.relative_to(REPO)}" in names
+    for file in REPO.glob("vllm_ascend_patches/**/*.json"):
+        assert str(file.relative_to(REPO)) in names
 
 
 @pytest.mark.slow
+@needs_the_sum
 @pytest.mark.parametrize("way", ["wheel", "sdist", "git", "editable"])
 def test_each_install_runs_the_main_job(image, distributions, clone, way):
     wheel, sdist = distributions
@@ -83,6 +87,7 @@ def test_each_install_runs_the_main_job(image, distributions, clone, way):
 
 
 @pytest.mark.slow
+@needs_the_sum
 def test_the_offline_bundle_needs_no_index(image, tmp_path):
     bundle = tmp_path / "bundle"
     image.run(REPO / "scripts/bundle", bundle)
@@ -94,6 +99,7 @@ def test_the_offline_bundle_needs_no_index(image, tmp_path):
 
 
 @pytest.mark.slow
+@needs_the_sum
 def test_read_only_with_no_home_and_then_uninstalled(image, distributions):
     image.pip("install", "wrapt")
     before = contents(image)
@@ -110,6 +116,7 @@ def test_read_only_with_no_home_and_then_uninstalled(image, distributions):
 
 
 @pytest.mark.slow
+@needs_the_sum
 @pytest.mark.parametrize("mode", ["compat", "lenient"], ids=["path", "finder"])
 def test_vllm_installed_editable_from_source_is_found(image, distributions, tmp_path, mode):
     for package, version in [("vllm", "0.1.dev1+g1234567"), ("vllm_ascend", "0.10.2rc2.dev0")]:

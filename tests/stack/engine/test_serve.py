@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from vllm_ascend_patches.verify.case import TOLERANCE
+from vllm_ascend_patches.lab.checkpoints import write_checkpoint
+from vllm_ascend_patches.lab.judge import TOLERANCE
 
 EP = "--enable-expert-parallel"
 GLM_TP2 = ("glm4_moe", "--tensor-parallel-size=2", EP, "--enforce-eager")
@@ -17,7 +18,7 @@ def ascend_scheduler(**settings):
     return f"--additional-config={json.dumps(config)}"
 
 
-@pytest.mark.stacks("0.10.2")
+@pytest.mark.needs("shared-expert-tp-sum")
 @pytest.mark.parametrize("workers", [pytest.param("fork", marks=slow), "spawn"])
 def test_glm_answers_a_chat_rightly(serve, workers):
     server = serve(*GLM_TP2, soc="a3", VLLM_WORKER_MULTIPROC_METHOD=workers).wait_until_up()
@@ -28,7 +29,7 @@ def test_glm_answers_a_chat_rightly(serve, workers):
 
 
 @slow
-@pytest.mark.stacks("0.10.2")
+@pytest.mark.needs("shared-expert-tp-sum")
 def test_none_brings_the_fault_back(serve):
     server = serve(
         *GLM_TP2, soc="a3", VLLM_WORKER_MULTIPROC_METHOD="fork", VLLM_ASCEND_PATCHES="none"
@@ -36,7 +37,27 @@ def test_none_brings_the_fault_back(serve):
     assert server.wait_until_up().chat().error > 0.1
 
 
-@pytest.mark.stacks("0.10.2")
+@pytest.mark.once
+def test_a_spawned_server_answers_a_chat_rightly(serve, tmp_path):
+    write_checkpoint("dots1", tmp_path / "scaled", routed_scaling_factor=2.5)
+    server = serve("scaled", "--enforce-eager", VLLM_WORKER_MULTIPROC_METHOD="spawn")
+    assert server.wait_until_up().chat().error <= 1e-4
+    assert "Nothing runs on an NPU" in server.log
+
+
+@pytest.mark.needs("dp-token-exchange")
+def test_graphs_are_captured_under_dp_without_a_trace(serve):
+    server = serve(
+        *("qwen3_moe", "-dp=2", EP, GRAPHS),
+        VLLM_WORKER_MULTIPROC_METHOD="fork",
+        VLLM_ASCEND_PATCHES_EMULATOR_TRACE="",
+    )
+    assert server.wait_until_up().complete().error <= 1e-4
+    assert "Graph capturing finished" in server.log
+    assert not (server.folder / "trace").exists()
+
+
+@pytest.mark.once
 def test_a_misspelt_id_stops_the_server(serve):
     server = serve(*GLM_TP2, VLLM_ASCEND_PATCHES="shared-expert-tp-sun")
     assert server.process.wait(120) == 2
@@ -49,16 +70,14 @@ def test_a_misspelt_id_stops_the_server(serve):
     ("flags", "replays"),
     [
         pytest.param(
-            [EP, ascend_scheduler()], True, marks=pytest.mark.stacks("0.9.2"), id="reported"
+            [EP, ascend_scheduler()], True, marks=pytest.mark.releases("<0.10"), id="reported"
         ),
-        pytest.param([EP, GRAPHS], True, marks=pytest.mark.stacks("0.10.0"), id="EP graph"),
-        pytest.param([GRAPHS], True, marks=pytest.mark.stacks("0.9.2", "0.10.0"), id="graph"),
+        pytest.param([EP, GRAPHS], True, marks=pytest.mark.releases("==0.10.0"), id="EP graph"),
+        pytest.param([GRAPHS], True, marks=pytest.mark.releases("<0.10.1"), id="graph"),
         pytest.param(
-            [EP, "--enforce-eager"], False, marks=pytest.mark.stacks("0.9.2"), id="EP eager"
+            [EP, "--enforce-eager"], False, marks=pytest.mark.releases("<0.10"), id="EP eager"
         ),
-        pytest.param(
-            ["--enforce-eager"], False, marks=pytest.mark.stacks("0.9.2", "0.10.1.1"), id="eager"
-        ),
+        pytest.param(["--enforce-eager"], False, marks=pytest.mark.releases("<0.10.2"), id="eager"),
     ],
 )
 def test_one_request_while_the_other_rank_idles(serve, flags, replays):
@@ -72,7 +91,7 @@ def test_one_request_while_the_other_rank_idles(serve, flags, replays):
 
 
 @slow
-@pytest.mark.stacks("0.10.1.1")
+@pytest.mark.releases("==0.10.1")
 def test_eager_ranks_hang_online_without_the_sync(serve):
     flags = ("--data-parallel-size=2", "--enforce-eager")
     server = serve(
@@ -84,13 +103,13 @@ def test_eager_ranks_hang_online_without_the_sync(serve):
 
 
 @slow
-@pytest.mark.stacks("0.10.2")
+@pytest.mark.needs("shared-expert-tp-sum")
 def test_deepseek_v2_lite_on_one_rank(serve):
     assert serve("deepseek_v2", "--enforce-eager").wait_until_up().chat().error <= 1e-4
 
 
 @slow
-@pytest.mark.stacks("0.10.2")
+@pytest.mark.needs("shared-expert-tp-sum")
 @pytest.mark.usefixtures("sixteen_ranks")
 def test_glm_on_sixteen_spawned_workers(serve):
     flags = ("--tensor-parallel-size=16", EP, "--enforce-eager", "--max-num-batched-tokens=32")

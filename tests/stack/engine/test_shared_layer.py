@@ -1,17 +1,17 @@
 """Out-of-tree models that build vLLM's SharedFusedMoE."""
 
-from dataclasses import replace
-
 import pytest
 
-from vllm_ascend_patches.verify.case import Launch
-from vllm_ascend_patches.verify.runner import run
+from vllm_ascend_patches.lab.experiment import tiny
+from vllm_ascend_patches.lab.runner import run
 
-pytestmark = [pytest.mark.stacks("0.10.2"), pytest.mark.slow]
+pytestmark = [pytest.mark.needs("shared-moe-registration"), pytest.mark.slow]
 
 FOLDER = "vllm_ascend_patches.patches.shared_moe_registration"
-OURS = [f"{FOLDER}.fix_layer.AscendSharedFusedMoE"]
-MODEL = Launch("glm4_moe", "a3", 2, True, plugin=f"{FOLDER}.reproducer_model:register")
+OURS = [f"{FOLDER}.layer.AscendSharedFusedMoE"]
+MODEL = tiny(
+    "glm4_moe", soc="a3", tp=2, expert_parallel=True, plugin=f"{FOLDER}.reproducer_model:register"
+)
 
 
 def register_glm_with_vllms_deepseek_block():
@@ -62,27 +62,23 @@ def returns_a_pair_at_each_level(worker):
     ids=str,
 )
 def test_the_shared_output_is_summed_once(changes, arguments):
-    launch = replace(
-        MODEL,
+    experiment = MODEL.but(
         config={"layer_arguments": arguments},
         probe=f"{__name__}:returns_a_pair_at_each_level",
     )
-    launch = replace(launch, **changes)
-    outcome = run(launch, "default")
+    experiment = experiment.but(**changes)
+    outcome = run(experiment, "default")
     assert outcome.verdict == "right", outcome.log
     for worker in outcome.workers:
         assert worker["layers"] == OURS
-        assert worker["probe"] or not launch.probe
+        assert worker["probe"] or not experiment.probe
 
 
-DEEPSEEK_BLOCK = replace(
-    MODEL,
+DEEPSEEK_BLOCK = MODEL.but(
     plugin=f"{__name__}:register_glm_with_vllms_deepseek_block",
     config={"topk_method": "noaux_tc", "scoring_func": "sigmoid"},
 )
-SEQUENCE_PARALLEL = replace(
-    DEEPSEEK_BLOCK, variables={"VLLM_ALL2ALL_BACKEND": "deepep_low_latency"}
-)
+SEQUENCE_PARALLEL = DEEPSEEK_BLOCK.but(variables={"VLLM_ALL2ALL_BACKEND": "deepep_low_latency"})
 
 
 def test_vllms_deepseek_block():
@@ -108,5 +104,5 @@ def register_it_with_whole_shared_experts():
 @pytest.mark.parametrize("soc", ["a2", "a3"])
 def test_sequence_parallelism(soc):
     plugin = f"{__name__}:register_it_with_whole_shared_experts"
-    outcome = run(replace(SEQUENCE_PARALLEL, soc=soc, plugin=plugin), "default")
+    outcome = run(SEQUENCE_PARALLEL.but(soc=soc, plugin=plugin), "default")
     assert outcome.verdict == "right", outcome.log

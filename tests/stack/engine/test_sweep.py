@@ -1,53 +1,76 @@
-"""A seeded slice of the sweep, through its command, against the recorded results."""
+"""A seeded sample of the sweep, through its command, against the recorded results."""
 
 import json
-from importlib import metadata
+import shutil
 
 import pytest
 
-from devtools.sweep_page import RESULTS
+from devtools.workspace import REPO
 from vllm_ascend_patches.cli.main import main
-from vllm_ascend_patches.plan.installation import find_current
-from vllm_ascend_patches.sweep import architectures, results
-from vllm_ascend_patches.sweep.cases import cases
+from vllm_ascend_patches.lab.sweep import architectures
+from vllm_ascend_patches.plan.installation import find_current, nearest_release
 
-pytestmark = pytest.mark.stacks("0.9.2", "0.10.0", "0.10.1.1", "0.10.2", "0.12.0")
-RELEASE = metadata.version("vllm")
-
-
-@pytest.fixture(scope="module")
-def recorded():
-    return results.read(RESULTS / f"{RELEASE}.json")
+RELEASE = nearest_release()
+RECORDED = json.loads((RELEASE.folder / "sweep.json").read_text())
+CASE = "qwen3_moe TP1 EP A3 eager float16"
 
 
-def test_the_recorded_sweep_has_every_registered_architecture(recorded):
+def test_the_recorded_sweep_has_every_registered_architecture():
     found = architectures.find(find_current())
-    assert {case.name for case in cases(found.models)} == set(recorded["cases"])
-    assert found.not_checked == recorded["not_checked"]
+    assert (set(found.models), found.not_checked) == (
+        set(RECORDED["models"]),
+        RECORDED["not_checked"],
+    )
 
 
-def test_a_slice_ends_as_recorded_and_resumes(recorded, tmp_path, capfd):
+def test_a_sample_ends_as_recorded_and_resumes(tmp_path, capfd):
     # Two ranks at most, and no pipeline: there a failure can show as a crash or as a hang.
-    command = ["verify", "--sweep", "--json", r"--filter= (TP[12]|DP2xTP1) ", "--sample=2"]
-    command += [f"--seed={RELEASE.replace('.', '')}", f"--results={tmp_path}/results.json"]
+    command = ["verify", "--sweep", "--json", r"--filter= (TP[12]|DP2xTP1) ", "--sample=3"]
+    command += [f"--seed={sum(RELEASE.name.encode())}", f"--results={tmp_path}/results.json"]
     assert main(command) == 0
     first = capfd.readouterr()
-    assert "[4/4, 0 min left]" in first.err
-    for row in json.loads(first.out)["cases"]:
+    assert "[6/6, 0 min left]" in first.err
+    report = json.loads(first.out)
+    assert set(report) >= {
+        "schema",
+        "emulated",
+        "installed",
+        "unnoticed",
+        "overlapped",
+        "not_checked",
+    }
+    for row in report["cases"]:
+        assert set(row) >= {"triggers", "problems"}
         for side in ("stock", "patched"):
-            assert row[side]["verdict"] == recorded["cases"][row["case"]][side]["verdict"], row
+            recorded = RECORDED["cases"][row["case"]][side]
+            assert (row[side]["verdict"], row[side]["of"]) == (recorded["verdict"], recorded["of"])
     assert main(command) == 0
     again = capfd.readouterr()
     assert (again.out, "min left" in again.err) == (first.out, False)
 
 
-@pytest.mark.stacks("0.9.2")
-def test_it_resumes_from_a_machine_that_rounds_differently(recorded, tmp_path, capfd):
-    case, file = "qwen3_moe TP1 EP A3 eager float16", tmp_path / "results.json"
-    stock = {**recorded["cases"][case]["stock"], "bits": "another CPU's"}
-    file.write_text(json.dumps({**recorded, "cases": {case: {"stock": stock}}}))
-    assert main(["verify", "--sweep", "--json", f"--filter=^{case}$", f"--results={file}"]) == 0
+@pytest.mark.releases("<0.10")
+def test_it_resumes_from_a_machine_that_rounds_differently(tmp_path, capfd):
+    file = tmp_path / "results.json"
+    stock = {**RECORDED["cases"][CASE]["stock"], "bits": "another CPU's"}
+    file.write_text(json.dumps({**RECORDED, "cases": {CASE: {"stock": stock}}}))
+    assert main(["verify", "--sweep", "--json", f"--filter=^{CASE}$", f"--results={file}"]) == 0
     printed = capfd.readouterr()
     (row,) = json.loads(printed.out)["cases"]
     assert row["stock"]["bits"] == row["patched"]["bits"]
-    assert printed.err.index(f"{case}, patched") < printed.err.index(f"{case}, stock")
+    assert printed.err.index(f"{CASE}, patched") < printed.err.index(f"{CASE}, stock")
+
+
+@pytest.mark.releases("<0.10")
+def test_it_resumes_from_a_file_of_the_last_release(tmp_path, capfd):
+    case = "phimoe TP2 EP A3 eager float16"
+    file = shutil.copy(REPO / "tests/released/0.2.0/sweep.json", tmp_path / "results.json")
+    before = json.loads(file.read_text())["cases"]
+    assert main(["verify", "--sweep", f"--filter=^{case}$", f"--results={file}"]) == 0
+    printed = capfd.readouterr().err
+    assert (f"{case}, patched: right" in printed, f"{case}, stock" in printed) == (True, False)
+
+    def verdicts(cases):
+        return {(name, side): run["verdict"] for name in cases for side, run in cases[name].items()}
+
+    assert verdicts(json.loads(file.read_text())["cases"]) == verdicts(before)

@@ -1,15 +1,13 @@
 """A MoE block's output is summed over the TP ranks exactly once, through the whole engine."""
 
 from collections import Counter
-from dataclasses import replace
-from importlib import metadata
 
 import pytest
 
-from vllm_ascend_patches.verify.case import Launch, Request
-from vllm_ascend_patches.verify.runner import run
+from vllm_ascend_patches.lab.experiment import Request, tiny
+from vllm_ascend_patches.lab.runner import run
 
-GLM = Launch("glm4_moe", soc="a3", tp=2, expert_parallel=True)
+GLM = tiny("glm4_moe", soc="a3", tp=2, expert_parallel=True)
 LAYERS = 2
 slow = pytest.mark.slow
 
@@ -18,7 +16,7 @@ def collectives(outcome):
     return Counter(outcome.names("collective"))
 
 
-@pytest.mark.stacks("0.10.2")
+@pytest.mark.needs("shared-expert-tp-sum")
 @pytest.mark.parametrize(
     ("model", "tp", "exchange"),
     [
@@ -34,13 +32,13 @@ def collectives(outcome):
     ],
 )
 def test_the_shared_expert_costs_one_all_reduce_a_layer(model, tp, exchange):
-    launch, steps = replace(GLM, model=model, tp=tp), 8
+    experiment, steps = GLM.but(model=model, tp=tp), 8
     if exchange == "all-to-all":  # one step, of just over 512 x TP tokens
-        launch, steps = (
-            replace(launch, requests=[[Request(64 * tp + 1, 1)] * 7 + [Request(64 * tp, 1)]]),
+        experiment, steps = (
+            experiment.but(requests=[[Request(64 * tp + 1, 1)] * 7 + [Request(64 * tp, 1)]]),
             1,
         )
-    stock, patched = run(launch, "none"), run(launch, "default")
+    stock, patched = run(experiment, "none"), run(experiment, "default")
     assert stock.verdict == "wrong-output"
     assert stock.score.error > 0.1
     assert patched.score.error <= 1e-4
@@ -49,24 +47,24 @@ def test_the_shared_expert_costs_one_all_reduce_a_layer(model, tp, exchange):
 
 
 @pytest.mark.parametrize(
-    "launch",
+    "experiment",
     [
-        pytest.param(replace(GLM, soc="a2"), marks=pytest.mark.stacks("0.10.2")),
-        pytest.param(replace(GLM, model="qwen3_moe"), marks=pytest.mark.stacks("0.10.2", "0.12.0")),
+        pytest.param(GLM.but(soc="a2"), marks=pytest.mark.needs("shared-expert-tp-sum")),
+        pytest.param(GLM.but(model="qwen3_moe"), marks=pytest.mark.releases(">=0.10.2")),
         *(
-            pytest.param(launch, marks=[slow, pytest.mark.stacks(*stacks)])
-            for launch, *stacks in [
-                (replace(GLM, model="qwen3_moe", eager=False), "0.10.2"),
-                (replace(GLM, config={"n_shared_experts": 0}), "0.10.2"),
-                (replace(GLM, model="deepseek_v2"), "0.10.2"),
-                (GLM, "0.10.1.1", "0.12.0"),
+            pytest.param(experiment, marks=[slow, pytest.mark.releases(releases)])
+            for experiment, releases in [
+                (GLM.but(model="qwen3_moe", eager=False), "==0.10.2"),
+                (GLM.but(config={"n_shared_experts": 0}), "==0.10.2"),
+                (GLM.but(model="deepseek_v2"), "==0.10.2"),
+                (GLM, ">=0.10.1,!=0.10.2"),
             ]
         ),
     ],
     ids=str,
 )
-def test_what_is_right_on_stock_keeps_its_bits_operators_and_collectives(launch):
-    stock, patched = run(launch, "none"), run(launch, "default")
+def test_what_is_right_on_stock_keeps_its_bits_operators_and_collectives(experiment):
+    stock, patched = run(experiment, "none"), run(experiment, "default")
     assert stock.verdict == "right"
     assert "applied" in patched.workers[0]["status"].values()
     assert patched.answers == stock.answers
@@ -77,28 +75,28 @@ def choose_an_unknown_exchange(worker):
     worker.model_runner._select_moe_comm_method = lambda num_tokens: "telepathy"
 
 
-@pytest.mark.stacks("0.10.2")
+@pytest.mark.needs("shared-expert-tp-sum")
 def test_an_unknown_exchange_is_an_error_that_lists_the_known_ones():
-    launch = replace(GLM, probe=f"{__name__}:choose_an_unknown_exchange")
-    detail = run(launch, "default").detail
-    assert detail.startswith("ValueError: Unknown MoE exchange method 'telepathycommimpl'")
+    experiment = GLM.but(probe=f"{__name__}:choose_an_unknown_exchange")
+    detail = run(experiment, "default").detail
+    assert detail.startswith("ValueError: Unknown MoE communication method 'telepathycommimpl'")
     assert "allgathercommimpl, alltoallcommimpl, mc2commimpl" in detail
 
 
 @slow
-@pytest.mark.stacks("0.10.1.1", "0.10.2")
+@pytest.mark.releases(">=0.10.1,<0.11")
 @pytest.mark.parametrize("eager", [True, False], ids=["eager", "graph"])
 @pytest.mark.usefixtures("sixteen_ranks")
 def test_glm_on_two_nodes_of_eight(eager):
     # The long prompt is over 512 x TP tokens. Its step takes all-gather, and decoding takes MC2.
     requests = [[Request(4100, 5)], [Request(11, 5)]]
-    launch = replace(GLM, soc="a2", tp=8, eager=eager, requests=requests, quick=True)
-    patched = run(launch, "default")
+    experiment = GLM.but(soc="a2", tp=8, eager=eager, requests=requests, quick=True)
+    patched = run(experiment, "default")
     assert patched.verdict == "right", patched.log
     assert patched.exchanges == {"mc2", "all-gather"}
     assert bool(patched.names("replay")) is not eager
     print(patched.detail)
-    if metadata.version("vllm") == "0.10.2":  # on 0.10.1.1 a reproducer shows stock at 16 ranks
-        stock = run(launch, "none")
+    if "shared-expert-tp-sum" in patched.workers[0]["status"]:  # else a reproducer shows 16 ranks
+        stock = run(experiment, "none")
         assert stock.verdict == "wrong-output", stock.log
         print(stock.detail)

@@ -11,67 +11,85 @@ import sys
 import types
 
 import pytest
+import torch
 
 import vllm_ascend_patches
 from vllm_ascend_patches.plan import catalog
-from vllm_ascend_patches.plan.catalog import load_catalog
+from vllm_ascend_patches.plan.catalog import Catalog
 from vllm_ascend_patches.plan.diagnosis import State
 from vllm_ascend_patches.plan.files import module_of
 from vllm_ascend_patches.plan.installation import find_current
 from vllm_ascend_patches.plan.manifest import Expiry
+from vllm_ascend_patches.plan.matrix import in_range
 from vllm_ascend_patches.plan.planner import make_plan
 from vllm_ascend_patches.plan.sources import Sources
-from vllm_ascend_patches.runtime import overrides, startup
+from vllm_ascend_patches.runtime import startup
+from vllm_ascend_patches.runtime.loading import load_override
 
-CATALOG = load_catalog()
+CATALOG = Catalog()
 PLAN = make_plan(CATALOG, find_current(), {"VLLM_ASCEND_PATCHES": "all"})
-TARGETS = {each.patch.id: list(each.variant.targets) for each in PLAN.having(State.ACTIVE)}
-pytestmark = pytest.mark.parametrize("patch", TARGETS)
+HOOKS = {fix.patch: fix.hooks for fix in PLAN.fixes()}
+pytestmark = pytest.mark.parametrize("patch", HOOKS)
 
 
 def import_targets():
     # The order of a worker's start: vllm-ascend's modules cannot be imported in just any.
-    if PLAN.release.name == "0.9.2":  # its plugin makes torch 2.5 take vLLM's custom ops
+    if in_range(PLAN.release.name, "<0.10"):  # its plugin makes torch 2.5 take vLLM's custom ops
         importlib.import_module("vllm_ascend").register_model()
-    importlib.import_module("vllm_ascend.worker.worker_v1")
+    importlib.import_module(module_of(PLAN.release.roles["worker"]))
     importlib.import_module("vllm_ascend.ops")
-    for targets in TARGETS.values():
-        for symbol in targets:
-            importlib.import_module(module_of(symbol))
+    for hook in (hook for hooks in HOOKS.values() for hook in hooks):
+        root_of(hook)
 
 
-def live(symbol):
-    module, _, path = symbol.partition(":")
-    found = functools.reduce(inspect.getattr_static, path.split("."), sys.modules[module])
+class Model(torch.nn.Module):
+    """The class on which hooks of `model:__call__` land."""
+
+
+def root_of(hook):
+    module = module_of(hook.symbol)
+    return Model if module == "model" else importlib.import_module(module)
+
+
+def live(hook):
+    path = hook.symbol.partition(":")[2].split(".")
+    found = functools.reduce(inspect.getattr_static, path, root_of(hook))
     return getattr(found, "__func__", found)
 
 
-def overrides_of(symbol):
-    """The patch and the fix of each override that a call of the symbol meets, in order."""
-    patches = {edit.function: edit.patch for edit in startup.this_process._edits.made}
-    found, function = [], live(symbol)
-    while hasattr(function, "__wrapped__"):
-        assert type(function) is types.FunctionType  # torch.compile leaves a wrapt proxy out
-        if patches.get(function) in TARGETS:
-            fix = inspect.getclosurevars(function).nonlocals["function"]
-            found.append((patches[function], fix))
-        function = function.__wrapped__
+def running(hook):
+    """The wrappers that a call of the hook's target meets, outermost first."""
+    sites = {site.entry: site for site in startup.this_process.edits.sites.values()}
+    found = []
+    if type(live(hook)) is types.FunctionType and live(hook) in sites:  # so not a wrapt proxy
+        site = sites[live(hook)]
+        call = site.call
+        while call is not site.original:
+            closure = inspect.getclosurevars(call).nonlocals
+            found.append(closure["wrapper"])
+            call = closure["inner"]
     return found
 
 
-def times_in(symbol, patch):
-    return sum(name == patch for name, _ in overrides_of(symbol))
+def switch_on(patch):
+    for override in map(load_override, HOOKS[patch]):
+        if override.when:
+            override.when.turn_on(Model())
+
+
+def times_run(patch):
+    """For each of its hooks. One that it shares with other patches counts only if it is active."""
+    is_active = patch in vllm_ascend_patches.status()
+    own = [hook for hook in HOOKS[patch] if is_active or hook.function.startswith("patches.")]
+    return {running(hook).count(load_override(hook).wrapper) for hook in own}
 
 
 def snapshot():
-    """By patch: its status, and how often each of its targets has it."""
+    """By patch: its status, and how often each of its hooks runs."""
     status = vllm_ascend_patches.status()
-    for patch in TARGETS:
-        overrides.wake(patch)
-    return {
-        patch: (status.get(patch), {times_in(symbol, patch) for symbol in targets})
-        for patch, targets in TARGETS.items()
-    }
+    for patch in HOOKS:
+        switch_on(patch)
+    return {patch: (status.get(patch), times_run(patch)) for patch in HOOKS}
 
 
 def apply(selection, times=1):
@@ -82,10 +100,9 @@ def apply(selection, times=1):
 
 def traced_by_torch_compile(patch):
     """For each target: whether dynamo steps into the fix when compiled code calls it."""
-    import torch
     from torch._dynamo.variables import UserFunctionVariable
 
-    fixes = [fix for symbol in TARGETS[patch] for _, fix in overrides_of(symbol)]
+    fixes = [fix for hook in HOOKS[patch] for fix in running(hook)]
     entered = []
     call = UserFunctionVariable.call_function
 
@@ -97,12 +114,12 @@ def traced_by_torch_compile(patch):
 
     UserFunctionVariable.call_function = stop_at_a_fix
     reached = []
-    for symbol in TARGETS[patch]:
+    for hook in HOOKS[patch]:
         torch.compiler.reset()
-        target = live(symbol)
+        target = live(hook)
         with pytest.raises(Exception, match="far enough"):
             torch.compile(lambda: target(None), backend="eager", fullgraph=True)()  # noqa: B023
-        reached.append(entered.pop() is overrides_of(symbol)[0][1])
+        reached.append(entered.pop() is running(hook)[0])
     return reached
 
 
@@ -126,14 +143,14 @@ def imported_before(fork):
 
     def compiled(patch):
         apply(patch)
-        overrides.wake(patch)
+        switch_on(patch)
         return traced_by_torch_compile(patch)
 
     def expired(patch):
         """Its manifest names a symbol that shows the fix, and the stack has that symbol."""
-        expiry = Expiry(None, (), "vllm_ascend.platform:NPUPlatform")
-        patches = {**CATALOG.patches, patch: CATALOG.patches[patch]._replace(expires=expiry)}
-        catalog.load_catalog = lambda: CATALOG._replace(patches=patches)
+        expiry = Expiry(None, "vllm_ascend.platform:NPUPlatform")
+        CATALOG.patches[patch] = CATALOG.patches[patch]._replace(expires=expiry)
+        catalog.Catalog = lambda: CATALOG
         return applied("all")
 
     def scenarios():
@@ -147,7 +164,7 @@ def imported_before(fork):
                 "expired": fork(expired, patch),
                 "compiled": fork(compiled, patch),
             }
-            for patch in TARGETS
+            for patch in HOOKS
         }
 
     return fork(scenarios)
@@ -161,7 +178,9 @@ def drifted(fork, tmp_path_factory):
     for name, folder in folders.items():
         shutil.copytree(folder, site / name)
     for decision in PLAN.having(State.ACTIVE):
-        symbol = max(decision.variant.symbols, key=lambda each: each.startswith("vllm_ascend."))
+        symbol = max(
+            decision.finding.snapshot.symbols, key=lambda each: each.startswith("vllm_ascend.")
+        )
         file = Sources({name: site / name for name in folders}).file(module_of(symbol))
         tree = node = ast.parse(file.read_bytes())
         *classes, name = symbol.partition(":")[2].split(".")
@@ -181,7 +200,7 @@ def drifted(fork, tmp_path_factory):
             lambda r: warnings.append(r.getMessage())
         )
         refusals = {}
-        for patch in TARGETS:
+        for patch in HOOKS:
             with pytest.raises(vllm_ascend_patches.InstallError) as refusal:
                 apply(patch)
             refusals[patch] = str(refusal.value)

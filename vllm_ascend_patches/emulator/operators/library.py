@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 import sys
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import torch
 from torch.library import Library
+
+from vllm_ascend_patches.plan.installation import nearest_release
 
 from . import (  # noqa: F401  (importing these fills KERNELS and FAKES)
     attention,
@@ -34,16 +35,12 @@ _libraries: dict[str, object] = {}
 
 
 def shipped_release() -> dict[str, Any]:
-    """The schemas and names of the torch_npu that goes with the installed torch."""
-    releases: list[dict[str, Any]] = json.loads(
-        Path(__file__).with_name("schemas.json").read_text()
-    )["releases"]
-    installed = torch.__version__.partition("+")[0]
-    for release in releases:
-        if installed in release["torch"]:
-            return release
-    known = ", ".join(version for release in releases for version in release["torch"])
-    raise NotEmulated(f"The emulator knows torch_npu for torch {known}, not for {installed}")
+    """The schemas and names of the torch_npu that goes with the installed vllm-ascend."""
+    file = nearest_release().folder / "schemas.json"
+    if not file.exists():
+        raise NotEmulated(f"The emulator has no {file}. Run scripts/schemas.")
+    schemas: dict[str, Any] = json.loads(file.read_bytes())
+    return schemas
 
 
 def install(torch_npu: ModuleType) -> None:

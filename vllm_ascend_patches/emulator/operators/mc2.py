@@ -9,6 +9,8 @@ import torch
 import torch.distributed as dist
 from torch import Tensor
 
+from vllm_ascend_patches.plan.installation import has_cann
+
 from .. import collectives, launch
 from .contract import (
     emulated_only,
@@ -60,14 +62,9 @@ class Layout:
         return self.capacity * 128 if self.v2 else self.tokens * self.k
 
 
-def _has_later_manual() -> bool:
-    """Whether this is a stack of CANN 8.3, which comes with torch 2.8."""
-    return torch.__version__ >= "2.8"
-
-
 def _check_limits(layout: Layout, hidden_size: int) -> None:
     on_a2 = launch.soc() == "a2"
-    roomy = layout.v2 and _has_later_manual()
+    roomy = layout.v2 and has_cann("8.3")
     require_range(1, 1024 if roomy else 512, moe_expert_num=layout.experts)
     require(layout.experts % layout.ranks == 0, "ep_world_size must divide moe_expert_num")
     require_range(1, 256 if on_a2 else 512, tokens=layout.tokens)
@@ -102,7 +99,7 @@ def _sort_for_sending(
     require_dtype(torch.int32, expert_ids=ids)
     require_range(0, layout.experts - 1, expert_ids=ids)
     distinct = bool(ids.sort().values.diff().all())
-    require(distinct or not _has_later_manual(), "a token's expert_ids must be distinct")
+    require(distinct or not has_cann("8.3"), "a token's expert_ids must be distinct")
     waive(Waiver.MC2_REPEATED_EXPERTS, not distinct)
     if mask is not None:
         require(layout.v2, "x_active_mask needs the v2 operators")

@@ -8,6 +8,7 @@ import torch
 
 from vllm_ascend_patches.emulator import meter
 from vllm_ascend_patches.kernels import Rule, choose_experts
+from vllm_ascend_patches.plan.installation import has_cann
 
 
 def by_the_rule(logits, bias, rule):
@@ -45,7 +46,7 @@ def test_any_rule(seed):
         (256, True, True),
         (256, False, False),
         (16, True, False),
-        (64, True, torch.__version__ >= "2.8"),
+        (64, True, has_cann("8.3")),
     ],
 )
 def test_the_operator_is_called_within_its_limits(experts, normalise, is_fused):

@@ -137,7 +137,7 @@ def test_dispatch_quantizes_each_row_by_itself(on_ranks):
     on_ranks(run)
 
 
-@pytest.mark.stacks("0.12.0")
+@pytest.mark.releases(">=0.11")
 def test_the_fused_all_to_all_is_a_whole_layer_over_physical_ids(on_ranks):
     def run(rank):
         import vllm_ascend.vllm_ascend_C  # noqa: F401
@@ -212,7 +212,7 @@ def test_broken_rules_are_named(on_ranks):
     on_ranks(run, soc="a2")
 
 
-@pytest.mark.stacks("0.9.2", "0.10.0", "0.10.1", "0.10.1.1", "0.10.2")
+@pytest.mark.releases("<0.11")
 def test_repeated_experts_pass_where_start_up_draws_them(on_ranks):
     def run(rank):
         counts = dispatch(inputs_of(rank, 1)[0], torch.tensor([[0, 0, 7, 7]]).int())[3]
@@ -222,7 +222,7 @@ def test_repeated_experts_pass_where_start_up_draws_them(on_ranks):
     on_ranks(run)
 
 
-@pytest.mark.stacks("0.12.0")
+@pytest.mark.releases(">=0.11")
 def test_repeated_experts_are_refused_elsewhere(on_ranks):
     ids = torch.tensor([[0, 0, 7, 8]]).int()
     on_ranks(lambda rank: refused("must be distinct", dispatch, inputs_of(rank, 1)[0], ids))

@@ -118,7 +118,7 @@ def test_the_fused_swiglu_matmul_reads_ends():
     assert_swiglu(*torch_npu.npu_grouped_matmul_swiglu_quant(X, WEIGHT, ENDS, SCALE, X_SCALE)[:2])
 
 
-@pytest.mark.stacks("0.12.0")
+@pytest.mark.releases(">=0.11")
 def test_the_extensions_swiglu_matmul_takes_one_tensor_an_expert():
     importlib.import_module("vllm_ascend.vllm_ascend_C")
     operator = torch.ops._C_ascend.grouped_matmul_swiglu_quant_weight_nz_tensor_list

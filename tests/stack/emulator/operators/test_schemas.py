@@ -14,6 +14,7 @@ import torch_npu
 from vllm_ascend_patches.emulator.operators import NotEmulated
 from vllm_ascend_patches.emulator.operators.library import shipped_release
 from vllm_ascend_patches.emulator.operators.registry import FAKES, KERNELS
+from vllm_ascend_patches.plan.installation import has_cann
 
 SCHEMAS = {
     text.partition("(")[0]: torch._C.parse_schema(text)
@@ -125,7 +126,7 @@ def test_every_parameter_of_a_function_comes_from_its_schemas(table):
 
 def test_upstreams_probes_are_answered_as_by_the_real_wheel():
     assert hasattr(torch_npu, "npu_moe_distribute_dispatch_v2")
-    assert hasattr(torch_npu, "npu_moe_init_routing_quant") == (torch.__version__ >= "2.8")
+    assert hasattr(torch_npu, "npu_moe_init_routing_quant") == has_cann("8.3")
     assert not hasattr(torch_npu, "npu_ring_mla")
     assert importlib.import_module("torch_npu.atb").npu_ring_mla is torch.ops.atb.npu_ring_mla
 

@@ -1,0 +1,53 @@
+# The order of hooks on one target: the first here is closest to upstream's code, and the last gets
+# the call first. A replacement is always innermost. Patches that share a target must be listed, and
+# so must a shared module with hooks. scripts/fingerprint checks that.
+
+# These finish or resize a layer, and those below read its size.
+- eplb-unquantized
+- eplb-redundant-experts
+- expert-count-uneven
+- eplb-map-file  # it refuses a bad file before the two above read it
+- eplb-static-map-ignored
+- eplb-all-gather-placement
+
+# A layer that has a routing function keeps it, so the model's own comes first.
+- model-routing-function
+- quantized-generic-layer
+- expert-routing-rule
+- moe.routing
+
+# The sums over TP ranks. The later ones build on a partial sum, or bypass the shared expert.
+- hunyuan-layer-names
+- shared-expert-tp-sum
+- routed-output-summed-twice
+- shared-moe-registration
+- deepseek-fp16-scale  # it looks for a real shared expert, before the next one fills the gap
+- dots1-shared-expert-scale
+- no-shared-expert
+
+# Data and pipeline parallelism.
+- moe.dp_counts
+- dp-tp1-result-unset  # it has its own forward pass, which must get the next one's flags
+- dp-idle-rank-step
+- dp-token-exchange
+- pipeline-graph-stale-input
+- pipeline-absent-residual
+- pipeline-empty-step
+- pipeline-moved-request
+
+# The choice of communication method.
+- mc2-on-one-rank
+- mc2-over-a2-limits
+- eplb-fused-all-to-all
+- dp-eager-metadata-sync
+
+# Loading: the model is whole before its bias is widened.
+- quantized-layer-lookup
+- routing-bias-rounded
+
+# Dynamic EPLB.
+- eplb.planner_process
+- eplb-layer-queued-twice
+- eplb-planner-failure
+- eplb-map-recording  # it sets the placement that the one above remembers
+- eplb-unsupported-layout  # it refuses before any other patch acts on the launch

@@ -1,0 +1,66 @@
+"""Upstream: a model or layout that the release cannot serve fails late, and names no cause.
+Right: the operator learns at once what is missing, and what works instead.
+Fix: refuse such a launch while its configuration is checked.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from vllm_ascend_patches.errors import UnsupportedLaunchError
+from vllm_ascend_patches.runtime.hooks import before
+
+_MAMBA = "Mamba layers with a recurrent state"
+_MISSING = {
+    "gpt_oss": "attention sinks, and experts with a bias and a clamped activation",
+    "grok-1": "experts with a GELU activation",
+    "jamba": _MAMBA,
+    "longcat_flash": "zero experts, and two attention layers per block",
+    # vLLM builds one class for these three.
+    **dict.fromkeys(
+        ["minimax", "minimax_m1", "minimax_text_01"], "lightning attention with a recurrent state"
+    ),
+}
+
+
+@before("vllm_config.__post_init__")
+def refuse_early(config: Any) -> None:
+    from vllm_ascend_patches.runtime.engines import uncovered_engine
+
+    model = config.model_config
+    if model is None:
+        return
+    reason = _no_layout_works(model.hf_text_config) or _layout_fails(model, config.parallel_config)
+    if reason and not uncovered_engine(config):  # we know nothing of what those can serve
+        raise UnsupportedLaunchError(reason)
+
+
+def _no_layout_works(config: Any) -> str | None:
+    missing = _MISSING.get(config.model_type)
+    if config.model_type == "granitemoehybrid" and "mamba" in config.layers_block_type:
+        missing = _MAMBA
+    return missing and (
+        f"{config.model_type} needs {missing}, which this vllm-ascend lacks. No layout works, and "
+        "no release that `vllm-ascend-patches matrix` lists can serve it. Look for a later one "
+        "in vllm-ascend's list of supported models."
+    )
+
+
+def _layout_fails(model: Any, parallel: Any) -> str | None:
+    config = model.hf_text_config
+    chunk = getattr(config, "attention_chunk_size", None)
+    if config.model_type == "llama4_text" and chunk and model.max_model_len > chunk:
+        return (
+            f"Llama 4 attends in chunks of {chunk} tokens, which this vllm-ascend cannot do. "
+            f"Any layout works with --max-model-len {chunk}."
+        )
+    if config.model_type == "dbrx" and parallel.enable_expert_parallel:
+        return "vLLM cannot give DBRX's experts to different ranks. Drop --enable-expert-parallel."
+    width = getattr(config, "moe_intermediate_size", None)
+    ranks = parallel.data_parallel_size * parallel.tensor_parallel_size
+    if isinstance(width, int) and width % ranks and not parallel.enable_expert_parallel:
+        return (
+            f"Each expert would be cut over DP x TP = {ranks} ranks, which do not divide its width "
+            f"of {width}. Add --enable-expert-parallel."
+        )
+    return None

@@ -1,0 +1,50 @@
+# What was found for each patch on vllm-ascend 0.10.1rc1. docs/matrix.md explains the fields.
+dbrx-experts: faulty
+deepseek-fp16-scale: faulty
+dots1-shared-expert-scale: {verdict: absent, run: 1}
+dp-eager-metadata-sync: faulty
+dp-idle-rank-step: {verdict: fixed, run: 1}
+dp-token-exchange: {verdict: fixed, run: 4}
+dp-tp1-result-unset: {verdict: fixed, run: 1}
+eplb-all-gather-placement: {verdict: absent, run: 1, with: default}
+eplb-expert-mlp-fallback: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+eplb-fused-all-to-all: {verdict: absent, run: 1, with: default}
+eplb-idle-rank-maps: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+eplb-layer-queued-twice: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+eplb-map-file: faulty
+eplb-map-recording: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+eplb-planner-failure: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+eplb-policy-failure: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+eplb-redundant-experts: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+eplb-static-map-ignored: faulty
+eplb-unquantized: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+eplb-unsupported-layout: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+expert-count-uneven: faulty
+expert-group-crosses-stages:
+  verdict: faulty
+  note: reported by upstream. Its reproducer shows the wrong group, but not the hang, which takes 32
+    ranks here
+expert-routing-rule: faulty
+hunyuan-layer-names: {verdict: absent, run: 1}
+kv-cache-by-layer-name: {verdict: absent, run: 1}
+llama4-chunked-attention: {verdict: absent, run: 1, with: model-routing-function}
+mc2-on-one-rank: {verdict: absent, run: 1}
+mc2-over-a2-limits: faulty
+mla-pipeline-rotary: faulty
+model-routing-function: faulty
+no-shared-expert: faulty
+phimoe-head-bias: faulty
+pipeline-absent-residual: faulty
+pipeline-empty-step: {verdict: absent, run: 1}
+pipeline-graph-stale-input: {verdict: fixed, run: 1}
+pipeline-moved-request: {verdict: fixed, run: 1}
+pipeline-reply-race: faulty
+quantized-generic-layer: faulty
+quantized-layer-lookup: faulty
+qwen3-dp-graph-sizes: {verdict: absent, run: 1}
+routed-output-summed-twice: faulty
+routing-bias-rounded: faulty
+shared-expert-tp-sum: {verdict: absent, run: 2}
+shared-moe-registration: {verdict: absent, lacks: "vllm.model_executor.layers.shared_fused_moe.shared_fused_moe:SharedFusedMoE"}
+unsupported-model: faulty
+w8a8-one-expert-a-rank: faulty

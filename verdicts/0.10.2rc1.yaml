@@ -1,0 +1,47 @@
+# What was found for each patch on vllm-ascend 0.10.2rc1. docs/matrix.md explains the fields.
+dbrx-experts: faulty
+deepseek-fp16-scale: faulty
+dots1-shared-expert-scale: {verdict: absent, run: 1}
+dp-eager-metadata-sync: {verdict: fixed, run: 1}
+dp-idle-rank-step: {verdict: fixed, run: 1}
+dp-token-exchange: {verdict: fixed, run: 4}
+dp-tp1-result-unset: {verdict: fixed, run: 1}
+eplb-all-gather-placement: {verdict: absent, run: 1, with: default}
+eplb-expert-mlp-fallback: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+eplb-fused-all-to-all: {verdict: absent, run: 1, with: default}
+eplb-idle-rank-maps: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+eplb-layer-queued-twice: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+eplb-map-file: faulty
+eplb-map-recording: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+eplb-planner-failure: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+eplb-policy-failure: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+eplb-redundant-experts: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+eplb-static-map-ignored: faulty
+eplb-unquantized: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+eplb-unsupported-layout: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+expert-count-uneven: faulty
+expert-group-crosses-stages: faulty
+expert-routing-rule: faulty
+hunyuan-layer-names: {verdict: absent, run: 1}
+kv-cache-by-layer-name: faulty
+llama4-chunked-attention: faulty
+mc2-on-one-rank: faulty
+mc2-over-a2-limits: faulty
+mla-pipeline-rotary: faulty
+model-routing-function: faulty
+no-shared-expert: faulty
+phimoe-head-bias: faulty
+pipeline-absent-residual: faulty
+pipeline-empty-step: faulty
+pipeline-graph-stale-input: {verdict: fixed, run: 1, with: pipeline-empty-step}
+pipeline-moved-request: {verdict: fixed, run: 1, with: pipeline-empty-step}
+pipeline-reply-race: {verdict: fixed, run: 1, with: pipeline-empty-step}
+quantized-generic-layer: faulty
+quantized-layer-lookup: faulty
+qwen3-dp-graph-sizes: {verdict: absent, run: 1}
+routed-output-summed-twice: faulty
+routing-bias-rounded: faulty
+shared-expert-tp-sum: faulty
+shared-moe-registration: faulty
+unsupported-model: faulty
+w8a8-one-expert-a-rank: faulty

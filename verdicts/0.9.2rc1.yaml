@@ -1,0 +1,47 @@
+# What was found for each patch on vllm-ascend 0.9.2rc1. docs/matrix.md explains the fields.
+dbrx-experts: faulty
+deepseek-fp16-scale: faulty
+dots1-shared-expert-scale: {verdict: absent, run: 1}
+dp-eager-metadata-sync: {verdict: absent, run: 2, with: dp-token-exchange}
+dp-idle-rank-step: faulty
+dp-token-exchange: faulty
+dp-tp1-result-unset: faulty
+eplb-all-gather-placement: {verdict: absent, run: 1, with: default}
+eplb-expert-mlp-fallback: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+eplb-fused-all-to-all: {verdict: absent, run: 1, with: default}
+eplb-idle-rank-maps: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+eplb-layer-queued-twice: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+eplb-map-file: faulty
+eplb-map-recording: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+eplb-planner-failure: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+eplb-policy-failure: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+eplb-redundant-experts: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+eplb-static-map-ignored: faulty
+eplb-unquantized: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+eplb-unsupported-layout: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+expert-count-uneven: faulty
+expert-group-crosses-stages: faulty
+expert-routing-rule: faulty
+hunyuan-layer-names: {verdict: absent, run: 1}
+kv-cache-by-layer-name: {verdict: absent, run: 1}
+llama4-chunked-attention: {verdict: absent, run: 1, with: model-routing-function}
+mc2-on-one-rank: {verdict: absent, run: 1}
+mc2-over-a2-limits: {verdict: absent, run: 1}
+mla-pipeline-rotary: {verdict: absent, run: 1}
+model-routing-function: faulty
+no-shared-expert: faulty
+phimoe-head-bias: faulty
+pipeline-absent-residual: {verdict: absent, run: 1}
+pipeline-empty-step: {verdict: absent, run: 1}
+pipeline-graph-stale-input: faulty
+pipeline-moved-request: {verdict: absent, run: 1}
+pipeline-reply-race: faulty
+quantized-generic-layer: faulty
+quantized-layer-lookup: faulty
+qwen3-dp-graph-sizes: {verdict: absent, run: 1, with: dp-token-exchange}
+routed-output-summed-twice: {verdict: absent, run: 1}
+routing-bias-rounded: faulty
+shared-expert-tp-sum: {verdict: absent, run: 2}
+shared-moe-registration: {verdict: absent, lacks: "vllm.model_executor.layers.shared_fused_moe.shared_fused_moe:SharedFusedMoE"}
+unsupported-model: faulty
+w8a8-one-expert-a-rank: {verdict: absent, run: 1, with: quantized-generic-layer}

@@ -1,0 +1,1 @@
+"""Runs launches through the whole engine, and judges them against transformers."""

@@ -1,0 +1,141 @@
+"""What the lab runs: a launch on a tiny checkpoint, the requests that it gets, and instruments."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from vllm_ascend_patches.emulator.launch import EXTENSION_VARIABLE
+from vllm_ascend_patches.lab.models import VOCABULARY
+from vllm_ascend_patches.lab.seeded import Seeded
+from vllm_ascend_patches.launch.model import Launch
+
+_WORKERS_VARIABLE = "VLLM_WORKER_MULTIPROC_METHOD"
+_FLAGS = {
+    "tp": "tensor-parallel-size",
+    "pp": "pipeline-parallel-size",
+    "expert_parallel": "enable-expert-parallel",
+    "eager": "enforce-eager",
+    "dtype": "dtype",
+}
+_OF_THE_CHECKPOINT = {
+    "model": "model",
+    "config": "changes",
+    "w8a8": "w8a8",
+    "float_layers": "float_layers",
+}
+_SMALL_GRAPHS = {"level": 3, "cudagraph_capture_sizes": [1, 2, 4, 8, 16]}
+
+
+class Request(NamedTuple):
+    prompt_tokens: int
+    new_tokens: int = 8
+
+    def prompt(self, seed: int) -> list[int]:
+        return random.Random(seed).choices(range(1, VOCABULARY), k=self.prompt_tokens)
+
+
+@dataclass(frozen=True)
+class Experiment:
+    launch: Launch
+    requests: Sequence[Sequence[Request]] = ()  # for each data-parallel rank
+    plugin: str | None = None  # "module:function", installed as a vLLM plugin for this run
+    files: Mapping[str, bytes] = field(default_factory=dict)  # put in the working directory
+    probe: str | None = None  # "module:function", given each worker before and after the requests
+    answer_within: float = 55  # seconds, on up to four ranks, after which the launch has hung
+    # DP ranks schedule in their callers' processes, and a pipeline waits for all its requests,
+    # which makes runs repeatable. Eager mode does not trace vLLM's small helpers.
+    quick: bool = False
+
+    @property
+    def checkpoint(self) -> Seeded:
+        assert isinstance(self.launch.checkpoint, Seeded)
+        return self.launch.checkpoint
+
+    @property
+    def has_extension(self) -> bool:
+        return self.launch.variable(EXTENSION_VARIABLE) is not False
+
+    @property
+    def schedules_in_caller(self) -> bool:
+        """A pipeline needs the engine's own loop."""
+        return self.launch.pp == 1 and (self.launch.dp == 1 or self.quick)
+
+    def but(self, **changes: Any) -> Experiment:
+        """The same experiment, but for its own fields, or for these short forms.
+
+        - Flags: tp, pp, expert_parallel, eager, dtype, and any other under `options`.
+        - The checkpoint: model, config, w8a8, float_layers.
+        - The machine: soc, workers ("fork" or "spawn"), extension, and `variables`.
+        """
+        options = {**self.launch.options, **_options_for(changes)}
+        variables = {**self.launch.variables, **_variables_for(changes)}
+        seeded = {name: changes[key] for key, name in _OF_THE_CHECKPOINT.items() if key in changes}
+        launch = Launch(
+            {flag: value for flag, value in options.items() if value is not None},
+            variables,
+            replace(self.checkpoint, **seeded),
+            changes.get("soc", self.launch.soc),
+        )
+        short_forms = {*_FLAGS, *_OF_THE_CHECKPOINT}
+        short_forms |= {"options", "soc", "workers", "extension", "variables"}
+        own = {name: value for name, value in changes.items() if name not in short_forms}
+        return replace(self, launch=launch, **own)
+
+    def __str__(self) -> str:
+        launch = self.launch
+        sizes = {"DP": launch.dp, "PP": launch.pp}
+        words = [
+            launch.model,
+            "".join(f"{name}{size}x" for name, size in sizes.items() if size > 1)
+            + f"TP{launch.tp}",
+            "EP" if launch.expert_parallel else "",
+            launch.soc.upper(),
+            "eager" if launch.switch("enforce-eager") else "graph",
+            "W8A8" if launch.quantized else launch.dtype,
+            "" if self.has_extension else "no-extension",
+            "spawn" if launch.variables[_WORKERS_VARIABLE] == "spawn" else "",
+        ]
+        return " ".join(filter(None, words))
+
+
+def tiny(model: str, **changes: Any) -> Experiment:
+    """Three requests to one eager rank of an A2, in float32. `changes` are those of `but`."""
+    options = {"dtype": "float32", "max-num-seqs": 8, "swap-space": 0, "seed": 0}
+    plain = Experiment(Launch(options, {}, Seeded(model), "a2")).but(
+        tp=1,
+        pp=1,
+        expert_parallel=False,
+        eager=True,
+        workers="fork",
+        requests=[[Request(5), Request(11), Request(23)]],
+    )
+    return plain.but(**changes)
+
+
+def _options_for(changes: Mapping[str, Any]) -> dict[str, Any]:
+    """None takes a flag away."""
+    options = {flag: changes[name] for name, flag in _FLAGS.items() if name in changes}
+    if "eager" in changes:
+        options["compilation-config"] = None if changes["eager"] else _SMALL_GRAPHS
+    if "w8a8" in changes:
+        options["quantization"] = "ascend" if changes["w8a8"] else None
+    if changes.get("w8a8"):
+        options["dtype"] = "bfloat16"
+    if "requests" in changes:
+        # All of a rank's requests fit into one step.
+        tokens = max(128, *(sum(map(sum, requests)) for requests in changes["requests"]))
+        options["max-model-len"] = options["max-num-batched-tokens"] = tokens
+        options["data-parallel-size"] = len(changes["requests"])
+    return {**options, **changes.get("options", {})}
+
+
+def _variables_for(changes: Mapping[str, Any]) -> dict[str, str]:
+    variables = dict(changes.get("variables", {}))
+    if "workers" in changes:
+        variables[_WORKERS_VARIABLE] = changes["workers"]
+    if "extension" in changes:
+        variables[EXTENSION_VARIABLE] = str(int(changes["extension"]))
+    return variables

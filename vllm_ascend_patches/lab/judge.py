@@ -1,0 +1,129 @@
+"""The one judge: how a run ended."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from vllm_ascend_patches.emulator.meter import Event
+from vllm_ascend_patches.eplb.map_file import MapFileError
+from vllm_ascend_patches.errors import UnsupportedLaunchError
+from vllm_ascend_patches.lab import reference
+from vllm_ascend_patches.lab.privacy import anonymous
+from vllm_ascend_patches.lab.rank import Answer
+from vllm_ascend_patches.lab.records import Run
+from vllm_ascend_patches.plan.files import digest
+
+Trace = Mapping[int, Sequence[Event]]  # by global rank
+# The largest error in log-probability of a right engine, with room to spare. Faults give about 1.
+TOLERANCE = {"float32": 1e-4, "float16": 0.02, "bfloat16": 0.1}
+# An exception is a refusal only if it comes at start-up, and gives a reason and a way out.
+_REFUSALS = re.compile(
+    rf"{UnsupportedLaunchError.__name__}|{MapFileError.__name__}"
+    r"|ACL Graph does not support deepseek"
+    r"|VLLM_USE_V1=1 is not supported with \["
+    r"|Pipeline parallelism is not supported for this model"
+)
+_FIRST_EXCEPTION = re.compile(
+    r"Traceback \(most.*?[\n\]\)] ?"
+    r"([\w.]*(?:Error|Exception|NotEmulated|\.exc\.\w+)(?:: [^\n]*|(?=\n)))",
+    re.S,
+)
+
+
+@dataclass(frozen=True)
+class Score:
+    error: float  # the largest difference from the reference's log-probabilities
+    agreeing: int  # tokens that the reference would have chosen too
+    tokens: int
+
+    def verdict(self, dtype: str) -> str:
+        return "right" if self.error <= TOLERANCE[dtype] else "wrong-output"
+
+    def __str__(self) -> str:
+        return f"error {self.error:.2g}, {self.agreeing} of {self.tokens} tokens agree"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: str  # one of records.VERDICTS
+    detail: str
+    score: Score | None = None
+    answers: Sequence[Answer] = field(default=(), repr=False)
+    events: Trace = field(default_factory=dict, repr=False)  # from the first request on
+    workers: Sequence[Mapping[str, Any]] = field(default=(), repr=False)
+    workers_after: Sequence[Mapping[str, Any]] = field(default=(), repr=False)
+    log: str = field(default="", repr=False)
+    seconds: float = 0
+    # Ranks that are both idle and in a pipeline take as many steps as there is time for.
+    steps_vary: bool = False
+
+    def record(self) -> Run:
+        """What is worth keeping. It gets published, and compared from run to run."""
+        if not self.score:
+            detail = re.sub(r"0x\w+", "...", anonymous(self.detail))
+            return Run(self.verdict, detail, seconds=self.seconds)
+        collectives = [
+            (rank, event.name, event.ranks, event.on_device)
+            for rank, events in self.events.items()
+            for event in events
+            if event.kind == "collective"
+        ]
+        return Run(
+            self.verdict,
+            error=float(f"{self.score.error:.2g}") if math.isfinite(self.score.error) else None,
+            exchanges=sorted(self.exchanges),
+            collectives=len(set(collectives) if self.steps_vary else collectives),
+            bits=digest(repr(self.answers).encode()),
+            seconds=self.seconds,
+        )
+
+    def names(self, kind: str, rank: int = 0) -> list[str]:
+        return [event.name for event in self.events.get(rank, ()) if event.kind == kind]
+
+    @property
+    def exchanges(self) -> set[str]:
+        """Told from the operators that ran, not from what vllm-ascend meant to run."""
+        signs = {
+            "npu_moe_distribute_dispatch": "mc2",
+            "npu_moe_token_permute": "all-to-all",
+            "npu_moe_init_routing_v2": "all-gather",
+        }
+        ran = {event.name for events in self.events.values() for event in events}
+        return {kind for sign, kind in signs.items() if any(sign in name for name in ran)}
+
+
+def score(checkpoint: Path, answers: Sequence[Answer]) -> Score:
+    expected = reference.log_probabilities(
+        checkpoint, [each.prompt for each in answers], [each.tokens for each in answers]
+    )
+    steps = [
+        step
+        for answer, rows in zip(answers, expected)
+        for step in zip(answer.tokens, answer.log_probabilities, rows)
+    ]
+    errors = [
+        abs(value - float(row[token])) for _, top, row in steps for token, value in top.items()
+    ]
+    return Score(
+        error=math.inf if any(map(math.isnan, errors)) else max(errors),
+        agreeing=sum(token == int(row.argmax()) for token, _, row in steps),
+        tokens=len(steps),
+    )
+
+
+def explain_failure(log: str, trace: Trace, *, has_started: bool) -> tuple[str, str]:
+    """The verdict and the cause of a launch that gave no answers."""
+    for event in (event for events in trace.values() for event in events):
+        if event.kind == "error":  # the emulator raises where a device would wait for ever
+            return "hang", " ".join(event.message.split())
+    # The first exception is the cause. The later ones are other processes noticing it.
+    raised = _FIRST_EXCEPTION.search(log)
+    cause = raised[1] if raised else log.strip().rpartition("\n")[2]
+    if re.search("NotEmulated|'triton'", cause):
+        return "not-emulated", cause
+    return "refused" if _REFUSALS.search(cause) and not has_started else "crash", cause

@@ -1,0 +1,164 @@
+"""One data-parallel rank of a launch: the body of a forked process."""
+
+from __future__ import annotations
+
+import contextlib
+import faulthandler
+import gc
+import inspect
+import json
+import logging
+import os
+import pkgutil
+import sys
+import threading
+import traceback
+from collections.abc import Mapping
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from vllm_ascend_patches import status
+from vllm_ascend_patches.lab.experiment import Experiment
+from vllm_ascend_patches.lab.sessions import SHOW_STACKS, end_session
+
+
+class Answer(NamedTuple):
+    prompt: list[int]
+    tokens: list[int]
+    log_probabilities: list[dict[int, float]]  # of each step's likeliest tokens
+
+
+class WorkerProbe:
+    """vLLM mixes this into each worker."""
+
+    model_runner: Any
+
+    def describe(self, probe: str | None) -> dict[str, Any]:
+        layers = [
+            type(each)
+            for each in self.model_runner.model.modules()
+            if hasattr(each, "top_k") and hasattr(each, "quant_method")
+        ]
+        return {
+            "status": status(),
+            "probe": probe and pkgutil.resolve_name(probe)(self),
+            "layers": sorted({f"{layer.__module__}.{layer.__name__}" for layer in layers}),
+        }
+
+
+def serve_rank(
+    experiment: Experiment,
+    rank: int,
+    folder: Path,
+    variables: Mapping[str, str],
+    parent: Connection,
+) -> None:
+    """Sends the workers' descriptions, the answers, then the descriptions again, each when told."""
+    os.setsid()
+    log = os.open(folder / "log", os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+    os.dup2(log, 1)
+    os.dup2(log, 2)
+    sys.stdout = sys.stderr = os.fdopen(log, "w", buffering=1)
+    for handler in logging.getLogger("vllm").handlers:
+        if isinstance(handler, logging.StreamHandler):
+            handler.stream = sys.stdout  # setStream would flush the old one, which may be closed
+    faulthandler.enable()
+    faulthandler.register(SHOW_STACKS)  # forked workers inherit it
+    gc.set_threshold(50_000)  # collecting takes a tenth of so short a life
+    os.environ.update(variables)
+    os.chdir(folder)
+    sys.path.insert(0, str(folder))
+    threading.Thread(target=_die_with_parent, args=[os.getppid()], daemon=True).start()
+    try:
+        if experiment.quick and not experiment.schedules_in_caller:
+            _hold_first_step(len(experiment.requests[rank]))
+        engine = _start_engine(experiment, folder / "model")
+        parent.send(engine.collective_rpc("describe", args=(experiment.probe,)))
+        parent.recv()
+        answers = _generate(engine, experiment, rank)
+        if experiment.schedules_in_caller:  # one worker answers, so wait for the others to finish
+            engine.collective_rpc("describe", args=(None,))
+        parent.send(answers)
+        parent.recv()
+        parent.send(engine.collective_rpc("describe", args=(experiment.probe,)))
+    except BaseException:
+        traceback.print_exc()
+        parent.send(None)
+    # A rank that left would take the others' collectives with it.
+    threading.Event().wait()
+
+
+def _die_with_parent(parent: int) -> None:
+    while os.getppid() == parent:
+        threading.Event().wait(1)
+    end_session(os.getpid())
+    os._exit(1)
+
+
+def _hold_first_step(requests: int) -> None:
+    """Until all requests are in. Else chance decides which share a step, and hides faults."""
+    from vllm.v1.engine.core import EngineCoreProc
+
+    read_requests = EngineCoreProc._process_input_queue
+
+    def read_all(core: Any) -> None:
+        read_requests(core)
+        if core.scheduler.has_unfinished_requests():
+            while core.scheduler.get_num_unfinished_requests() < requests:
+                core._handle_client_request(*core.input_queue.get())
+            EngineCoreProc._process_input_queue = read_requests
+
+    EngineCoreProc._process_input_queue = read_all  # the engine's process is forked from this one
+
+
+def _start_engine(experiment: Experiment, checkpoint: Path) -> Any:
+    from vllm import LLM, ModelRegistry
+    from vllm.plugins import load_general_plugins
+
+    load_general_plugins()
+    # Given only a model's name, vLLM starts another Python to look at its class.
+    architecture = json.loads((checkpoint / "config.json").read_text())["architectures"][0]
+    ModelRegistry.register_model(architecture, ModelRegistry.models[architecture].load_model_cls())
+    if experiment.launch.switch("enforce-eager") and experiment.quick:
+        import torch._dynamo
+
+        torch._dynamo.config.disable = True
+    _rank_tokens_untraced()
+    arguments = {flag.replace("-", "_"): value for flag, value in experiment.launch.options.items()}
+    del arguments["data_parallel_size"]  # offline, each rank reads that from its variables
+    return LLM(str(checkpoint), worker_extension_cls=f"{__name__}.WorkerProbe", **arguments)
+
+
+def _rank_tokens_untraced() -> None:
+    """Only our asking for log-probabilities runs this helper. Tracing it is slow."""
+    with contextlib.suppress(ImportError):  # vLLM 0.9.2 has none
+        from vllm.v1.sample.ops import logprobs
+
+        logprobs.batched_count_greater_than = inspect.unwrap(logprobs.batched_count_greater_than)
+
+
+def _generate(engine: Any, experiment: Experiment, rank: int) -> list[Answer]:
+    from vllm import SamplingParams
+
+    requests = experiment.requests[rank]
+    prompts = [request.prompt(seed=100 * rank + n) for n, request in enumerate(requests)]
+    outputs = engine.generate(
+        [{"prompt_token_ids": prompt} for prompt in prompts],
+        [
+            SamplingParams(temperature=0, max_tokens=each.new_tokens, ignore_eos=True, logprobs=5)
+            for each in requests
+        ],
+        use_tqdm=False,
+    )
+    return [
+        Answer(
+            prompt,
+            list(output.outputs[0].token_ids),
+            [
+                {token: top.logprob for token, top in step.items()}
+                for step in output.outputs[0].logprobs
+            ],
+        )
+        for prompt, output in zip(prompts, outputs)
+    ]

@@ -1,0 +1,75 @@
+"""What a run depends on: its experiment, its release, and the fixes that it triggers.
+
+A record counts as long as its stamp is the same. None of this needs torch or the release itself.
+"""
+
+from __future__ import annotations
+
+import ast
+import json
+from collections.abc import Collection
+from dataclasses import replace
+
+from vllm_ascend_patches.lab.experiment import Experiment
+from vllm_ascend_patches.launch.triggers import match, read_trigger
+from vllm_ascend_patches.plan.catalog import Catalog
+from vllm_ascend_patches.plan.files import digest, read_bytes
+from vllm_ascend_patches.plan.fingerprint import whole_module
+from vllm_ascend_patches.plan.selection import select
+
+
+def experiment_digest(experiment: Experiment) -> str:
+    launch, checkpoint = experiment.launch, experiment.checkpoint
+    parts = [
+        *(launch.options, launch.variables, launch.soc),
+        *(checkpoint.config(), checkpoint.w8a8, checkpoint.float_layers),
+        *(experiment.requests, experiment.plugin, experiment.probe, experiment.quick),
+        {name: digest(data) for name, data in experiment.files.items()},
+    ]
+    return digest(json.dumps(parts, sort_keys=True).encode())
+
+
+class Stamps:
+    """For one release of the matrix."""
+
+    def __init__(self, catalog: Catalog, release: str) -> None:
+        self.catalog = catalog
+        self.release = catalog.releases[release]
+        self.needed = catalog.needed_on(release)
+        self._file_digests: dict[str, str] = {}
+        self._needs: dict[str, set[str]] = {}
+        for name, patch in catalog.patches.items():
+            direct = set(patch.requires) & set(self.needed) if name in self.needed else set()
+            self._needs[name] = direct.union(*(self._needs[each] for each in direct))
+
+    def active(self, selection: str) -> set[str]:
+        default = [name for name, patch in self.catalog.patches.items() if patch.in_default]
+        return set(self.needed) & select(selection, self._needs, default).chosen
+
+    def triggered(self, experiment: Experiment, selection: str = "default") -> list[str]:
+        launch = replace(experiment.launch, release=self.release.name)
+        return [
+            name
+            for name in sorted(self.active(selection))
+            if match(read_trigger(self.catalog.patches[name].trigger), launch)
+        ]
+
+    def stamp(self, experiment: Experiment, selection: str, also: Collection[str] = ()) -> str:
+        """`also` has patches that count whatever their triggers say."""
+        patches = {*self.triggered(experiment, selection), *self.active(selection) & set(also)}
+        patches = patches.union(*(self._needs[name] for name in patches))
+        return self.stamp_of(experiment_digest(experiment), patches)
+
+    def stamp_of(self, experiment: str, patches: Collection[str]) -> str:
+        release = [self.release.pins, self.release.lock, self.release.schemas]
+        parts = [experiment, release, {name: self._fix(name) for name in patches}]
+        return digest(json.dumps(parts, sort_keys=True).encode())[:8]
+
+    def _fix(self, patch: str) -> list[object]:
+        """Its code, less comments and docstrings, and what it overrides."""
+        fix = self.catalog.findings(self.release.name).patches[patch].fix
+        assert fix
+        for file in set(fix.code) - set(self._file_digests):
+            tree = ast.parse(read_bytes(self.catalog.root / file))
+            self._file_digests[file] = whole_module(tree)
+        return [[self._file_digests[file] for file in fix.code], [h.symbol for h in fix.hooks]]

@@ -1,0 +1,1 @@
+"""The sweep: the MoE models that transformers can build, in many layouts."""

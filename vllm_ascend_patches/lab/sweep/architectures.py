@@ -1,0 +1,53 @@
+"""The text MoE architectures of this installation, from vLLM's and vllm-ascend's registries."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from vllm_ascend_patches.lab.models import ARCHITECTURES, MODELS
+from vllm_ascend_patches.plan.installation import Installation
+
+_HAS_EXPERTS = re.compile(r"FusedMoE|fused_moe|num_local_experts|Deepseek\w+ForCausalLM")
+# Their modules also hold a MoE model.
+_DENSE = ("HunYuanDenseV1ForCausalLM", "PanguEmbeddedForCausalLM")
+
+
+class Architectures(NamedTuple):
+    models: list[str]  # keys of MODELS
+    not_checked: list[str]  # architectures of which this transformers has no model
+
+
+def find(installation: Installation) -> Architectures:
+    from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_NAMES as BUILT
+
+    model_types = {ARCHITECTURES.get(name, BUILT[name]): name for name in BUILT}
+    found = Architectures([], [])
+    for architecture in sorted(set(_with_experts(installation)) - set(_DENSE)):
+        if architecture not in model_types:
+            found.not_checked.append(architecture)
+        elif model_types[architecture] in MODELS:
+            found.models.append(model_types[architecture])
+        else:
+            raise LookupError(f"lab/models.py needs a tiny {model_types[architecture]}")
+    return found
+
+
+def _with_experts(installation: Installation) -> Iterator[str]:
+    """From the source: importing every model would take minutes, and some need CUDA."""
+    models = installation.folders["vllm"] / "model_executor/models"
+    registered: dict[str, Path] = {}
+    for node in ast.parse((models / "registry.py").read_bytes()).body:
+        if ast.unparse(node).startswith("_TEXT_GENERATION_MODELS = ") and hasattr(node, "value"):
+            table = ast.literal_eval(node.value)
+            registered = {name: models / f"{module}.py" for name, (module, _) in table.items()}
+    models = installation.folders["vllm_ascend"] / "models"
+    if (models / "__init__.py").exists():
+        entry = r'"(\w+ForCausalLM)",\s*"vllm_ascend\.models\.(\w+):'
+        for name, module in re.findall(entry, (models / "__init__.py").read_text("utf-8")):
+            if not registered.get(name):
+                registered[name] = models / f"{module}.py"
+    return (name for name in registered if _HAS_EXPERTS.search(registered[name].read_text("utf-8")))

@@ -1,0 +1,176 @@
+"""What a launch has or lacks. A trigger names these under `traits` and `without`."""
+
+from __future__ import annotations
+
+from typing import Callable, NamedTuple
+
+from vllm_ascend_patches.launch.model import EXPERTS_PER_TOKEN, SHARED_EXPERT, Launch
+from vllm_ascend_patches.plan.matrix import in_range
+
+_DEEPSEEK = ("deepseek_v2", "deepseek_v3", "kimi_k2")
+# Their blocks route so whatever config.json says.
+_LIKE_V3 = ("glm4_moe", "glm4v_moe", "glm4v_moe_text")
+_ALWAYS_BIASED = (*_LIKE_V3, "afmoe", "ernie4_5_moe", "kimi_linear", "minimax_m2")
+
+
+class Feature(NamedTuple):
+    words: str
+    is_in: Callable[[Launch], object]
+
+
+def _has_custom_layer(launch: Launch) -> bool:
+    if in_range(launch.release, ">=0.11"):
+        return False
+    if launch.model == "qwen3_moe":
+        return in_range(launch.release, ">=0.10") and launch.eager
+    return launch.model in _DEEPSEEK
+
+
+def _has_bias(launch: Launch) -> bool:
+    return launch.model in _ALWAYS_BIASED or launch.config.get("topk_method") == "noaux_tc"
+
+
+def _is_sigmoid(launch: Launch) -> bool:
+    scoring = launch.config.get("scoring_func") or launch.config.get("score_function")
+    return launch.model in _LIKE_V3 or scoring == "sigmoid"
+
+
+def _is_normalised(launch: Launch) -> bool:
+    return bool(launch.config.get("norm_topk_prob", True))
+
+
+def _has_odd_groups(launch: Launch) -> bool:
+    hidden = launch.setting("hidden_size", "d_model")
+    groups = launch.setting("n_group", default=1) or 1
+    kept = launch.setting("topk_group", default=1)
+    is_narrow = hidden < launch.setting(*EXPERTS_PER_TOKEN) * groups * kept
+    return bool(hidden % groups or is_narrow)
+
+
+def _has_uneven_width(launch: Launch) -> bool:
+    if launch.expert_parallel:
+        return False
+    return bool(launch.setting("moe_intermediate_size") % launch.ranks)
+
+
+def _asks_for_fused_all_to_all(launch: Launch) -> bool:
+    return bool(launch.config.get("moe_quantize", launch.config.get("quantize")) == "w8a8_dynamic")
+
+
+def _is_beyond_a_chunk(launch: Launch) -> bool:
+    chunk = launch.setting("attention_chunk_size")
+    if not chunk:
+        return False
+    return bool(launch.number("max-model-len", launch.setting("max_position_embeddings")) > chunk)
+
+
+def _has_small_graphs(launch: Launch) -> bool:
+    sizes = launch.settings("compilation-config").get("cudagraph_capture_sizes")
+    if sizes:  # vllm-ascend leaves other lists than vLLM's own alone
+        return sizes in ([1, 2], [1, 2, 4], [1, 2, 4, 8], [1, 2, 4, 8, 16])
+    return launch.number("max-num-seqs", 256) < 12
+
+
+def _has_full_graphs(launch: Launch) -> bool:
+    return "FULL" in str(launch.settings("compilation-config").get("cudagraph_mode")).upper()
+
+
+def _has_torchair(launch: Launch) -> bool:
+    return bool(launch.settings("additional-config", "torchair_graph_config").get("enabled"))
+
+
+def _has_second_stream(launch: Launch) -> bool:
+    return bool(launch.settings("additional-config").get("multistream_overlap_shared_expert"))
+
+
+_MODEL = {
+    "custom-layer": Feature(
+        "vllm-ascend's own MoE layer (DeepSeek; eager Qwen3-MoE on 0.10)", _has_custom_layer
+    ),
+    "shared-expert": Feature("a shared expert", lambda launch: launch.setting(*SHARED_EXPERT)),
+    "state-space": Feature(
+        "state-space layers",
+        lambda launch: "mamba" in str(launch.config.get("layer_types") or "mamba"),
+    ),
+    "256-experts": Feature("exactly 256 experts", lambda launch: launch.experts == 256),
+    "beyond-attention-chunk": Feature(
+        "a context longer than the model's attention chunk", _is_beyond_a_chunk
+    ),
+}
+_ROUTING = {
+    "groups": Feature("grouped routing", lambda launch: launch.setting("n_group")),
+    "limited-groups": Feature(
+        "routing that keeps only some groups",
+        lambda launch: launch.setting("topk_group") < launch.setting("n_group"),
+    ),
+    "odd-groups": Feature("groups that do not fit the hidden size", _has_odd_groups),
+    "small-groups": Feature(
+        "two experts per group, or fewer",
+        lambda launch: launch.experts <= 2 * launch.setting("n_group", default=1),
+    ),
+    "routing-bias": Feature("a routing bias", _has_bias),
+    "large-bias": Feature(
+        "a routing bias with values of 2 or more in size",
+        lambda launch: _has_bias(launch) and launch.checkpoint.largest_bias() >= 2,
+    ),
+    "sigmoid": Feature("sigmoid scores", _is_sigmoid),
+    "normalised": Feature("normalised routing weights", _is_normalised),
+    "routes-like-v3": Feature(
+        "DeepSeek-V3's routing rule",
+        lambda launch: _has_bias(launch) and _is_sigmoid(launch) and _is_normalised(launch),
+    ),
+    "routed-scale": Feature(
+        "a routed scaling factor other than 1",
+        lambda launch: launch.setting("routed_scaling_factor", default=1) != 1,
+    ),
+}
+_QUANTIZATION = {
+    "float-moe-layer": Feature(
+        "a MoE layer in float among quantized ones", lambda launch: "FLOAT" in launch.expert_kinds
+    ),
+    "w4a8": Feature("W4A8 weights", lambda launch: "W4A8_DYNAMIC" in launch.expert_kinds),
+    "fused-all-to-all": Feature(
+        "quantize: w8a8_dynamic in config.json", _asks_for_fused_all_to_all
+    ),
+}
+_LAYOUT = {
+    "uneven-experts": Feature(
+        "experts that the expert-parallel ranks do not divide",
+        lambda launch: launch.ep > 1 and not launch.eplb and launch.experts % launch.ep,
+    ),
+    "uneven-width": Feature("an expert width that DP x TP does not divide", _has_uneven_width),
+    "one-expert-a-rank": Feature(
+        "one expert per rank", lambda launch: launch.ep > 1 and launch.experts <= launch.ep
+    ),
+    "over-24-experts-a-rank": Feature(
+        "over 24 experts per rank", lambda launch: launch.experts > 24 * launch.ep
+    ),
+    "context-parallel": Feature(
+        "prefill context parallelism",
+        lambda launch: launch.number("prefill-context-parallel-size") > 1,
+    ),
+}
+_ENGINE = {
+    "long-batches": Feature(
+        "over 256 x TP tokens per step",
+        lambda launch: launch.number("max-num-batched-tokens", 2**20) > 256 * launch.tp,
+    ),
+    "small-graphs": Feature("graphs of under 20 tokens only", _has_small_graphs),
+    "full-graph": Feature("full decode graphs", _has_full_graphs),
+    "speculation": Feature(
+        "speculative decoding", lambda launch: launch.settings("speculative-config")
+    ),
+    "external-launcher": Feature(
+        "the external launcher",
+        lambda launch: launch.option("distributed-executor-backend") == "external_launcher",
+    ),
+    "second-stream": Feature("multistream_overlap_shared_expert", _has_second_stream),
+    "torchair": Feature("TorchAir graphs", _has_torchair),
+    "v0": Feature(
+        "the V0 engine",
+        lambda launch: (
+            in_range(launch.release, "<0.11") and launch.variable("VLLM_USE_V1") is False
+        ),
+    ),
+}
+FEATURES = {**_MODEL, **_ROUTING, **_QUANTIZATION, **_LAYOUT, **_ENGINE}

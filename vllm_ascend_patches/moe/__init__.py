@@ -1,0 +1,1 @@
+"""What several MoE fixes share. A fix that imports one of these modules gets its hooks too."""

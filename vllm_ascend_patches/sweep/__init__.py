@@ -1,1 +1,0 @@
-"""The conformance sweep: every MoE model in every layout, stock and patched."""

@@ -1,1 +1,0 @@
-"""Runs reproducers, unpatched and patched, against references that know nothing of vLLM."""
