@@ -25,9 +25,11 @@ expert-group-crosses-stages:
   note: reported by upstream. Its reproducer shows the wrong group, but not the hang, which takes 32
     ranks here
 expert-routing-rule: faulty
-hunyuan-layer-names: {verdict: absent, run: 1}
+hunyuan-layer-names: {verdict: absent, lacks: "vllm_ascend.ops.linear:AscendRowParallelLinear"}
 kv-cache-by-layer-name: {verdict: absent, run: 1}
-llama4-chunked-attention: {verdict: absent, run: 1, with: model-routing-function}
+llama4-chunked-attention:
+  verdict: absent
+  lacks: vllm.attention.layers.chunked_local_attention:ChunkedLocalAttention
 mc2-on-one-rank: {verdict: absent, run: 1}
 mc2-over-a2-limits: {verdict: absent, run: 1}
 mla-pipeline-rotary: faulty

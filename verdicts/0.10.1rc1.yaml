@@ -3,7 +3,7 @@ dbrx-experts: faulty
 deepseek-fp16-scale: faulty
 dots1-shared-expert-scale: {verdict: absent, run: 1}
 dp-eager-metadata-sync: faulty
-dp-idle-rank-step: {verdict: fixed, run: 1}
+dp-idle-rank-step: {verdict: fixed, run: 1, with: dp-eager-metadata-sync}
 dp-token-exchange: {verdict: fixed, run: 4}
 dp-tp1-result-unset: {verdict: fixed, run: 1}
 eplb-all-gather-placement: {verdict: absent, run: 1, with: default}
@@ -25,7 +25,7 @@ expert-group-crosses-stages:
   note: reported by upstream. Its reproducer shows the wrong group, but not the hang, which takes 32
     ranks here
 expert-routing-rule: faulty
-hunyuan-layer-names: {verdict: absent, run: 1}
+hunyuan-layer-names: {verdict: absent, lacks: "vllm_ascend.ops.linear:AscendRowParallelLinear"}
 kv-cache-by-layer-name: {verdict: absent, run: 1}
 llama4-chunked-attention: {verdict: absent, run: 1, with: model-routing-function}
 mc2-on-one-rank: {verdict: absent, run: 1}

@@ -1,7 +1,9 @@
 # What was found for each patch on vllm-ascend 0.9.2rc1. docs/matrix.md explains the fields.
 dbrx-experts: faulty
 deepseek-fp16-scale: faulty
-dots1-shared-expert-scale: {verdict: absent, run: 1}
+dots1-shared-expert-scale:
+  verdict: absent
+  read: Dots1MoE.forward scales only the routed output. The transformers of this stack has no Dots1
 dp-eager-metadata-sync: {verdict: absent, run: 2, with: dp-token-exchange}
 dp-idle-rank-step: faulty
 dp-token-exchange: faulty
@@ -22,9 +24,11 @@ eplb-unsupported-layout: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator
 expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
-hunyuan-layer-names: {verdict: absent, run: 1}
+hunyuan-layer-names: {verdict: absent, lacks: "vllm_ascend.ops.linear:AscendRowParallelLinear"}
 kv-cache-by-layer-name: {verdict: absent, run: 1}
-llama4-chunked-attention: {verdict: absent, run: 1, with: model-routing-function}
+llama4-chunked-attention:
+  verdict: absent
+  lacks: vllm.attention.layers.chunked_local_attention:ChunkedLocalAttention
 mc2-on-one-rank: {verdict: absent, run: 1}
 mc2-over-a2-limits: {verdict: absent, run: 1}
 mla-pipeline-rotary: {verdict: absent, run: 1}

@@ -48,6 +48,7 @@ def _forward(
         router_logits=router_logits,
         is_prefill=is_prefill,
         enable_force_load_balance=enable_force_load_balance,
+        expert_map=layer.expert_map,
         log2phy=layer.log2phy,
         global_redundant_expert_num=layer.global_redundant_expert_num,
         **{**routing.arguments_of(layer), "top_k": top_k or layer.top_k},

@@ -27,6 +27,7 @@ CASES = [
     Case(with_map(_FLOAT, shuffled_map(ranks=2))),
     Case(
         with_map(_ALL_GATHER, shuffled_map(ranks=2, layers=1, experts=256)),
+        releases="!=0.10.1",  # there the switch has a known fault of its own
     ),
     Case(with_map(_SIXTEEN, shuffled_map(16, experts=32)), exchange="mc2", releases=">=0.10.2"),
 ]

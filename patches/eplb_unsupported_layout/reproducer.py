@@ -5,10 +5,12 @@ from vllm_ascend_patches.lab.eplb import rebalancing
 from vllm_ascend_patches.lab.experiment import tiny
 
 _BASE = rebalancing(tiny("qwen3_moe", tp=2, w8a8=True))
+# An engine in a process of its own is slow to report the failure, which then looks like a hang.
+_IN_ONE_PROCESS = {"VLLM_ENABLE_V1_MULTIPROCESSING": "0"}
 
 CASES = [
     Case(
-        _BASE.but(tp=1, pp=2),
+        _BASE.but(tp=1, pp=2, variables=_IN_ONE_PROCESS),
         fails_as="crash",
         saying="'PPMissingLayer' object has no attribute 'mlp'",
         refused_saying="needs one pipeline stage",

@@ -1,11 +1,6 @@
-"""A dense model shows it alone. DBRX gets this far only with dbrx-experts."""
+"""A dense model, as DBRX has faults of its own before it gets this far."""
 
 from vllm_ascend_patches.lab.case import Case
 from vllm_ascend_patches.lab.experiment import tiny
 
-_NO_CACHE = "not correctly initialized"
-
-CASES = [
-    Case(tiny("gpt2", dtype="float16"), "crash", _NO_CACHE),
-    Case(tiny("dbrx", dtype="float16"), "crash", _NO_CACHE, masked=True, alone=False),
-]
+CASES = [Case(tiny("gpt2", dtype="float16"), "crash", "not correctly initialized")]

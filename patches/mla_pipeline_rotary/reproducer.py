@@ -5,4 +5,4 @@ from vllm_ascend_patches.lab.experiment import Request, tiny
 
 _BASE = tiny("deepseek_v3", pp=2, dtype="float16", requests=[[Request(11)]])
 
-CASES = [Case(_BASE, "crash", "PPMissingLayer")]
+CASES = [Case(_BASE, "crash", "PPMissingLayer", masked=True)]

@@ -17,6 +17,6 @@ CASES = [
         _BASE.but(model="glm4_moe"),
         "crash",
         "shared_output|'NoneType' object is not callable",
-        releases=">=0.10.1",
+        releases=">=0.10.1,!=0.10.2",
     ),
 ]

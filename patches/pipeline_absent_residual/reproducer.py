@@ -9,6 +9,7 @@ CASES = [
         "crash",
         "NoneType",
         releases=releases,
+        masked=True,
     )
     for model, releases in [("granitemoe", "<0.11"), ("flex_olmo", ">=0.11")]
     for eager in (True, False)

@@ -35,7 +35,8 @@ class Site:
             )
 
     def file(self, module):
-        return self.folder / (module.replace(".", "/") + ".py")
+        path = self.folder / module.replace(".", "/")
+        return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
 
     def write(self, file, data):
         file.unlink()

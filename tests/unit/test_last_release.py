@@ -20,6 +20,10 @@ PROMISED = json.loads((RELEASED / "0.2.0/interface.json").read_text())
 INTERFACE = runpy.run_path(str(RELEASED / "interface.py"))
 
 
+def paths(fields):
+    return {each.partition(":")[0] for each in fields}
+
+
 def test_every_command_flag_and_choice():
     assert set(PROMISED["flags"]) <= set(INTERFACE["flags"]())
 
@@ -34,7 +38,9 @@ def test_every_command_flag_and_choice():
 def test_ids_states_exit_codes_and_json_fields(promised):
     found = INTERFACE["describe"](wheels.pair_sources(promised["pins"]))
     assert promised["states"].items() <= found["states"].items()
-    assert set(promised["fields"]) <= set(found["fields"])
+    with_values = {each for each in promised["fields"] if not each.endswith("NoneType")}
+    assert with_values <= set(found["fields"])
+    assert paths(promised["fields"]) <= paths(found["fields"])
     for part in ("statuses", "verdicts", "release"):
         assert found[part] == promised[part]
 

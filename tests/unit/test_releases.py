@@ -54,7 +54,6 @@ def test_an_unexamined_release_or_patch_fails_lint(clone, script):
         ("dbrx-experts: absent", "needs its evidence"),
         ("dbrx-experts: {verdict: fixed}", "must have run, or run and with, or lacks, or read"),
         ("dbrx-experts: {verdict: absent, lacks: 'vllm.config:VllmConfig'}", "but there is"),
-        ("dbrx-experts: {verdict: absent, run: 1}", "its symbols are the same"),
         ("dbrx-experts: faulty\ndbrx-expert: faulty", "is no patch"),
     ],
 )
@@ -63,6 +62,13 @@ def test_a_verdict_needs_evidence_that_holds(clone, script, new, says):
     verdicts.write_text(verdicts.read_text().replace("dbrx-experts: faulty", new))
     result = script("fingerprint", "--check", "0.9.2")
     assert (result.returncode, says in result.stderr) == (1, True), result.stderr
+
+
+def test_a_source_that_is_faulty_elsewhere_cannot_be_called_sound(clone, script):
+    verdicts = clone / "verdicts/0.9.2rc1.yaml"
+    sound = "eplb-map-file: {verdict: absent, run: 1}"
+    verdicts.write_text(verdicts.read_text().replace("eplb-map-file: faulty", sound))
+    assert "its symbols are the same" in script("fingerprint", "--check", "0.9.2").stderr
 
 
 def test_two_releases_of_one_vllm_stand_side_by_side(checkout):

@@ -170,13 +170,11 @@ def test_a_symbol_can_show_the_fix_and_an_expired_requirement_is_met(site, check
     assert (decisions[SUM].state, decisions[REGISTRATION].state) == (State.EXPIRED, State.ACTIVE)
 
 
-def test_contract_evidence_is_outside_the_default_set(site, checkout):
-    manifest = checkout / "patches/shared_moe_registration/manifest.yaml"
-    manifest.write_text(manifest.read_text().replace("reproduced", "contract"))
-    catalog, stack = Catalog(checkout), site()
-    assert stack.plan(catalog).decisions[REGISTRATION].state is State.DISABLED
-    everything = stack.plan(catalog, VLLM_ASCEND_PATCHES="all")
-    assert everything.decisions[REGISTRATION].state is State.ACTIVE
+def test_contract_evidence_is_outside_the_default_set_unless_it_was_released_there(site):
+    stack, limits, one_expert = site(), "mc2-over-a2-limits", "w8a8-one-expert-a-rank"
+    assert {CATALOG.patches[each].evidence for each in (limits, one_expert)} == {"contract"}
+    assert (stack.states()[limits], stack.states()[one_expert]) == ("disabled", "active")
+    assert stack.states(VLLM_ASCEND_PATCHES="all")[limits] == "active"
 
 
 def test_nothing_applies_without_vllm_ascend(site):
