@@ -10,7 +10,7 @@ from vllm_ascend_patches import variables
 from vllm_ascend_patches.errors import InputError, InstallError, PatchesError
 
 __all__ = ["InputError", "InstallError", "PatchesError", "__version__", "apply", "status"]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 
 def apply() -> None:

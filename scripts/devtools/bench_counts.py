@@ -7,6 +7,7 @@ import subprocess
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from pathlib import Path
 
 from devtools import stack
@@ -18,12 +19,13 @@ Counts = Mapping[str, int]
 
 _COLUMNS = {
     "Collectives": "collective",
+    "Collectives in the model": "collective in the model",
     "Host reads": "host-read",
+    "Host reads in the model": "host-read in the model",
     "Operators": "operator",
     "Bytes sent": "bytes",
     "Peak kB": "peak kB",
 }
-_SPLIT = ("collective", "host-read")
 
 
 def print_counts(releases: Collection[str]) -> None:
@@ -49,16 +51,14 @@ def _print(
                 jobs[release] += [f"{patch}:{ranks}:{side}" for ranks in sizes]
     with ThreadPoolExecutor(lanes) as pool:
         found = {job: n for each in pool.map(_measure, jobs, jobs.values()) for job, n in each}
-    print(f"\nEach cell has: {', '.join(sides)}.\n")
-    print(f"| Patch | vLLM; upstream | Ranks | {' | '.join(_COLUMNS)} |")
-    print("|---" * (3 + len(_COLUMNS)) + "|")
-    for patch, scenario in chosen.items():
-        releases = "; ".join(filter(None, [scenario.release, scenario.upstream]))
-        for ranks in sizes:
-            runs = [found.get(f"{patch}:{ranks}:{side}") for side in sides]
-            cells = [", ".join(_cell(run, kind) for run in runs) for kind in _COLUMNS.values()]
+    print(f"\n| Patch | Run | vLLM | Ranks | {' | '.join(_COLUMNS)} |")
+    print("|---" * (4 + len(_COLUMNS)) + "|")
+    for (patch, scenario), ranks, side in product(chosen.items(), sizes, sides):
+        if release := scenario.upstream if side == "upstream" else scenario.release:
+            counts = found[f"{patch}:{ranks}:{side}"]
+            cells = [str(counts.get(kind, 0)) if counts else "fails" for kind in _COLUMNS.values()]
             taken = scenarios(ranks)[patch].experiment.launch.devices
-            print(f"| `{patch}` | {releases} | {taken} | {' | '.join(cells)} |", flush=True)
+            print(f"| `{patch}` | {side} | {release} | {taken} | {' | '.join(cells)} |", flush=True)
 
 
 def _measure(release: str, jobs: Sequence[str]) -> list[tuple[str, Counts | None]]:
@@ -69,11 +69,3 @@ def _measure(release: str, jobs: Sequence[str]) -> list[tuple[str, Counts | None
         env=environment("a2", {**clean_environment(), "PYTHONPATH": str(REPO / "scripts")}),
     )
     return list(json.loads(output.splitlines()[-1]).items())
-
-
-def _cell(counts: Counts | None, kind: str) -> str:
-    """Where it matters, the model's forward pass plus the rest of the step."""
-    if counts is None:
-        return "-"
-    whole, inside = counts.get(kind, 0), counts.get(f"{kind} in the model", 0)
-    return f"{inside}+{whole - inside}" if kind in _SPLIT else str(whole)

@@ -7,6 +7,9 @@ import subprocess
 import pytest
 
 from devtools.workspace import TOOLS, clean_environment
+from vllm_ascend_patches.launch.triggers import read_trigger
+from vllm_ascend_patches.patches.eplb_unsupported_layout import fix as eplb_layout
+from vllm_ascend_patches.patches.unsupported_model import fix as unsupported_model
 from vllm_ascend_patches.plan.catalog import Catalog
 
 CATALOG = Catalog()
@@ -18,6 +21,13 @@ def test_it_opens_with_three_lines_and_the_import_linter_sees_it(patch):
     opening = ast.get_docstring(ast.parse((patch.folder / "fix.py").read_text()))
     assert re.fullmatch(r"Upstream: .+\nRight: .+\nFix: .+", opening)
     assert (patch.folder / "__init__.py").exists()
+
+
+def test_a_refusal_names_the_same_models_as_its_trigger():
+    refused = read_trigger(CATALOG.patches["unsupported-model"].trigger)[0]
+    assert set(refused["models"]) == set(unsupported_model._MISSING)
+    served = read_trigger(CATALOG.patches["eplb-unsupported-layout"].trigger)[-1]
+    assert set(served["except_models"]) == set(eplb_layout._MODELS)
 
 
 @pytest.mark.parametrize(

@@ -30,12 +30,12 @@ def experiment_digest(experiment: Experiment) -> str:
 
 
 class Stamps:
-    """For one release of the matrix."""
+    """For one release of the matrix. `unavailable` has the patches that a changed source loses."""
 
-    def __init__(self, catalog: Catalog, release: str) -> None:
+    def __init__(self, catalog: Catalog, release: str, unavailable: Collection[str] = ()) -> None:
         self.catalog = catalog
         self.release = catalog.releases[release]
-        self.needed = catalog.needed_on(release)
+        self.needed = [name for name in catalog.needed_on(release) if name not in unavailable]
         self._file_digests: dict[str, str] = {}
         self._needs: dict[str, set[str]] = {}
         for name, patch in catalog.patches.items():

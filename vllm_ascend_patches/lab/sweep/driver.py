@@ -58,10 +58,12 @@ class SweepReport:
 
 
 def run_sweep(plan: Plan, file: Path | None, choice: Choice) -> SweepReport:
-    if plan.release is None:
+    release = plan.source_release()
+    if plan.release is None or release is None:
         raise InputError("The sweep needs a vLLM and vllm-ascend of the matrix. See `matrix`.")
     installed = {name: plan.installation.versions[name] for name in ("vllm", "vllm-ascend")}
-    sweep = _Sweep(Records(file, installed), Stamps(plan.catalog, plan.release.name))
+    unavailable = [name for name, each in plan.decisions.items() if each.finding is None]
+    sweep = _Sweep(Records(file, installed), Stamps(plan.catalog, release, unavailable))
     found = architectures.find(plan.installation)
     chosen = _choose(cases(found.models), choice)
     sweep.records.head.update(models=found.models, not_checked=found.not_checked)
