@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 import hashlib
 import json
@@ -77,8 +78,9 @@ def write_checkpoint(
     `bias_offset` is added to routing biases, and `head_bias_scale` multiplies the bias of the
     output layer. `overrides` change the model's configuration.
     """
-    config = AutoConfig.for_model(model_type, **{**COMMON, **MODELS[model_type], **overrides})
-    model = AutoModelForCausalLM.from_config(config)
+    # transformers writes into nested settings, which would change every later stamp.
+    settings = copy.deepcopy({**COMMON, **MODELS[model_type], **overrides})
+    model = AutoModelForCausalLM.from_config(AutoConfig.for_model(model_type, **settings))
     generator = torch.Generator().manual_seed(0)
     # MiniMax's tables of decay are derived, and not in published checkpoints.
     state = {

@@ -7,6 +7,9 @@ import pytest
 
 from devtools.workspace import REPO
 from vllm_ascend_patches.cli.main import main
+from vllm_ascend_patches.lab.checkpoints import write_checkpoint
+from vllm_ascend_patches.lab.experiment import tiny
+from vllm_ascend_patches.lab.stamps import experiment_digest
 from vllm_ascend_patches.lab.sweep import architectures
 from vllm_ascend_patches.plan.installation import find_current, nearest_release
 
@@ -74,3 +77,10 @@ def test_it_resumes_from_a_file_of_the_last_release(tmp_path, capfd):
         return {(name, side): run["verdict"] for name in cases for side, run in cases[name].items()}
 
     assert verdicts(json.loads(file.read_text())["cases"]) == verdicts(before)
+
+
+def test_writing_a_checkpoint_changes_no_stamp(tmp_path):
+    experiment = tiny("deepseek_v3", config={"rope_scaling": {"type": "yarn", "factor": 2.0}})
+    before = experiment_digest(experiment)
+    write_checkpoint("deepseek_v3", tmp_path, **experiment.checkpoint.changes)
+    assert experiment_digest(experiment) == before
