@@ -178,6 +178,17 @@
   workaround: Use data parallelism or prefill context parallelism, not both.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/11921]
 
+- id: flashcomm1-sums-other-tokens
+  summary: FlashComm1 gives each TP rank other tokens. These models' MoE blocks all-reduce by
+    themselves, and so add up the outputs of different tokens.
+  severity: wrong-output
+  evidence: read
+  trigger:
+    - {releases: ">=0.11", min_tp: 2, traits: [flashcomm1],
+       models: [dots1, hunyuan_v1_moe, kimi_linear, minimax_m2, step3_text]}
+  workaround: Unset VLLM_ASCEND_ENABLE_FLASHCOMM1, and switch enable_shared_expert_dp off.
+  upstream: []
+
 - id: second-stream-reads-overwritten-input
   summary: All-gather writes into the layer's input while the shared expert's stream may still
     read it.

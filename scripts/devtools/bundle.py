@@ -1,4 +1,4 @@
-"""Make a folder that installs us with no index: our wheel, wrapt for both CPUs, and checksums."""
+"""Make a folder that installs us with no index: our wheel, what images lack, and checksums."""
 
 from __future__ import annotations
 
@@ -13,7 +13,8 @@ from devtools.workspace import run, say
 
 _PYTHONS = ("3.9", "3.10", "3.11", "3.12", "3.13")
 _CPUS = ("aarch64", "x86_64")
-_WRAPT = "wrapt==1.17.3"  # has wheels for all of these
+# These have wheels for all of those.
+_DEPENDENCIES = ("wrapt==1.17.3", "tree-sitter==0.23.2", "tree-sitter-bash==0.23.3")
 
 
 def main() -> None:
@@ -29,12 +30,12 @@ def main() -> None:
         _, sdist = build_distributions(partial)
         sdist.unlink()
         for python in _PYTHONS:
-            say(f"Downloading wrapt for Python {python}")
+            say(f"Downloading the dependencies for Python {python}")
             for cpu in _CPUS:
                 run(
                     *(sys.executable, "-m", "pip", "download", "-qq", "--only-binary=:all:"),
                     *(f"--python-version={python}", f"--platform=manylinux2014_{cpu}"),
-                    *(f"--platform=manylinux1_{cpu}", f"--dest={partial}", _WRAPT),
+                    *(f"--platform=manylinux1_{cpu}", f"--dest={partial}", *_DEPENDENCIES),
                 )
         (partial / "SHA256SUMS").write_text(
             "".join(

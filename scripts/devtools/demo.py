@@ -1,19 +1,24 @@
-"""Install our wheel into a real stack, and run a tiny GLM-4.5 unpatched and patched."""
+"""Install our wheel into a real stack, and rehearse GLM-4.5 on 16 ranks, unpatched and patched."""
 
 from __future__ import annotations
 
 import argparse
+import re
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 from devtools import stack
 from devtools.package import build_distributions
-from devtools.workspace import run, say
+from devtools.workspace import REPO, clean_environment, run, say
 
 RELEASE = "0.10.2"
+REHEARSE = "rehearse --soc a3 --"
+LAUNCH = "vllm serve examples/GLM-4.5 -dp 2 -tp 8 --enable-expert-parallel --max-model-len 32768"
 
 
-def main() -> None:
+def main() -> int:
     argparse.ArgumentParser(prog="scripts/demo", description=__doc__).parse_args()
     demo_stack = stack.find(RELEASE)
     stack.build([demo_stack])
@@ -23,9 +28,14 @@ def main() -> None:
         demo_stack.install("--reinstall", wheel)
     print("\n$ vllm-ascend-patches list", flush=True)
     run(demo_stack.program, "list")
-    show = (demo_stack.python, "-P", Path(__file__).with_name("demo_answers.py"))
-    run(demo_stack.program, "emulate", "--", *show)
+    print(f"\n$ vllm-ascend-patches {REHEARSE} \\\n    {LAUNCH}", flush=True)
+    command = [str(demo_stack.program), *REHEARSE.split(), *LAUNCH.split()]
+    result = subprocess.run(
+        command, cwd=REPO, env=clean_environment(), stdout=subprocess.PIPE, text=True, check=False
+    )
+    print(result.stdout, end="")
+    return result.returncode or int(not re.search("(?m)^unpatched +wrong-output", result.stdout))
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -16,7 +16,8 @@ from vllm_ascend_patches.plan.matrix import Release
 _LEFT_OUT = ("torch", "xformers", "ray", "flashinfer", "nvidia", "opencv", "numpy", "transformers")
 _ASCEND_NEEDS = ("numpy<2", "numba", "scipy", "pandas", "decorator", "msgpack", "setuptools<80")
 _ASCEND_OPENCV = "opencv-python-headless<=4.11.0.86"  # later ones need numpy 2
-_OURS = ("wrapt", "rich", "pytest", "pytest-timeout", "hypothesis")
+_OURS = ("wrapt", "rich", "tree-sitter", "tree-sitter-bash==0.23.3")
+_FOR_TESTS = ("pytest", "pytest-timeout", "hypothesis")
 
 
 def lock_file(release: Release) -> Path:
@@ -27,7 +28,7 @@ def write_lock(release: Release) -> None:
     pins, recipe = release.pins, release.lock
     wanted = [
         *_vllm_requirements(pins["vllm"]),
-        *(*_ASCEND_NEEDS, _ASCEND_OPENCV, *_OURS),
+        *(*_ASCEND_NEEDS, _ASCEND_OPENCV, *_OURS, *_FOR_TESTS),
         f"torch=={pins['torch']}",
         f"torchvision=={recipe['torchvision']}",
         f"transformers=={recipe['transformers']}",

@@ -1,11 +1,14 @@
-"""Write the pages of docs/ that come from the manifests and from the sweep's results."""
+"""Write the pages, and the lists for `audit`, that come from the manifests and the records."""
 
 from __future__ import annotations
 
 import argparse
 
-from devtools import patches_page, sweep_page, sweep_picture
+from devtools import checked, patches_page, sweep_page, sweep_picture
+from devtools.recorded import Recorded
 from devtools.workspace import REPO, update
+from vllm_ascend_patches.audit import coverage
+from vllm_ascend_patches.plan.catalog import Catalog
 
 
 def write_all(*, check: bool) -> None:
@@ -13,6 +16,9 @@ def write_all(*, check: bool) -> None:
     update(REPO / "docs/patches.md", patches_page.render(), check=check)
     update(REPO / "docs/sweep.md", sweep_page.render(sweeps), check=check)
     update(REPO / "docs/sweep.svg", sweep_picture.render(sweeps), check=check)
+    catalog = Catalog()
+    for name, release in catalog.releases.items():
+        update(release.folder / coverage.FILE, checked.render(Recorded(catalog, name)), check=check)
 
 
 def main() -> None:

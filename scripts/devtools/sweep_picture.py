@@ -1,4 +1,7 @@
-"""docs/sweep.svg: a bar for each model, release and side, divided by how its cases end."""
+"""docs/sweep.svg: a bar for each model, release and side, divided by how its cases end.
+
+It leaves out the unusual cases, whose faults few operators would meet.
+"""
 
 from __future__ import annotations
 
@@ -27,7 +30,7 @@ def render(sweeps: Sequence[Sweep]) -> str:
         parts.append(_text(_LEFT - 10, _TOP + _ROW * row + 12, model, "end"))
     for column, sweep in enumerate(sweeps):
         parts += _release(sweep, models, _LEFT + _RELEASE * column)
-    parts.append(_text(_LEFT - 20, legend + 12, "blank: not checked", "end"))
+    parts.append(_text(8, legend + 12, "blank: not checked", "start"))
     for number, (verdict, colour) in enumerate(_COLOURS.items()):
         x = _LEFT + 115 * number
         parts += [_box(x, legend, 14, 14, colour), _text(x + 20, legend + 12, verdict, "start")]
@@ -46,7 +49,9 @@ def _release(sweep: Sweep, models: Sequence[str], left: int) -> Iterator[str]:
         yield _text(start + _BAR / 2, _TOP - 10, LABELS[side])
         for row, model in enumerate(models):
             counts = Counter(
-                r[side].verdict for c, r in sweep.runs if c.experiment.launch.model == model
+                runs[side].verdict
+                for case, runs in sweep.runs
+                if case.experiment.launch.model == model and not case.unusual
             )
             x = float(start)
             for verdict in filter(counts.__contains__, _COLOURS):

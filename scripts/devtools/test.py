@@ -33,7 +33,7 @@ def _lint(releases: Sequence[str]) -> Iterator[Check]:
     yield Check("ruff check", [TOOLS / "ruff", "check"])
     yield Check("ruff format", [TOOLS / "ruff", "format", "--check"])
     yield Check("import layers", [TOOLS / "lint-imports", "--no-cache", "--no-logo"])
-    for script in ("fingerprint", "schemas"):
+    for script in ("fingerprint", "schemas", "offers"):
         yield Check(f"{script} data", [REPO / "scripts" / script, "--check", *releases])
     for script in ("records", "pages"):
         yield Check(f"{script} data", [REPO / "scripts" / script, "--check"])

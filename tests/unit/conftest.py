@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,9 @@ import pytest
 from devtools import stack, wheels
 from devtools.package import copy_checkout
 from devtools.workspace import REPO
+from model_folders import write
+from vllm_ascend_patches.cli.main import main
+from vllm_ascend_patches.lab import published
 from vllm_ascend_patches.plan.catalog import Catalog
 from vllm_ascend_patches.plan.installation import find_in
 from vllm_ascend_patches.plan.planner import make_plan
@@ -113,5 +117,35 @@ def cli():
         assert "Traceback" not in result.stderr
         result.json = json.loads(result.stdout) if "--json" in args and result.stdout else None
         return result
+
+    return run
+
+
+@pytest.fixture
+def paths():
+    """The flags with which a command inspects a release's published source."""
+    return lambda release: [
+        f"--path={each}" for each in wheels.pair_sources(stack.find(release).pins)
+    ]
+
+
+@pytest.fixture
+def models(tmp_path, monkeypatch):
+    """A working directory with the folders glm, qwen, deepseek and dense."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    for name in ("GLM", "QWEN", "DEEPSEEK"):
+        write(tmp_path / name.lower(), getattr(published, name))
+    write(tmp_path / "dense", {"model_type": "qwen3"})
+
+
+@pytest.fixture
+def audit(capsys, paths):
+    def run(command, release="0.10.2", soc="a3", split=shlex.split):
+        status = main(["audit", "--json", *paths(release), "--soc", soc, "--", *split(command)])
+        report = json.loads(capsys.readouterr().out)
+        assert status == int(report["verdict"] in ("exposed", "unknown"))
+        report["met"] = {each["id"]: each["status"] for each in report["faults"] if each["certain"]}
+        return report
 
     return run

@@ -1,80 +1,23 @@
 """`audit` on the published source of each release."""
 
 import json
-import shlex
 import struct
 from dataclasses import replace
 
 import pytest
 
-from devtools import stack, wheels
 from vllm_ascend_patches.audit.known_faults import load_known_faults
-from vllm_ascend_patches.cli.main import main
 from vllm_ascend_patches.lab.eplb import shuffled_map
-from vllm_ascend_patches.launch.command import parse
+from vllm_ascend_patches.lab.published import GLM
+from vllm_ascend_patches.launch.command import Command
+from vllm_ascend_patches.launch.flags import parse
 from vllm_ascend_patches.launch.triggers import match, read_trigger
 from vllm_ascend_patches.plan.catalog import Catalog
 
 CATALOG = Catalog()
-# The settings of the published models that decide a trigger.
-GLM = {
-    "model_type": "glm4_moe",
-    "hidden_size": 5120,
-    "moe_intermediate_size": 1536,
-    "n_routed_experts": 160,
-    "n_shared_experts": 1,
-    "n_group": 1,
-    "topk_group": 1,
-    "torch_dtype": "bfloat16",
-}
-QWEN = {
-    "model_type": "qwen3_moe",
-    "hidden_size": 2048,
-    "moe_intermediate_size": 768,
-    "num_experts": 128,
-    "num_hidden_layers": 48,
-    "torch_dtype": "bfloat16",
-}
-DEEPSEEK = {
-    **GLM,
-    "model_type": "deepseek_v3",
-    "hidden_size": 7168,
-    "moe_intermediate_size": 2048,
-    "n_routed_experts": 256,
-    "n_group": 8,
-    "topk_group": 4,
-    "routed_scaling_factor": 2.5,
-    "scoring_func": "sigmoid",
-    "topk_method": "noaux_tc",
-}
 SUM = "shared-expert-tp-sum"
 slow = pytest.mark.slow
-
-
-def paths(release):
-    return [f"--path={each}" for each in wheels.pair_sources(stack.find(release).pins)]
-
-
-@pytest.fixture(autouse=True)
-def models(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    dense = {"model_type": "qwen3"}
-    for name, config in {"glm": GLM, "qwen": QWEN, "deepseek": DEEPSEEK, "dense": dense}.items():
-        (tmp_path / name).mkdir()
-        (tmp_path / name / "config.json").write_text(json.dumps(config))
-
-
-@pytest.fixture
-def audit(capsys):
-    def run(command, release="0.10.2", soc="a3", split=shlex.split):
-        status = main(["audit", "--json", *paths(release), "--soc", soc, "--", *split(command)])
-        report = json.loads(capsys.readouterr().out)
-        assert status == int(report["verdict"] in ("exposed", "unknown"))
-        report["met"] = {each["id"]: each["status"] for each in report["faults"] if each["certain"]}
-        return report
-
-    return run
+pytestmark = pytest.mark.usefixtures("models")
 
 
 def test_every_trigger_can_be_read_and_every_id_is_taken_once():
@@ -83,7 +26,7 @@ def test_every_trigger_can_be_read_and_every_id_is_taken_once():
 
 
 def test_a_trigger_holds_on_a_release_that_came_after_it():
-    launch = parse(["vllm", "serve", "qwen", "-dp=2", "--speculative-config.method=mtp"], "a3", {})
+    launch = parse(Command(["qwen", "-dp=2", "--speculative-config.method=mtp"], {}), "a3", ())
     (fault,) = [each for each in load_known_faults() if each.id == "speculation-under-dp"]
     holds = [bool(match(fault.trigger, replace(launch, release=r))) for r in ("0.10.2", "0.99.0")]
     assert holds == [False, True]
@@ -212,7 +155,7 @@ def test_a_fault_without_a_patch_comes_with_its_workaround(audit):
 
 
 def test_a_refusal_is_a_finding(audit):
-    assert audit("vllm serve qwen -tp 5")["met"] == {"unsupported-model": "refused"}
+    assert audit("vllm serve qwen -dp 5")["met"] == {"unsupported-model": "refused"}
 
 
 @pytest.mark.parametrize(("value", "is_met"), [(0.3, False), (-9.0, True)])
@@ -254,7 +197,7 @@ def test_an_expert_map_is_held_against_the_model_and_the_layout(audit, tmp_path,
     assert report["verdict"] == ("exposed" if says else "covered")
 
 
-def test_the_text_report_imports_no_torch(cli, tmp_path):
+def test_the_text_report_imports_no_torch(cli, paths, tmp_path):
     command = ["vllm", "serve", tmp_path / "glm", "-tp", "2", "-ep"]
     result = cli("audit", *paths("0.10.2"), "--soc=A3", *command, python_flags=["-X", "importtime"])
     assert f"{SUM} (wrong-output): covered" in result.stdout

@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
+from vllm_ascend_patches.audit.coverage import unchecked
 from vllm_ascend_patches.audit.known_faults import load_known_faults
+from vllm_ascend_patches.audit.obstacles import obstacles
+from vllm_ascend_patches.audit.understood import Understood, understand
 from vllm_ascend_patches.eplb import map_file
+from vllm_ascend_patches.launch import aspects
 from vllm_ascend_patches.launch.checkpoint import Unknown
+from vllm_ascend_patches.launch.expert_map import checked_map
 from vllm_ascend_patches.launch.model import Launch
+from vllm_ascend_patches.launch.offers import read_offers
 from vllm_ascend_patches.launch.triggers import in_words, match, read_trigger
 from vllm_ascend_patches.plan.diagnosis import Decision, State
 from vllm_ascend_patches.plan.matrix import parse_version
 from vllm_ascend_patches.plan.planner import Plan
 
-# Without these, even a launch that triggers nothing is not known to be fine.
-_ESSENTIAL = ("model", "experts", "ranks", "pp", "ep", "eager", "dtype", "eplb", "expert_kinds")
+VERDICTS = ("fine", "covered", "unknown", "exposed")  # worst last
 
 
 @dataclass(frozen=True)
@@ -38,31 +43,43 @@ class Finding:
 
 @dataclass(frozen=True)
 class Audit:
-    verdict: str  # "fine", "covered", "unknown" or "exposed"
+    verdict: str
     release: str | None  # of vLLM
     faults: list[Finding]
     needs: list[str]
     soc: str
     errors: list[str]  # of the plan
+    understood: Understood
+    unchecked: list[str]
+    warnings: list[str]
 
 
 def audit(launch: Launch, plan: Plan) -> Audit:
-    release = plan.source_release()
-    if release is None:
+    understood, warnings = understand(launch), [*launch.misspelt, *launch.warnings]
+    if not launch.release:
         need = "a vLLM and vllm-ascend of the matrix: run this in the image, or give it as --path"
-        return Audit("unknown", None, [], [need], launch.soc, plan.errors)
-    launch = replace(launch, release=release)
-    faults = [*_patched(launch, plan), *_unpatched(launch), *_map_problems(launch)]
+        return Audit("unknown", None, [], [need], launch.soc, plan.errors, understood, [], warnings)
+    faults = [*_cannot_start(launch, plan), *_patched(launch, plan), *_unpatched(launch)]
+    faults += _map_problems(launch)
     open_faults = [each for each in faults if each.status in ("uncovered", "refused")]
-    needs = [*_essential_needs(launch), *(need for each in open_faults for need in each.needs)]
+    needs = [*aspects.needs(launch), *(need for each in open_faults for need in each.needs)]
     if plan.errors or any(not each.needs for each in open_faults):
         verdict = "exposed"
     elif needs:
         verdict = "unknown"
     else:
         verdict = "covered" if any(each.status == "covered" for each in faults) else "fine"
-    needs = list(dict.fromkeys(needs))
-    return Audit(verdict, _vllm_of(release, plan), faults, needs, launch.soc, plan.errors)
+    return Audit(
+        verdict,
+        _vllm_of(launch.release, plan),
+        faults,
+        list(dict.fromkeys(needs)),
+        launch.soc,
+        plan.errors,
+        understood,
+        unchecked(launch, plan.catalog.releases[launch.release].folder),
+        warnings,
+    )
 
 
 def _vllm_of(release: str, plan: Plan) -> str:
@@ -72,12 +89,10 @@ def _vllm_of(release: str, plan: Plan) -> str:
     return installed if installed in vllms else vllms[-1]
 
 
-def _essential_needs(launch: Launch) -> Iterator[str]:
-    for name in _ESSENTIAL:
-        try:
-            getattr(launch, name)
-        except Unknown as need:
-            yield str(need)
+def _cannot_start(launch: Launch, plan: Plan) -> Iterator[Finding]:
+    offers = {name: read_offers(each.folder) for name, each in plan.catalog.releases.items()}
+    for each in obstacles(launch, offers):
+        yield Finding(each.id, "refused", "crash", each.summary, each.because, each.remedy, [])
 
 
 def _patched(launch: Launch, plan: Plan) -> Iterator[Finding]:
@@ -114,21 +129,11 @@ def _unpatched(launch: Launch) -> Iterator[Finding]:
 def _map_problems(launch: Launch) -> Iterator[Finding]:
     try:
         if "static" in launch.eplb:
-            _check_map(launch, launch.settings("additional-config")["expert_map_path"])
-    except Unknown:
-        pass  # among the essential needs
+            checked_map(launch)
+    except Unknown as need:
+        yield Finding(
+            "expert-map", "refused", "crash", "The map was not read.", "", None, [str(need)]
+        )
     except map_file.MapFileError as error:
         remedy = "Correct the file, or record a map in this layout."
         yield Finding("expert-map", "refused", "crash", str(error), "EPLB static", remedy, [])
-
-
-def _check_map(launch: Launch, path: str) -> None:
-    file = map_file.read(path)
-    file.check_devices(launch.ep)
-    file.check_experts(launch.experts)
-    dense = launch.setting("first_k_dense_replace") + len(
-        launch.config.get("mlp_only_layers") or ()
-    )
-    step = launch.setting("decoder_sparse_step", "moe_layer_freq", default=1) or 1
-    if (layers := launch.setting("num_hidden_layers")) and launch.pp == 1:
-        file.check_layers((layers - dense) // step, launch.setting("num_nextn_predict_layers"))

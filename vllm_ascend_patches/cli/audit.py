@@ -3,30 +3,32 @@
 from __future__ import annotations
 
 import argparse
-import os
+from collections.abc import Sequence
 
-from vllm_ascend_patches.audit.report import Audit, audit
-from vllm_ascend_patches.cli.arguments import plan_for
-from vllm_ascend_patches.cli.output import emit, paragraph, table
-from vllm_ascend_patches.launch.command import parse
+from vllm_ascend_patches.audit.report import VERDICTS, Audit, audit
+from vllm_ascend_patches.cli.arguments import servers_in
+from vllm_ascend_patches.cli.output import emit_servers, paragraph, table
 
-_VERDICTS = {
-    "fine": "This launch triggers no known fault that needs a patch.",
-    "covered": "The patches cover every known fault that this launch triggers.",
-    "unknown": "This launch cannot be judged yet.",
-    "exposed": "This launch will not start, or triggers a fault that is not covered.",
+_MEANINGS = {
+    "fine": "no known fault",
+    "covered": "the patches cover every known fault that it triggers",
+    "unknown": "this launch cannot be judged yet",
+    "exposed": "this launch will not start, or triggers a fault that is not covered",
 }
 
 
 def run(args: argparse.Namespace) -> int:
-    words = args.command[1:] if args.command[:1] == ["--"] else args.command
-    launch = parse(words, args.soc, os.environ)
-    result = audit(launch, plan_for(args, launch.variables))
-    emit(result, args.json, _render)
-    return int(result.verdict in ("unknown", "exposed"))
+    results: Sequence[tuple[int, Audit]] = [
+        (server.line, audit(server.launch, server.plan)) for server in servers_in(args)
+    ]
+    worst = emit_servers(results, VERDICTS, args.json, _render)
+    has_unchecked = any(result.unchecked for _, result in results)
+    return int(worst in ("unknown", "exposed") or (args.strict and has_unchecked))
 
 
 def _render(result: Audit) -> None:
+    table([[name, text] for name, text in vars(result.understood).items()])
+    print()
     for fault in result.faults:
         doubt = "unknown; if triggered, " if fault.needs else ""
         paragraph(f"{fault.id} ({fault.severity}): {doubt}{fault.status}")
@@ -35,9 +37,14 @@ def _render(result: Audit) -> None:
             table([*rows, ["  remedy", fault.remedy]] if fault.remedy else rows)
         elif not set(fault.needs) <= set(result.needs):
             table([["  needs", need] for need in fault.needs])
-    for error in result.errors:
-        paragraph(f"error: {error}")
-    for need in result.needs:
-        paragraph(f"needs {need}")
+    for kind, lines in {
+        "unchecked:": result.unchecked,
+        "warning:": result.warnings,
+        "error:": result.errors,
+        "needs": result.needs,
+    }.items():
+        for line in lines:
+            paragraph(f"{kind} {line}")
+    unchecked = f"; {len(result.unchecked)} unchecked" if result.unchecked else ""
     where = f" (vLLM {result.release} on {result.soc.upper()})" if result.release else ""
-    paragraph(f"{result.verdict}: {_VERDICTS[result.verdict]}{where}")
+    paragraph(f"{result.verdict}: {_MEANINGS[result.verdict]}{unchecked}{where}")

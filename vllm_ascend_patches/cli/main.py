@@ -11,9 +11,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from vllm_ascend_patches import PatchesError, __version__
-from vllm_ascend_patches.errors import printable
+from vllm_ascend_patches.errors import InputError, printable
 from vllm_ascend_patches.launch.model import SOCS
 
+_STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _EXIT_STATUS = "exit status: 0 fine, 1 a finding, 2 bad usage or input"
 
 
@@ -52,8 +53,12 @@ def make_parser() -> argparse.ArgumentParser:
     matrix = command("matrix", "matrix", "the patches and pins of each vLLM release", report)
     matrix.add_argument("--requirements", metavar="RELEASE", help="print its pins for pip")
     audit = command("audit", "audit", "the faults that a launch triggers", report, elsewhere)
-    audit.add_argument("--soc", type=str.lower, choices=SOCS, required=True)
-    audit.add_argument("command", nargs=argparse.REMAINDER, metavar="-- vllm serve ...")
+    audit.add_argument("--strict", action="store_true", help="also fail if anything is unchecked")
+    _add_launch(audit)
+    rehearse = command("rehearse", "rehearse", "run a launch small, on the emulator", report)
+    rehearse.set_defaults(path=None)
+    rehearse.add_argument("--log", type=_path, metavar="FILE", help="append the servers' logs")
+    _add_launch(rehearse)
     _add_verify(command("verify", "verify", "run reproducers, unpatched and patched", report))
     completion = command("completion", "completion", "print a script for shell completion")
     completion.add_argument("shell", choices=["bash", "zsh"])
@@ -61,6 +66,13 @@ def make_parser() -> argparse.ArgumentParser:
     emulate.add_argument("--soc", type=str.lower, choices=SOCS, default="a2", help="default: a2")
     emulate.add_argument("command", nargs=argparse.REMAINDER, metavar="-- COMMAND...")
     return parser
+
+
+def _add_launch(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--soc", type=str.lower, choices=SOCS, required=True, help="Atlas A2 (910B) or A3 (910C)")
+    add("--script", metavar="FILE", help="read this shell script without running it; - is stdin")
+    add("command", nargs=argparse.REMAINDER, metavar="-- vllm serve ...")
 
 
 def _add_verify(verify: argparse.ArgumentParser) -> None:
@@ -77,19 +89,48 @@ def _add_verify(verify: argparse.ArgumentParser) -> None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    previous = {each: signal.signal(each, _stop) for each in _STOPS if not _is_ignored(each)}
     try:
-        try:
-            args = make_parser().parse_args(argv)
-            args.argv = sys.argv[1:] if argv is None else argv
-            status: int = importlib.import_module(f"{__package__}.{args.module}").run(args)
-        finally:
-            sys.stdout.flush()  # here, where a closed pipe can still be handled
+        return _run(argv)
     except PatchesError as error:
         print(f"vllm-ascend-patches: {printable(str(error))}", file=sys.stderr)
         return error.exit_status
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
-        return 128 + signal.SIGPIPE
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
-    return status
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # for the flush at exit
+        if isinstance(error, BrokenPipeError):
+            return 128 + signal.SIGPIPE
+        where = f" {error.filename}" if error.filename else " the output or a temporary file"
+        print(
+            f"vllm-ascend-patches: Cannot use{where}: {error.strerror or error}.", file=sys.stderr
+        )
+        return 2
+    except _Stopped as stop:
+        return 128 + int(stop.args[0])
+    finally:
+        for each, handler in previous.items():
+            signal.signal(each, handler)
+
+
+def _run(argv: Sequence[str] | None) -> int:
+    if sys.stdout is None:
+        raise InputError("Standard output is closed. Send it to a file, or to /dev/null.")
+    try:
+        args = make_parser().parse_args(argv)
+        args.argv = sys.argv[1:] if argv is None else argv
+        return int(importlib.import_module(f"{__package__}.{args.module}").run(args))
+    finally:
+        sys.stdout.flush()  # here, where a closed pipe can still be handled
+
+
+class _Stopped(KeyboardInterrupt):
+    """Unwinds the stack, which ends our processes and removes our folders."""
+
+
+def _stop(number: int, frame: object) -> None:
+    for each in _STOPS:  # a second signal must not cut the cleaning short
+        signal.signal(each, signal.SIG_IGN)
+    raise _Stopped(number)
+
+
+def _is_ignored(number: int) -> bool:
+    return signal.getsignal(number) is signal.SIG_IGN  # as under nohup

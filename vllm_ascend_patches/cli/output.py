@@ -7,6 +7,7 @@ import json
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from types import SimpleNamespace
 from typing import Any, Callable, TypeVar
 
 from vllm_ascend_patches.errors import printable
@@ -25,6 +26,28 @@ def emit(result: _Result, wants_json: bool, render: Callable[[_Result], None]) -
         print(as_json(result))
     else:
         render(result)
+
+
+def emit_servers(
+    results: Sequence[tuple[int, Any]],
+    verdicts: Sequence[str],
+    wants_json: bool,
+    render: Callable[[Any], None],
+) -> str:
+    """`results` has each server's line in its script. Returns the worst verdict, which is last."""
+    worst = max((result for _, result in results), key=lambda each: verdicts.index(each.verdict))
+    if wants_json:
+        servers = [{"line": line, **_fields(result)} for line, result in results]
+        print(as_json(SimpleNamespace(**_fields(worst), servers=servers)))
+    elif len(results) == 1:
+        render(worst)
+    else:
+        for number, (line, result) in enumerate(results, 1):
+            paragraph(f"== server {number} of {len(results)}, in line {line}")
+            render(result)
+            print()
+        paragraph(f"{worst.verdict}: the worst verdict of {len(results)} servers")
+    return str(worst.verdict)
 
 
 def as_json(result: object) -> str:

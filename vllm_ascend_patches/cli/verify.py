@@ -17,6 +17,7 @@ from vllm_ascend_patches.emulator.launch import SOC_VARIABLE
 from vllm_ascend_patches.errors import InputError
 from vllm_ascend_patches.lab.device.hardware import Devices, find_devices
 from vllm_ascend_patches.lab.device.report import examine
+from vllm_ascend_patches.lab.scratch import scratch
 from vllm_ascend_patches.lab.sweep.driver import Choice, run_sweep
 from vllm_ascend_patches.lab.verification import Verified, verify
 from vllm_ascend_patches.plan.catalog import Catalog
@@ -54,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
         become([sys.executable, "-m", "vllm_ascend_patches", *args.argv], "a2")
     if args.sweep:
         return _sweep(args, plan)
-    with stdout_as_stderr():
+    with scratch(), stdout_as_stderr():
         result = _Emulated([verify(decision) for decision in decisions])
     emit(result, args.json, lambda result: lab_reports.reproducers(result.patches, emulated=True))
     return int(any(each.is_a_finding for each in result.patches))
@@ -62,7 +63,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _sweep(args: argparse.Namespace, plan: Plan) -> int:
     choice = Choice(args.filter or (), args.sample, args.seed, args.leave_one_out)
-    with stdout_as_stderr():
+    with scratch(), stdout_as_stderr():
         report = run_sweep(plan, args.results, choice)
     emit(report, args.json, lab_reports.sweep)
     return int(report.is_a_finding)
@@ -74,7 +75,7 @@ def _on_devices(
     file = args.results or Path(time.strftime("npu-report-%Y%m%d-%H%M%S.json"))
     if file.exists() or not os.access(file.parent, os.W_OK):
         raise InputError(f"{file} exists already, or cannot be written. Name another in --results.")
-    with stdout_as_stderr():
+    with scratch(), stdout_as_stderr():
         report = examine(devices, plan.installation.versions, decisions)
     file.write_text(as_json(report) + "\n")
     emit(report, args.json, lab_reports.devices)

@@ -65,8 +65,8 @@ def _define_kernels() -> None:
             name = library.define(schema)
             for key in ("CPU", "Meta"):
                 library.impl(name, kernel, key)
-    for schema, kernel in compiled.kernels().items():
-        _LIBRARIES[-1].impl(_LIBRARIES[-1].define(schema), kernel, "CPU")
+        for schema, kernel in compiled.kernels().items():
+            library.impl(library.define(schema), kernel, "CPU")
 
 
 def _weak_ref_tensor(tensor: Tensor) -> Tensor:

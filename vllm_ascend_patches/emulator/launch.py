@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -37,6 +38,12 @@ def environment(soc: str, base: Mapping[str, str]) -> dict[str, str]:
         "PYTHONPATH": os.pathsep.join([_STAND_INS, *others]),
         SOC_VARIABLE: _known_soc(soc),
     }
+
+
+def switch_on(soc: str) -> None:
+    """For this process, which must not have imported torch yet, and for those that it starts."""
+    os.environ.update(environment(soc, os.environ))
+    sys.path.insert(0, _STAND_INS)
 
 
 def soc() -> str:

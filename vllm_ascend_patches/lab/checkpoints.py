@@ -4,52 +4,57 @@ from __future__ import annotations
 
 import copy
 import functools
-import hashlib
 import json
 import shutil
 import tempfile
 from pathlib import Path
 from typing import Any
 
-import torch
 from safetensors.torch import load_file, save_file
-from tokenizers import Tokenizer, models, pre_tokenizers
-from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast
+from transformers import AutoConfig, AutoModelForCausalLM
 
-from vllm_ascend_patches.lab.models import (
-    ARCHITECTURES,
-    COMMON,
-    MODELS,
-    NORMS_ADD_ONE,
-    VOCABULARY,
-)
+from vllm_ascend_patches.lab.models import ARCHITECTURES, COMMON, MODELS
 from vllm_ascend_patches.lab.seeded import Seeded
+from vllm_ascend_patches.lab.seeding import seed_weights, write_tokenizer
+from vllm_ascend_patches.lab.shaped_checkpoints import write_shaped
 from vllm_ascend_patches.lab.ties import remove_near_ties
 from vllm_ascend_patches.lab.w8a8 import quantize_checkpoint
+from vllm_ascend_patches.launch.model import Launch
+from vllm_ascend_patches.plan.files import digest
 
 
 @functools.cache
-def _cache() -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory(prefix="checkpoints-")
+def _cache(parent: str) -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="checkpoints-", dir=parent)
 
 
-def checkpoint_for(seeded: Seeded, dtype: str) -> tuple[Path, Path]:
+def checkpoint_for(launch: Launch) -> tuple[Path, Path]:
     """The checkpoint to serve, and a float one of the same values for the reference."""
-    is_half = dtype != "float32"
-    recipe = repr((seeded, is_half))
-    folder = Path(_cache().name, hashlib.sha256(recipe.encode()).hexdigest(), "model")
+    is_seeded = isinstance(launch.checkpoint, Seeded)
+    recipe = repr((launch.checkpoint, launch.dtype == "float32" if is_seeded else launch.dtype))
+    folder = Path(_cache(tempfile.gettempdir()).name, digest(recipe.encode()), "model")
     done = folder.with_name("reference")
     if not done.exists():
-        write_checkpoint(seeded.model, folder, **seeded.changes)
-        if is_half:
-            remove_near_ties(folder)
-        if seeded.w8a8:
-            twin = quantize_checkpoint(folder, seeded.float_layers)
+        shutil.rmtree(folder.parent, ignore_errors=True)
+        twin = folder.with_name("twin")
+        if isinstance(launch.checkpoint, Seeded):
+            twin = _write_seeded(launch.checkpoint, launch.dtype, folder)
         else:
-            twin = shutil.copytree(folder, folder.with_name("twin"))
-        _drop_empty_shared_experts(folder)
+            write_shaped(launch, folder, twin)
         done.symlink_to(twin)
     return folder, done
+
+
+def _write_seeded(seeded: Seeded, dtype: str, folder: Path) -> Path:
+    write_checkpoint(seeded.model, folder, **seeded.changes)
+    if dtype != "float32":
+        remove_near_ties(folder)
+    if seeded.w8a8:
+        twin = quantize_checkpoint(folder, seeded.float_layers)
+    else:
+        twin = shutil.copytree(folder, folder.with_name("twin"))
+    _drop_empty_shared_experts(folder)
+    return twin
 
 
 def _drop_empty_shared_experts(folder: Path) -> None:
@@ -73,7 +78,7 @@ def write_checkpoint(
     head_bias_scale: float = 1,
     **overrides: Any,
 ) -> None:
-    """Save a float32 model and a tokenizer in which token `n` is the word `tn`.
+    """Save a float32 model and its tokenizer.
 
     `bias_offset` is added to routing biases, and `head_bias_scale` multiplies the bias of the
     output layer. `overrides` change the model's configuration.
@@ -81,42 +86,14 @@ def write_checkpoint(
     # transformers writes into nested settings, which would change every later stamp.
     settings = copy.deepcopy({**COMMON, **MODELS[model_type], **overrides})
     model = AutoModelForCausalLM.from_config(AutoConfig.for_model(model_type, **settings))
-    generator = torch.Generator().manual_seed(0)
     # MiniMax's tables of decay are derived, and not in published checkpoints.
     state = {
         k: v for k, v in model.state_dict().items() if not k.endswith(("_decay", "slope_rate"))
     }
-    for name, tensor in sorted(state.items()):
-        tensor.copy_(_weights(name, tensor.shape, generator))
-        if model_type in NORMS_ADD_ONE and "norm" in name and "linear_attn" not in name:
-            tensor.sub_(1)
-        if name.endswith("correction_bias"):
-            tensor.add_(bias_offset)
-        if name == "lm_head.bias":
-            tensor.mul_(head_bias_scale)
+    seed_weights(state, model_type, bias_offset)
+    if "lm_head.bias" in state:
+        state["lm_head.bias"].mul_(head_bias_scale)
     model.save_pretrained(folder, state_dict=state)
-    _tokenizer().save_pretrained(folder)
+    write_tokenizer(folder)
     if model_type in ARCHITECTURES:
         _change_config(folder, architectures=[ARCHITECTURES[model_type]])
-
-
-def _weights(name: str, shape: torch.Size, generator: torch.Generator) -> torch.Tensor:
-    noise = torch.randn(shape, generator=generator)
-    if "bias" in name:
-        return 0.1 * noise
-    if "norm" in name and len(shape) == 1:
-        return 1 + 0.1 * noise
-    if "embed_tokens" in name or ".wte." in name:
-        return noise
-    # transformers' own scale of 0.02 makes each layer nearly a no-op, which hides faults.
-    inputs = shape[1] if name.endswith("_proj") else shape[-1]  # stacked experts are [in, out]
-    return noise / float(inputs**0.5)
-
-
-def _tokenizer() -> PreTrainedTokenizerFast:
-    words = Tokenizer(models.WordLevel({f"t{n}": n for n in range(VOCABULARY)}, unk_token="t0"))
-    words.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
-    return PreTrainedTokenizerFast(
-        tokenizer_object=words,
-        chat_template="{% for message in messages %}{{ message.content }} {% endfor %}",
-    )

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from vllm_ascend_patches.emulator.launch import EXTENSION_VARIABLE
-from vllm_ascend_patches.lab.models import VOCABULARY
 from vllm_ascend_patches.lab.seeded import Seeded
 from vllm_ascend_patches.launch.model import Launch
+from vllm_ascend_patches.launch.shaped import VOCABULARY, Shaped
 
 _WORKERS_VARIABLE = "VLLM_WORKER_MULTIPROC_METHOD"
 _FLAGS = {
@@ -37,10 +37,16 @@ class Request(NamedTuple):
         return random.Random(seed).choices(range(1, VOCABULARY), k=self.prompt_tokens)
 
 
+class Answer(NamedTuple):
+    prompt: list[int]
+    tokens: list[int]
+    log_probabilities: list[dict[int, float]]  # of each step's likeliest tokens
+
+
 @dataclass(frozen=True)
 class Experiment:
     launch: Launch
-    requests: Sequence[Sequence[Request]] = ()  # for each data-parallel rank
+    requests: Sequence[Sequence[Request]] = ()  # for each DP rank; if served, in waves
     plugin: str | None = None  # "module:function", installed as a vLLM plugin for this run
     files: Mapping[str, bytes] = field(default_factory=dict)  # put in the working directory
     probe: str | None = None  # "module:function", given each worker before and after the requests
@@ -48,10 +54,11 @@ class Experiment:
     # DP ranks schedule in their callers' processes, and a pipeline waits for all its requests,
     # which makes runs repeatable. Eager mode does not trace vLLM's small helpers.
     quick: bool = False
+    served: bool = False  # by `vllm serve`, over HTTP, in place of vLLM's offline engine
 
     @property
-    def checkpoint(self) -> Seeded:
-        assert isinstance(self.launch.checkpoint, Seeded)
+    def checkpoint(self) -> Seeded | Shaped:
+        assert isinstance(self.launch.checkpoint, (Seeded, Shaped))
         return self.launch.checkpoint
 
     @property
@@ -61,7 +68,7 @@ class Experiment:
     @property
     def schedules_in_caller(self) -> bool:
         """A pipeline needs the engine's own loop."""
-        return self.launch.pp == 1 and (self.launch.dp == 1 or self.quick)
+        return not self.served and self.launch.pp == 1 and (self.launch.dp == 1 or self.quick)
 
     def but(self, **changes: Any) -> Experiment:
         """The same experiment, but for its own fields, or for these short forms.

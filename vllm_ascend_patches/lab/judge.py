@@ -13,20 +13,24 @@ from vllm_ascend_patches.emulator.meter import Event
 from vllm_ascend_patches.eplb.map_file import MapFileError
 from vllm_ascend_patches.errors import UnsupportedLaunchError
 from vllm_ascend_patches.lab import reference
+from vllm_ascend_patches.lab.experiment import Answer
 from vllm_ascend_patches.lab.privacy import anonymous
-from vllm_ascend_patches.lab.rank import Answer
 from vllm_ascend_patches.lab.records import Run
 from vllm_ascend_patches.plan.files import digest
 
 Trace = Mapping[int, Sequence[Event]]  # by global rank
 # The largest error in log-probability of a right engine, with room to spare. Faults give about 1.
-TOLERANCE = {"float32": 1e-4, "float16": 0.02, "bfloat16": 0.1}
+TOLERANCE = {"float32": 1e-4, "float16": 0.02, "bfloat16": 0.1, "W8A8": 0.1}
 # An exception is a refusal only if it comes at start-up, and gives a reason and a way out.
 _REFUSALS = re.compile(
     rf"{UnsupportedLaunchError.__name__}|{MapFileError.__name__}"
     r"|ACL Graph does not support deepseek"
     r"|VLLM_USE_V1=1 is not supported with \["
     r"|Pipeline parallelism is not supported for this model"
+)
+_LACKING = re.compile(
+    r"NotEmulated|'triton'|The emulator does not"
+    r"|module '(torch_npu|torchair|acl|vllm_ascend_patches\.emulator)[\w.]*' has no attribute"
 )
 _FIRST_EXCEPTION = re.compile(
     r"Traceback \(most.*?[\n\]\)] ?"
@@ -98,9 +102,8 @@ class Outcome:
 
 
 def score(checkpoint: Path, answers: Sequence[Answer]) -> Score:
-    expected = reference.log_probabilities(
-        checkpoint, [each.prompt for each in answers], [each.tokens for each in answers]
-    )
+    prompts, tokens = [each.prompt for each in answers], [each.tokens for each in answers]
+    expected = reference.ask(reference.log_probabilities, checkpoint, prompts, tokens)
     steps = [
         step
         for answer, rows in zip(answers, expected)
@@ -116,6 +119,20 @@ def score(checkpoint: Path, answers: Sequence[Answer]) -> Score:
     )
 
 
+def tokens_side_by_side(checkpoint: Path, outcomes: Mapping[str, Outcome]) -> dict[str, list[int]]:
+    """Each side's answer to the first request that goes wrong, and the reference's own."""
+    answers = {side: outcome.answers for side, outcome in outcomes.items() if outcome.answers}
+    wrong = [each.answers for each in outcomes.values() if each.verdict == "wrong-output"][-1]
+    scores = (score(checkpoint, [answer]) for answer in wrong)
+    place = next((n for n, each in enumerate(scores) if each.agreeing < each.tokens), 0)
+    tokens = {side: each[place].tokens for side, each in answers.items()}
+    count = max(map(len, tokens.values()))
+    return {
+        **tokens,
+        "reference": reference.ask(reference.greedy, checkpoint, wrong[place].prompt, count),
+    }
+
+
 def explain_failure(log: str, trace: Trace, *, has_started: bool) -> tuple[str, str]:
     """The verdict and the cause of a launch that gave no answers."""
     for event in (event for events in trace.values() for event in events):
@@ -124,6 +141,8 @@ def explain_failure(log: str, trace: Trace, *, has_started: bool) -> tuple[str, 
     # The first exception is the cause. The later ones are other processes noticing it.
     raised = _FIRST_EXCEPTION.search(log)
     cause = raised[1] if raised else log.strip().rpartition("\n")[2]
-    if re.search("NotEmulated|'triton'", cause):
+    if reason := re.search(rf"{re.escape(cause)}\n.*?(Value error, .*?)( \[type=|\n)", log):
+        cause = f"{cause}: {reason[1]}"  # pydantic gives it in the next line
+    if _LACKING.search(cause):
         return "not-emulated", cause
     return "refused" if _REFUSALS.search(cause) and not has_started else "crash", cause

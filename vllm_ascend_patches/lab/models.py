@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-VOCABULARY = 256
+from vllm_ascend_patches.launch.shaped import VOCABULARY
 
 # Sixteen heads and sixteen experts, so that one checkpoint serves every layout up to 16 ranks.
 COMMON: dict[str, Any] = {

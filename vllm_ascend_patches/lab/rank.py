@@ -1,4 +1,4 @@
-"""One data-parallel rank of a launch: the body of a forked process."""
+"""The body of a forked process: one data-parallel rank of a launch, or a whole server."""
 
 from __future__ import annotations
 
@@ -10,23 +10,19 @@ import json
 import logging
 import os
 import pkgutil
+import signal
 import sys
 import threading
 import traceback
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from vllm_ascend_patches import status
-from vllm_ascend_patches.lab.experiment import Experiment
+from vllm_ascend_patches.lab.experiment import Answer, Experiment
+from vllm_ascend_patches.lab.server import served_steps
 from vllm_ascend_patches.lab.sessions import SHOW_STACKS, end_session
-
-
-class Answer(NamedTuple):
-    prompt: list[int]
-    tokens: list[int]
-    log_probabilities: list[dict[int, float]]  # of each step's likeliest tokens
 
 
 class WorkerProbe:
@@ -56,6 +52,8 @@ def serve_rank(
 ) -> None:
     """Sends the workers' descriptions, the answers, then the descriptions again, each when told."""
     os.setsid()
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):  # the command line's handlers
+        signal.signal(stop, signal.SIG_DFL)
     log = os.open(folder / "log", os.O_WRONLY | os.O_CREAT | os.O_APPEND)
     os.dup2(log, 1)
     os.dup2(log, 2)
@@ -71,22 +69,33 @@ def serve_rank(
     sys.path.insert(0, str(folder))
     threading.Thread(target=_die_with_parent, args=[os.getppid()], daemon=True).start()
     try:
-        if experiment.quick and not experiment.schedules_in_caller:
-            _hold_first_step(len(experiment.requests[rank]))
-        engine = _start_engine(experiment, folder / "model")
-        parent.send(engine.collective_rpc("describe", args=(experiment.probe,)))
-        parent.recv()
-        answers = _generate(engine, experiment, rank)
-        if experiment.schedules_in_caller:  # one worker answers, so wait for the others to finish
-            engine.collective_rpc("describe", args=(None,))
-        parent.send(answers)
-        parent.recv()
-        parent.send(engine.collective_rpc("describe", args=(experiment.probe,)))
+        checkpoint = folder / "model"
+        _load_model_class(checkpoint)
+        _rank_tokens_untraced()
+        if experiment.served:
+            steps = served_steps(experiment, checkpoint)
+        else:
+            steps = _offline_steps(experiment, checkpoint, rank)
+        for message in steps:
+            parent.send(message)
+            parent.recv()
     except BaseException:
         traceback.print_exc()
         parent.send(None)
     # A rank that left would take the others' collectives with it.
     threading.Event().wait()
+
+
+def _offline_steps(experiment: Experiment, checkpoint: Path, rank: int) -> Iterator[list[Any]]:
+    if experiment.quick and not experiment.schedules_in_caller:
+        _hold_first_step(len(experiment.requests[rank]))
+    engine = _start_engine(experiment, checkpoint)
+    yield engine.collective_rpc("describe", args=(experiment.probe,))
+    answers = _generate(engine, experiment, rank)
+    if experiment.schedules_in_caller:  # one worker answers, so wait for the others to finish
+        engine.collective_rpc("describe", args=(None,))
+    yield answers
+    yield engine.collective_rpc("describe", args=(experiment.probe,))
 
 
 def _die_with_parent(parent: int) -> None:
@@ -112,19 +121,24 @@ def _hold_first_step(requests: int) -> None:
     EngineCoreProc._process_input_queue = read_all  # the engine's process is forked from this one
 
 
-def _start_engine(experiment: Experiment, checkpoint: Path) -> Any:
-    from vllm import LLM, ModelRegistry
+def _load_model_class(checkpoint: Path) -> None:
+    """Given only a model's name, vLLM starts another Python to look at its class."""
+    from vllm import ModelRegistry
     from vllm.plugins import load_general_plugins
 
     load_general_plugins()
-    # Given only a model's name, vLLM starts another Python to look at its class.
     architecture = json.loads((checkpoint / "config.json").read_text())["architectures"][0]
-    ModelRegistry.register_model(architecture, ModelRegistry.models[architecture].load_model_cls())
+    if registered := ModelRegistry.models.get(architecture):
+        ModelRegistry.register_model(architecture, registered.load_model_cls())
+
+
+def _start_engine(experiment: Experiment, checkpoint: Path) -> Any:
+    from vllm import LLM
+
     if experiment.launch.switch("enforce-eager") and experiment.quick:
         import torch._dynamo
 
         torch._dynamo.config.disable = True
-    _rank_tokens_untraced()
     arguments = {flag.replace("-", "_"): value for flag, value in experiment.launch.options.items()}
     del arguments["data_parallel_size"]  # offline, each rank reads that from its variables
     return LLM(str(checkpoint), worker_extension_cls=f"{__name__}.WorkerProbe", **arguments)

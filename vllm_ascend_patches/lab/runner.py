@@ -7,15 +7,14 @@ import functools
 import gc
 import importlib
 import multiprocessing
-import random
-import socket
+import re
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 import torch
 
@@ -24,8 +23,9 @@ from vllm_ascend_patches.emulator.meter import read_trace
 from vllm_ascend_patches.lab.checkpoints import checkpoint_for
 from vllm_ascend_patches.lab.experiment import Experiment
 from vllm_ascend_patches.lab.judge import Outcome, Trace, explain_failure, score
+from vllm_ascend_patches.lab.ports import claimed_ports
 from vllm_ascend_patches.lab.rank import serve_rank
-from vllm_ascend_patches.lab.sessions import end_session, show_stacks
+from vllm_ascend_patches.lab.sessions import end_session, killed_member, show_stacks
 from vllm_ascend_patches.variables import VARIABLE
 
 # None of these loads a plugin or a layer of vllm-ascend's, so a fork starts as a new process would.
@@ -44,31 +44,36 @@ _IMPORT_ONCE = (
     "vllm.v1.engine.core",
     "vllm.v1.executor.multiproc_executor",
 )
-# vLLM counts upwards from the port that it is given, so stay below those that the kernel hands out.
-_DP_PORTS = range(20_000, 32_000, 20)
+_SERVED = {
+    "VLLM_WORKER_MULTIPROC_METHOD": "fork",
+    # Many ranks on few cores are slow. The runner has its own limit.
+    "VLLM_EXECUTE_MODEL_TIMEOUT_SECONDS": "3600",
+}
 
 
 class _NoAnswer(Exception):
     pass
 
 
-def run(experiment: Experiment, selection: str) -> Outcome:
+def run(
+    experiment: Experiment, selection: str, progress: Callable[[str], None] = lambda step: None
+) -> Outcome:
     """`selection` is the value of VLLM_ASCEND_PATCHES. It runs on this process's torch_npu."""
-    _warm_up()
+    warm_up()
     started = time.monotonic()
-    outcome = _run_once(experiment, selection)
+    outcome = _run_once(experiment, selection, progress)
     # vLLM picks a free port and binds it later, so another launch can take it in between.
     if "EADDRINUSE" in outcome.log:
-        outcome = _run_once(experiment, selection)
+        outcome = _run_once(experiment, selection, progress)
     steps_vary = experiment.launch.dp > 1 and experiment.launch.pp > 1
     return replace(outcome, seconds=time.monotonic() - started, steps_vary=steps_vary)
 
 
-def _run_once(experiment: Experiment, selection: str) -> Outcome:
+def _run_once(experiment: Experiment, selection: str, progress: Callable[[str], None]) -> Outcome:
     launch = experiment.launch
     with tempfile.TemporaryDirectory(prefix="verify-") as name:
         folder = Path(name)
-        checkpoint, reference = checkpoint_for(experiment.checkpoint, launch.dtype)
+        checkpoint, reference = checkpoint_for(launch)
         (folder / "model").symlink_to(checkpoint)
         (folder / "log").touch()
         for file, data in experiment.files.items():
@@ -80,26 +85,30 @@ def _run_once(experiment: Experiment, selection: str) -> Outcome:
         patience = experiment.answer_within * max(1, launch.devices / 4)
         workers: list[Any] = []
         try:
-            with _ranks(experiment, selection, folder) as pipes:
-                workers = _collect(pipes, 120 + 30 * launch.devices, folder)
+            with _ranks(experiment, selection, folder) as ranks:
+                workers = _collect(ranks, 120 + 30 * launch.devices, folder)
                 at_start = _trace(folder)
-                answers = _ask(pipes, patience, folder)
+                progress(f"sending {sum(map(len, experiment.requests))} requests")
+                answers = _ask(ranks, patience, folder)
                 events = {r: all_[len(at_start.get(r, ())) :] for r, all_ in _trace(folder).items()}
-                workers_after = _ask(pipes, patience, folder) if experiment.probe else ()
-        except _NoAnswer:
+                workers_after = _ask(ranks, patience, folder) if experiment.probe else ()
+        except _NoAnswer as error:
             failure = explain_failure(_log(folder), _trace(folder), has_started=bool(workers))
+            if error.args and "Traceback" not in _log(folder):
+                failure = "crash", error.args[0]
             return Outcome(*failure, workers=workers, log=_log(folder))
         except TimeoutError as error:
             return Outcome("hang", str(error), workers=workers, log=_log(folder))
+        progress("scoring the answers against transformers")
         result = score(reference, answers)
-        verdict = result.verdict(launch.dtype)
+        verdict = result.verdict("W8A8" if launch.quantized else launch.dtype)
         return Outcome(
             verdict, str(result), result, answers, events, workers, workers_after, _log(folder)
         )
 
 
 @functools.cache
-def _warm_up() -> None:
+def warm_up() -> None:
     for module in _IMPORT_ONCE:
         importlib.import_module(module)
     # The first trace fills tables that each worker would otherwise fill for itself.
@@ -113,48 +122,31 @@ def install_plugin(entry_point: str, site: Path) -> None:
     (info / "entry_points.txt").write_text(f"[vllm.general_plugins]\nreproducer = {entry_point}\n")
 
 
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return int(server.getsockname()[1])
-
-
 @contextlib.contextmanager
-def dp_ports() -> Iterator[int]:
-    """The first of a run of ports. On a shared one, two launches' ranks would meet each other."""
-    for first in random.SystemRandom().sample(_DP_PORTS, len(_DP_PORTS)):
-        with socket.socket() as claim:
-            try:
-                claim.bind(("127.0.0.1", first + _DP_PORTS.step - 1))
-            except OSError:
-                continue
-            yield first
-            return
-    raise OSError(f"No ports are free from {_DP_PORTS.start} to {_DP_PORTS.stop}")
-
-
-@contextlib.contextmanager
-def _ranks(experiment: Experiment, selection: str, folder: Path) -> Iterator[list[Connection]]:
+def _ranks(experiment: Experiment, selection: str, folder: Path) -> Iterator[dict[Connection, int]]:
+    """Each forked process's pipe, with the session that it leads."""
     launch = experiment.launch
     variables = {
-        VARIABLE: selection,
         emulator.SOC_VARIABLE: launch.soc,
         emulator.TRACE_VARIABLE: str(folder / "trace"),
         # With the scheduler in the caller's process, all requests arrive before the first step.
         "VLLM_ENABLE_V1_MULTIPROCESSING": str(int(not experiment.schedules_in_caller)),
-        "VLLM_USE_V1": "1",
+        **(_SERVED if experiment.served else {"VLLM_USE_V1": "1"}),
         "VLLM_CACHE_ROOT": str(folder),
-        "VLLM_RPC_BASE_PATH": str(folder),
+        "VLLM_RPC_BASE_PATH": ".",  # a socket's path may have only 107 characters
         **launch.variables,
+        VARIABLE: selection,
     }
     gc.freeze()  # or each fork's collector copies, page by page, all that was imported
     with contextlib.ExitStack() as stack:
-        if launch.dp > 1:
+        processes = 1 if experiment.served else launch.dp
+        if processes > 1:
             variables["VLLM_DP_SIZE"] = str(launch.dp)
             variables["VLLM_DP_MASTER_IP"] = "127.0.0.1"
-            variables["VLLM_DP_MASTER_PORT"] = str(stack.enter_context(dp_ports()))
-        pipes, sessions = [], []
-        for rank in range(launch.dp):
-            if launch.dp > 1:
+            variables["VLLM_DP_MASTER_PORT"] = str(stack.enter_context(claimed_ports()))
+        ranks: dict[Connection, int] = {}
+        for rank in range(processes):
+            if processes > 1:
                 variables["VLLM_DP_RANK"] = variables["VLLM_DP_RANK_LOCAL"] = str(rank)
             ours, theirs = multiprocessing.Pipe()
             process = multiprocessing.get_context("fork").Process(
@@ -162,13 +154,12 @@ def _ranks(experiment: Experiment, selection: str, folder: Path) -> Iterator[lis
             )
             process.start()
             stack.callback(_end, process)
-            sessions.append(process.pid)
             theirs.close()
-            pipes.append(stack.enter_context(ours))
+            ranks[stack.enter_context(ours)] = process.pid or 0
         try:
-            yield pipes
+            yield ranks
         except TimeoutError:
-            for session in filter(None, sessions):
+            for session in ranks.values():
                 show_stacks(session)  # so that the log says where each process waits
             raise
 
@@ -179,13 +170,13 @@ def _end(process: Any) -> None:
     process.join()
 
 
-def _ask(pipes: Sequence[Connection], seconds: float, folder: Path) -> list[Any]:
+def _ask(pipes: Mapping[Connection, int], seconds: float, folder: Path) -> list[Any]:
     for pipe in pipes:
         pipe.send("go on")
     return _collect(pipes, seconds, folder)
 
 
-def _collect(pipes: Sequence[Connection], seconds: float, folder: Path) -> list[Any]:
+def _collect(pipes: Mapping[Connection, int], seconds: float, folder: Path) -> list[Any]:
     """One list from each rank, joined in the order of the ranks."""
     deadline = time.monotonic() + seconds
     received: dict[Any, list[Any]] = {}
@@ -198,6 +189,9 @@ def _collect(pipes: Sequence[Connection], seconds: float, folder: Path) -> list[
             if verdict == "crash":
                 raise TimeoutError(f"no answer after a worker's {cause}")
             raise _NoAnswer
+        # vLLM may wait for minutes for a worker that was killed, as for want of memory.
+        if not ready and (death := _death(pipes.values(), folder)):
+            raise _NoAnswer(death)
         if not ready and time.monotonic() > deadline:
             raise TimeoutError(f"no answer within {seconds:.0f} s")
         for pipe in ready:
@@ -206,6 +200,11 @@ def _collect(pipes: Sequence[Connection], seconds: float, folder: Path) -> list[
             if received.get(pipe) is None:
                 raise _NoAnswer
     return [item for pipe in pipes for item in received[pipe]]
+
+
+def _death(sessions: Iterable[int], folder: Path) -> str | None:
+    noticed = re.search(r"\w+ proc \S+ died unexpectedly", _log(folder))
+    return noticed[0] if noticed else next(filter(None, map(killed_member, sessions)), None)
 
 
 def _trace(folder: Path) -> Trace:

@@ -6,6 +6,7 @@ import contextlib
 import os
 import signal
 import time
+from pathlib import Path
 
 import psutil
 
@@ -19,6 +20,19 @@ def _members(session: int) -> list[psutil.Process]:
             if os.getsid(pid) == session and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
                 found.append(psutil.Process(pid))
     return found
+
+
+def killed_member(session: int) -> str | None:
+    """Tells of one that a signal has ended, and whose parent has not noticed."""
+    for pid in psutil.pids():
+        with contextlib.suppress(OSError):
+            if os.getsid(pid) == session:
+                name, _, fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")
+                state, *_, status = fields.split()
+                ending = os.WTERMSIG(int(status))
+                if state == "Z" and ending not in (0, signal.SIGTERM):  # vLLM itself sends that
+                    return f"process {name}) was ended by {signal.Signals(ending).name}"
+    return None
 
 
 def show_stacks(session: int) -> None:

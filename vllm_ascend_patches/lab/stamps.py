@@ -11,6 +11,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from vllm_ascend_patches.lab.experiment import Experiment
+from vllm_ascend_patches.lab.seeded import Seeded
 from vllm_ascend_patches.launch.triggers import match, read_trigger
 from vllm_ascend_patches.plan.catalog import Catalog
 from vllm_ascend_patches.plan.files import digest, read_bytes
@@ -20,9 +21,13 @@ from vllm_ascend_patches.plan.selection import select
 
 def experiment_digest(experiment: Experiment) -> str:
     launch, checkpoint = experiment.launch, experiment.checkpoint
+    if isinstance(checkpoint, Seeded):
+        storage: tuple[object, object] = checkpoint.w8a8, checkpoint.float_layers
+    else:
+        storage = checkpoint.kinds, checkpoint.bias_offset
     parts = [
         *(launch.options, launch.variables, launch.soc),
-        *(checkpoint.config(), checkpoint.w8a8, checkpoint.float_layers),
+        *(checkpoint.config(), *storage),
         *(experiment.requests, experiment.plugin, experiment.probe, experiment.quick),
         {name: digest(data) for name, data in experiment.files.items()},
     ]

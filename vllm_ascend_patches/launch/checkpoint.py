@@ -37,9 +37,10 @@ class Checkpoint(Protocol):
 class OnDisk:
     """The checkpoint that a command names."""
 
-    def __init__(self, name: str | Unknown, environment: Mapping[str, str]) -> None:
+    def __init__(self, name: str | Unknown, environment: Mapping[str, str], start: str) -> None:
+        """`start` is the server's working directory."""
         self._name = name
-        self._folder = None if isinstance(name, Unknown) else _find(name, environment)
+        self._folder = None if isinstance(name, Unknown) else _find(name, environment, start)
 
     def config(self) -> dict[str, Any]:
         return self._json("config.json")
@@ -79,10 +80,10 @@ class OnDisk:
         return data
 
 
-def _find(name: str, environment: Mapping[str, str]) -> Path | None:
+def _find(name: str, environment: Mapping[str, str], start: str) -> Path | None:
     """A folder, or a model that Hugging Face or ModelScope has already downloaded."""
-    if os.path.isdir(os.path.expanduser(name)):
-        return Path(os.path.expanduser(name))
+    if os.path.isdir(folder := os.path.join(start, os.path.expanduser(name))):
+        return Path(folder)
     cache = Path(os.path.expanduser(environment.get("XDG_CACHE_HOME", "~/.cache")))
     hub = environment.get("HF_HUB_CACHE") or Path(
         environment.get("HF_HOME", cache / "huggingface"), "hub"

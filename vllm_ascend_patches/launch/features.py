@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Callable, NamedTuple
 
 from vllm_ascend_patches.launch.model import EXPERTS_PER_TOKEN, SHARED_EXPERT, Launch
+from vllm_ascend_patches.launch.weights import DYNAMIC, FLOAT, STATIC
 from vllm_ascend_patches.plan.matrix import in_range
 
-_DEEPSEEK = ("deepseek_v2", "deepseek_v3", "kimi_k2")
+DEEPSEEK = ("deepseek_v2", "deepseek_v3", "kimi_k2")
 # Their blocks route so whatever config.json says.
 _LIKE_V3 = ("glm4_moe", "glm4v_moe", "glm4v_moe_text")
 _ALWAYS_BIASED = (*_LIKE_V3, "afmoe", "ernie4_5_moe", "kimi_linear", "minimax_m2")
@@ -23,7 +24,7 @@ def _has_custom_layer(launch: Launch) -> bool:
         return False
     if launch.model == "qwen3_moe":
         return in_range(launch.release, ">=0.10") and launch.eager
-    return launch.model in _DEEPSEEK
+    return launch.model in DEEPSEEK
 
 
 def _has_bias(launch: Launch) -> bool:
@@ -61,7 +62,7 @@ def _is_beyond_a_chunk(launch: Launch) -> bool:
     chunk = launch.setting("attention_chunk_size")
     if not chunk:
         return False
-    return bool(launch.number("max-model-len", launch.setting("max_position_embeddings")) > chunk)
+    return bool(launch.max_model_len > chunk)
 
 
 def _has_small_graphs(launch: Launch) -> bool:
@@ -81,6 +82,13 @@ def _has_torchair(launch: Launch) -> bool:
 
 def _has_second_stream(launch: Launch) -> bool:
     return bool(launch.settings("additional-config").get("multistream_overlap_shared_expert"))
+
+
+def _has_flashcomm1(launch: Launch) -> bool:
+    """Shared-expert DP switches it on too."""
+    names = ("VLLM_ASCEND_ENABLE_FLASHCOMM", "VLLM_ASCEND_ENABLE_FLASHCOMM1")
+    has_shared_dp = launch.settings("additional-config").get("enable_shared_expert_dp")
+    return bool(any(map(launch.variable, names)) or (has_shared_dp and launch.expert_parallel))
 
 
 _MODEL = {
@@ -126,9 +134,15 @@ _ROUTING = {
 }
 _QUANTIZATION = {
     "float-moe-layer": Feature(
-        "a MoE layer in float among quantized ones", lambda launch: "FLOAT" in launch.expert_kinds
+        "a MoE layer in float among quantized ones",
+        lambda launch: FLOAT in launch.weights.expert_kinds,
     ),
-    "w4a8": Feature("W4A8 weights", lambda launch: "W4A8_DYNAMIC" in launch.expert_kinds),
+    "dynamic-w8a8": Feature("dynamic W8A8 weights", lambda launch: DYNAMIC in launch.weights.kinds),
+    "static-w8a8-recast": Feature(
+        "static W8A8 weights, served in another type than they were quantized in",
+        lambda launch: STATIC in launch.weights.kinds and launch.dtype != launch.stored_dtype,
+    ),
+    "w4a8": Feature("W4A8 weights", lambda launch: "W4A8_DYNAMIC" in launch.weights.expert_kinds),
     "fused-all-to-all": Feature(
         "quantize: w8a8_dynamic in config.json", _asks_for_fused_all_to_all
     ),
@@ -165,6 +179,7 @@ _ENGINE = {
         lambda launch: launch.option("distributed-executor-backend") == "external_launcher",
     ),
     "second-stream": Feature("multistream_overlap_shared_expert", _has_second_stream),
+    "flashcomm1": Feature("FlashComm1", _has_flashcomm1),
     "torchair": Feature("TorchAir graphs", _has_torchair),
     "v0": Feature(
         "the V0 engine",

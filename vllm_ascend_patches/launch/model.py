@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from vllm_ascend_patches.errors import InputError
+from vllm_ascend_patches.launch import gaps
 from vllm_ascend_patches.launch.checkpoint import Checkpoint, Unknown
+from vllm_ascend_patches.launch.weights import Weights, summarize
+from vllm_ascend_patches.plan.matrix import in_range
 
 SOCS = ("a2", "a3")
 # Each family of models has its own name for these settings.
@@ -21,6 +25,13 @@ SHARED_EXPERT = (
     "shared_expert_intermediate_size",
     "use_mixed_mlp_moe",
 )
+LAYERS = ("num_layers", "num_hidden_layers", "n_layers", "n_layer")
+HIDDEN_SIZE = ("hidden_size", "d_model", "n_embd")
+HEADS = ("num_attention_heads", "n_heads", "n_head")
+KV_HEADS = ("num_key_value_heads", "kv_n_heads")
+_SECTIONS = ("thinker_config", "text_config", "llm_config", "attn_config", "ffn_config")
+# No model comes near these. Beyond them, a check would run out of time or memory.
+_MOST_EXPERTS, _LARGEST_SETTING = 2**16, 2**40
 _DTYPES = {"half": "float16", "float": "float32"}
 
 
@@ -33,21 +44,37 @@ class Launch:
     checkpoint: Checkpoint
     soc: str
     release: str = ""  # of vllm-ascend, once the launch is held against one
-    unread_config: Unknown | None = None  # a --config file, which may hold any other option
+    unread_options: Unknown | None = None  # a --config file or a word, which may hold any option
+    folder: str = ""  # the working directory, if it is not ours
+    misspelt: Sequence[str] = ()  # a sentence for each flag that the release lacks
+    warnings: Sequence[str] = ()
 
     def option(self, flag: str, default: Any = None) -> Any:
-        value = self.options.get(flag, self.unread_config or default)
+        value = self.options.get(flag, self.unread_options or default)
         if isinstance(value, Unknown):
             raise value
+        if gaps.has_gap(value):
+            raise Unknown(gaps.need(value, f"--{flag}"))
         return default if value is None else value
+
+    @cached_property
+    def nested_config(self) -> dict[str, Any]:
+        """config.json, with what flags change in it."""
+        config = {**self.checkpoint.config(), **self.settings("hf-overrides")}
+        if "rope-scaling" in self.options:
+            config["rope_scaling"] = self.settings("rope-scaling")
+        if "rope-theta" in self.options:
+            config["rope_theta"] = self.fraction("rope-theta")
+        return config
 
     @cached_property
     def config(self) -> dict[str, Any]:
         """Of the text model, with the sections that some families nest it in laid flat."""
-        config = {**self.checkpoint.config(), **self.settings("hf-overrides")}
-        for section in ("thinker_config", "text_config", "llm_config", "ffn_config"):
+        config = self.nested_config
+        for section in _SECTIONS:
             if isinstance(inner := config.get(section), dict):
-                kept = {"model_type": config.get("model_type")} if section == "ffn_config" else {}
+                is_a_part = section in ("attn_config", "ffn_config")
+                kept = {"model_type": config.get("model_type")} if is_a_part else {}
                 config = {**config, **inner, **kept}
         if not isinstance(config.get("model_type"), str):
             raise Unknown("a model_type in the model's config.json")
@@ -60,14 +87,31 @@ class Launch:
         value = value[0] if isinstance(value, list) and value else value  # one a layer or modality
         if not isinstance(value, (int, float)):
             raise Unknown(f"a number for {name} in the model's config.json")
+        if not abs(value) <= (_MOST_EXPERTS if name in EXPERT_COUNT else _LARGEST_SETTING):
+            raise InputError(f"The model's config.json has {value} for {name}. Correct it.")
         return value
+
+    def listed(self, name: str) -> list[Any]:
+        values = self.config.get(name) or []
+        if not isinstance(values, list):
+            raise InputError(f"The model's config.json has no list for {name}. Correct it.")
+        return values
+
+    def fraction(self, flag: str) -> float:
+        try:
+            return float(self.option(flag))
+        except (TypeError, ValueError):
+            raise Unknown(f"a number for --{flag}") from None
 
     def number(self, flag: str, default: int = 1) -> int:
         text = str(self.option(flag, default)).strip()
         match = re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]+(?=[kKmM]))?)([kKmM]?)", text)
         if not match or not float(match[1]):
             raise Unknown(f"a positive whole number for --{flag}, not {text!r}")
-        return int(float(match[1]) * {"k": 1e3, "K": 2**10, "m": 1e6, "M": 2**20, "": 1}[match[2]])
+        number = float(match[1]) * {"k": 1e3, "K": 2**10, "m": 1e6, "M": 2**20, "": 1}[match[2]]
+        if number < 1:
+            raise InputError(f"--{flag} {text} is less than 1. Give a positive whole number.")
+        return int(number)
 
     def switch(self, flag: str) -> bool:
         text = str(self.option(flag, False)).lower()
@@ -87,6 +131,8 @@ class Launch:
         return found
 
     def variable(self, name: str) -> bool | None:
+        if gaps.has_gap(self.variables.get(name)):
+            raise Unknown(gaps.need(self.variables[name], name))
         text = self.variables.get(name, "").strip().lower()
         return text not in ("0", "false") if text else None
 
@@ -97,6 +143,68 @@ class Launch:
     @property
     def experts(self) -> int:
         return int(self.setting(*EXPERT_COUNT))
+
+    @property
+    def architectures(self) -> list[str]:
+        return list(map(str, self.listed("architectures")))
+
+    @property
+    def is_multimodal(self) -> bool:
+        return any(self.config.get(key) for key in ("vision_config", "audio_config"))
+
+    @property
+    def layers(self) -> int:
+        return int(self.setting(*LAYERS))
+
+    @property
+    def moe_layers(self) -> int:
+        dense = self.setting("first_k_dense_replace") + len(self.listed("mlp_only_layers"))
+        step = self.setting("decoder_sparse_step", "moe_layer_freq", default=1) or 1
+        return int((self.layers - dense) // step)
+
+    @property
+    def heads(self) -> int:
+        return int(self.setting(*HEADS))
+
+    @property
+    def kv_heads(self) -> int:
+        return int(self.setting(*KV_HEADS) or self.heads)
+
+    @property
+    def head_size(self) -> int:
+        named = self.setting("qk_nope_head_dim", "head_dim")
+        return int(named or (self.heads and self.setting(*HIDDEN_SIZE) // self.heads))
+
+    @property
+    def window(self) -> int:
+        is_used = self.config.get("use_sliding_window", True)
+        return int(self.setting("sliding_window")) if is_used else 0
+
+    @property
+    def max_model_len(self) -> int:
+        named = int(self.setting("max_position_embeddings", "max_seq_len", "n_positions"))
+        return self.number("max-model-len", named or 2048)
+
+    @property
+    def most_positions(self) -> int:
+        """An upper bound on what vLLM derives, or 0."""
+        rope = self.config.get("rope_scaling") or self.config.get("rope_parameters")
+        factor = rope.get("factor") if isinstance(rope, dict) else None
+        factor = factor if isinstance(factor, (int, float)) and 1 < factor < 2**20 else 1
+        return int(max(self.setting("max_position_embeddings") * factor, 0))
+
+    @property
+    def is_longer_than_the_model(self) -> bool:
+        is_allowed = self.variable("VLLM_ALLOW_LONG_MAX_MODEL_LEN") or self.setting(
+            "model_max_length"
+        )
+        return not is_allowed and 0 < self.most_positions < self.max_model_len
+
+    @property
+    def layout(self) -> str:
+        sizes = {"DP": self.dp, "PP": self.pp}
+        parts = [f"{name}{size}" for name, size in sizes.items() if size > 1]
+        return " x ".join([*parts, f"TP{self.tp}"]) + ", expert parallel" * self.expert_parallel
 
     @property
     def tp(self) -> int:
@@ -135,8 +243,16 @@ class Launch:
     @property
     def eager(self) -> bool:
         compilation = self.settings("compilation-config")
-        level = compilation.get("mode", compilation.get("level", 3))
+        short = self.option("-O", self.option("optimization-level", 3))
+        if self.release and in_range(self.release, ">=0.12") and str(short) != "0":
+            short = 3  # there it is a level of optimization, and only the lowest is eager
+        level = compilation.get("mode", compilation.get("level", short))
         return self.switch("enforce-eager") or str(level).upper() not in ("3", "VLLM_COMPILE")
+
+    @property
+    def stored_dtype(self) -> str:
+        stored = self.config.get("torch_dtype") or self.config.get("dtype")
+        return str(stored) if stored in ("float16", "bfloat16") else self.dtype
 
     @property
     def dtype(self) -> str:
@@ -149,29 +265,35 @@ class Launch:
         return _DTYPES.get(name, name)
 
     @property
+    def quantization(self) -> str | None:
+        """The method by which vLLM is asked to load the weights."""
+        in_config = self.config.get("quantization_config")
+        if isinstance(in_config, dict) and in_config:
+            return (
+                str(in_config.get("quant_method") or "ascend")
+                .lower()
+                .replace("compressed_", "compressed-")
+            )
+        named = str(self.option("quantization"))
+        return None if named == "None" else named
+
+    @property
     def quantized(self) -> bool:
-        return (
-            str(self.option("quantization")) != "None"
-            or bool(self.config.get("quantization_config"))
-            or self.checkpoint.has_description()
-        )
+        return bool(self.quantization) or self.checkpoint.has_description()
 
     @cached_property
-    def expert_kinds(self) -> set[str]:
-        """How the main model's experts are stored, such as "W8A8_DYNAMIC" or "FLOAT"."""
-        if not self.quantized:
-            return set()
+    def description(self) -> dict[str, Any]:
+        """How ModelSlim has stored each tensor, if it wrote the checkpoint."""
+        if not self.quantized or self.quantization not in (None, "ascend"):
+            return {}
         in_config = self.config.get("quantization_config")
         if isinstance(in_config, dict) and not self.checkpoint.has_description():
-            description = in_config
-        else:
-            description = self.checkpoint.description()
-        drafts = f".layers.{self.setting('num_hidden_layers')}."
-        return {
-            str(kind)
-            for name, kind in description.items()
-            if ".experts.0." in name and name.endswith(".weight") and drafts not in name
-        }
+            return in_config
+        return self.checkpoint.description()
+
+    @cached_property
+    def weights(self) -> Weights:
+        return summarize(self.description, self.layers)
 
     @property
     def eplb(self) -> set[str]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import sysconfig
@@ -20,8 +21,8 @@ from vllm_ascend_patches.emulator.meter import read_trace
 from vllm_ascend_patches.lab.checkpoints import write_checkpoint
 from vllm_ascend_patches.lab.experiment import Request
 from vllm_ascend_patches.lab.judge import score
-from vllm_ascend_patches.lab.rank import Answer
-from vllm_ascend_patches.lab.runner import free_port
+from vllm_ascend_patches.lab.ports import free_port
+from vllm_ascend_patches.lab.server import answer_of
 from vllm_ascend_patches.lab.sessions import end_session
 
 PROGRAMS = Path(sys.executable).parent
@@ -85,12 +86,13 @@ class Server:
         body = {"messages": [message], "logprobs": True, "top_logprobs": 5}
         steps = self._post("chat/completions", body, new_tokens)["logprobs"]["content"]
         tops = [{top["token"]: top["logprob"] for top in step["top_logprobs"]} for step in steps]
-        return self._score(prompt, [step["token"] for step in steps], tops)
+        words = [step["token"] for step in steps]
+        return score(self.checkpoint, [answer_of(prompt, {"tokens": words, "top_logprobs": tops})])
 
     def complete(self, prompt_tokens=11, new_tokens=12):
         prompt = Request(prompt_tokens).prompt(seed=prompt_tokens)
         steps = self._post("completions", {"prompt": prompt, "logprobs": 5}, new_tokens)["logprobs"]
-        return self._score(prompt, steps["tokens"], steps["top_logprobs"])
+        return score(self.checkpoint, [answer_of(prompt, steps)])
 
     def _post(self, path, body, new_tokens):
         settings = {"model": str(self.checkpoint), "temperature": 0, "ignore_eos": True}
@@ -101,13 +103,6 @@ class Server:
         )
         with DIRECT.open(request, timeout=120) as response:
             return json.load(response)["choices"][0]
-
-    def _score(self, prompt, words, tops):
-        def token(word):
-            return int(word.strip().removeprefix("t"))
-
-        tops = [{token(word): value for word, value in top.items()} for top in tops]
-        return score(self.checkpoint, [Answer(prompt, list(map(token, words)), tops)])
 
 
 @pytest.fixture
@@ -137,14 +132,14 @@ def sixteen_ranks():
 
 
 class Image:
-    """Another environment with this stack's packages, but with neither wrapt nor us."""
+    """Another environment with this stack's packages, but without us and what we add."""
 
     def __init__(self, folder):
         venv.create(folder, symlinks=True)
         self.folder, self.python = folder, folder / "bin/python"
         (self.site,) = folder.glob("lib/*/site-packages")
         for entry in Path(sysconfig.get_path("purelib")).iterdir():
-            if "vllm_ascend_patches" not in entry.name and not entry.name.startswith("wrapt"):
+            if not re.search("vllm_ascend_patches|^wrapt|^tree_sitter", entry.name):
                 (self.site / entry.name).symlink_to(entry)
 
     def pip(self, *args):

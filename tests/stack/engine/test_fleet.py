@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from vllm_ascend_patches.lab.experiment import Request, tiny
-from vllm_ascend_patches.lab.runner import free_port, run
+from vllm_ascend_patches.lab.ports import free_port
+from vllm_ascend_patches.lab.runner import run
 from vllm_ascend_patches.plan.installation import find_current, nearest_release
 
 slow = pytest.mark.slow

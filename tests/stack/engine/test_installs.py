@@ -78,7 +78,7 @@ def test_each_install_runs_the_main_job(image, distributions, clone, way):
     assert {name for name in added(image) if "editable" not in name} - {
         "__pycache__",
         "wrapt-stubs",
-    } <= {"vllm_ascend_patches", "wrapt"}
+    } <= {"vllm_ascend_patches", "wrapt", "tree_sitter", "tree_sitter_bash"}
     shown = image.run(
         image.folder / "bin/vllm-ascend-patches", "emulate", "--", image.python, "-c", MAIN_JOB
     )
@@ -101,7 +101,7 @@ def test_the_offline_bundle_needs_no_index(image, tmp_path):
 @pytest.mark.slow
 @needs_the_sum
 def test_read_only_with_no_home_and_then_uninstalled(image, distributions):
-    image.pip("install", "wrapt")
+    image.pip("install", "wrapt", "tree-sitter", "tree-sitter-bash==0.23.3")
     before = contents(image)
     image.pip("install", distributions[0])
     locked = (

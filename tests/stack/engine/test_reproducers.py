@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from vllm_ascend_patches.lab import runner
+from vllm_ascend_patches.lab import ports
 from vllm_ascend_patches.lab.case import Case
 from vllm_ascend_patches.lab.experiment import tiny
 from vllm_ascend_patches.lab.reproducers import cases_on
@@ -42,10 +42,10 @@ def test_a_case_that_is_right_unpatched_fails():
 
 @pytest.mark.once
 def test_launches_at_once_never_share_ports(monkeypatch):
-    monkeypatch.setattr(runner, "_DP_PORTS", range(19_000, 19_040, 20))
-    with runner.dp_ports() as first, runner.dp_ports() as second:
+    monkeypatch.setattr(ports, "_PORTS", range(19_000, 19_040, 20))
+    with ports.claimed_ports() as first, ports.claimed_ports() as second:
         assert {first, second} == {19_000, 19_020}
-        with pytest.raises(OSError, match="No ports are free"), runner.dp_ports():
+        with pytest.raises(OSError, match="No ports are free"), ports.claimed_ports():
             pass
 
 

@@ -1,4 +1,4 @@
-"""The MoE kernels of vllm-ascend 0.12.0rc1's own extension, which torch_npu does not have."""
+"""The kernels of vllm-ascend's own extension, which torch_npu does not have."""
 
 from __future__ import annotations
 

@@ -45,7 +45,6 @@ def quantize(
     axis: int,
     div_mode: bool,
 ) -> Tensor:
-    """vllm-ascend runs this and the next once, to trace a fusion pattern, whatever the model."""
     emulated_only(torch.qint8, torch.int8, dtype=dtype)
     emulated_only(-1, input.dim() - 1, axis=axis)
     require_floats(input=input)
@@ -88,6 +87,10 @@ def quant_matmul(
     require_shape(x2.shape[1], bias=bias)
     require_shape(len(x1), pertoken_scale=pertoken_scale)
     require_dtype(torch.float32, pertoken_scale=pertoken_scale)
+    if scale.dtype == torch.int64:  # each holds the bits of a float32
+        require(output_dtype == torch.float16, "an int64 scale gives only float16 or int8")
+        require(pertoken_scale is None, "an int64 scale takes no pertoken_scale")
+        scale = scale.int().view(torch.float32)
     require_dtype(torch.float32, torch.bfloat16, scale=scale)
     if output_dtype == torch.float16:
         require_dtype(torch.float32, scale=scale)

@@ -11,6 +11,7 @@ from typing import Any
 from vllm_ascend_patches.errors import InputError
 from vllm_ascend_patches.lab.experiment import Experiment
 from vllm_ascend_patches.lab.models import MODELS
+from vllm_ascend_patches.lab.seeded import Seeded
 
 _ASK = """
 import json, torch, torch_npu
@@ -59,6 +60,8 @@ def lacking(experiment: Experiment, devices: Devices) -> str | None:
 def at_full_size(experiment: Experiment, soc: str) -> Experiment:
     """The smallest model that keeps every documented limit of the operators."""
     launch = experiment.launch
+    if not isinstance(experiment.checkpoint, Seeded):  # it has the published heads already
+        return experiment.but(soc=soc, answer_within=300)
     tiny = MODELS[launch.model]
     width = max(128, 64 * launch.ranks)
     sizes: dict[str, Any] = {"hidden_size": 1024, "moe_intermediate_size": width}

@@ -85,9 +85,7 @@ class SweepCase(NamedTuple):
 
 
 def cases(models: Collection[str]) -> list[SweepCase]:
-    return [
-        case for case in _all_cases(sorted(models)) if case.experiment.checkpoint.model in models
-    ]
+    return [case for case in _all_cases(sorted(models)) if case.experiment.launch.model in models]
 
 
 def _all_cases(models: Collection[str]) -> Iterator[SweepCase]:

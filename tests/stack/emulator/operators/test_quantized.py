@@ -100,6 +100,12 @@ def test_quant_matmul_adds_an_integer_bias_before_scaling_and_a_float_one_after(
     assert linear(pertoken_scale=None, output_dtype=torch.int32).equal(SUMS[:2].int())
 
 
+def test_quant_matmul_reads_an_int64_scale_as_the_bits_of_a_float(assert_rounded):
+    bits = torch.tensor([0x3C000000] * 8)  # 1 / 128
+    result = torch_npu.npu_quant_matmul(X[:2], WEIGHT[0], bits, output_dtype=torch.float16)
+    assert_rounded(result, SUMS[:2].double() / 128, torch.float16)
+
+
 @pytest.mark.parametrize("listed", [list, lambda stacked: [stacked]], ids=["lists", "stacked"])
 def test_grouped_matmul_gives_each_expert_its_scales(listed, assert_rounded):
     assert matmul(listed(WEIGHT))[:5].equal(SUMS.int())

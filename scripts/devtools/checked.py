@@ -1,0 +1,31 @@
+"""Sums a release's right runs up as `audit` reads them: by family, the aspects of each."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from dataclasses import replace
+
+from devtools.recorded import PARTS, Recorded
+from vllm_ascend_patches.audit.coverage import aspects_of
+from vllm_ascend_patches.launch.aspects import family
+
+
+def render(recorded: Recorded) -> str:
+    runs = defaultdict(set)
+    for part in PARTS:
+        stale = {(job.case, job.side) for job in recorded.stale(part)}
+        for job in recorded.jobs(part):
+            # A plugin changes what runs, and other selections are not what users have.
+            is_plain = job.selection.startswith("default") and not job.experiment.plugin
+            if not is_plain or (job.case, job.side) in stale:
+                continue
+            if recorded.records[part].of(job.case)[job.side].verdict == "right":
+                launch = replace(job.experiment.launch, release=recorded.release.name)
+                groups = aspects_of(launch).values()
+                runs[family(launch)].add(tuple(each for group in groups for each in group))
+    families = [
+        f'"{name}": [\n' + ",\n".join(map(json.dumps, sorted(runs[name]))) + "\n]"
+        for name in sorted(runs)
+    ]
+    return "{\n" + ",\n".join(families) + "\n}\n"

@@ -1,0 +1,124 @@
+"""Count the launches that `audit --strict` passes, and what keeps the others outside.
+
+FILE has one JSON object per line, with vllm_ascend, model, soc, variables and flags. MODELS is a
+folder with a NAME.json for each model, which is its config.json. docs/development.md has more.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from devtools import stack, wheels
+from vllm_ascend_patches.audit.report import Audit, audit
+from vllm_ascend_patches.launch.checkpoint import Unknown
+from vllm_ascend_patches.launch.command import Command
+from vllm_ascend_patches.launch.flags import as_words, parse
+from vllm_ascend_patches.launch.model import SOCS
+from vllm_ascend_patches.launch.offers import read_offers
+from vllm_ascend_patches.launch.weights import DYNAMIC, FLOAT, STATIC
+from vllm_ascend_patches.plan.catalog import Catalog
+from vllm_ascend_patches.plan.installation import find_in
+from vllm_ascend_patches.plan.planner import Plan, make_plan
+
+# Names under which the same config.json is served.
+_ALIASES = {
+    r"r1|dsv3|kimik2": "deepseekv3",
+    "qwen3coder30b": "qwen330ba3b",
+    "qwen3235b": "qwen3235ba22b",
+}
+
+
+@dataclass(frozen=True)
+class _Published:
+    """A checkpoint by its name. One with W8A8 or W4A8 in it is taken to be ModelSlim's."""
+
+    name: str
+    file: Path | None
+    is_quantized: bool
+
+    def config(self) -> dict[str, Any]:
+        if self.file is None:
+            raise Unknown(f"a config.json for {self.name}")
+        return dict(json.loads(self.file.read_bytes()))
+
+    def has_description(self) -> bool:
+        return self.is_quantized
+
+    def description(self) -> dict[str, Any]:
+        experts = "W4A8_DYNAMIC" if "w4a8" in self.name.lower() else DYNAMIC
+        return {
+            "model.layers.0.input_layernorm.bias": FLOAT,
+            "model.layers.0.self_attn.o_proj.weight": STATIC,
+            "model.layers.0.mlp.experts.0.gate_proj.weight": experts,
+        }
+
+    def largest_bias(self) -> float:
+        raise Unknown("the weights")
+
+
+def _config_of(name: str, models: Path) -> Path | None:
+    def plain(text: str) -> str:
+        return re.sub("[^a-z0-9]", "", text.lower())
+
+    if re.search(r"V3\.2", name):  # its attention is sparse
+        return None
+    names = [plain(name), *(new for old, new in _ALIASES.items() if re.search(old, plain(name)))]
+    files = [f for f in sorted(models.glob("*.json")) if any(plain(f.stem) in n for n in names)]
+    return files[0] if files else None
+
+
+def _audit(row: dict[str, Any], models: Path, plan: Plan) -> Audit:
+    release, name = row["vllm_ascend"], row["model"] or "DeepSeek-V3"
+    flags = read_offers(plan.catalog.releases[release].folder).flags
+    launch = parse(Command(as_words(row["flags"]), row["variables"]), row["soc"] or "a3", flags)
+    checkpoint = _Published(name, _config_of(name, models), "quantization" in row["flags"])
+    return audit(replace(launch, release=release, checkpoint=checkpoint), plan)
+
+
+def _reasons(result: Audit) -> set[str]:
+    faults = [each for each in result.faults if each.status in ("uncovered", "refused")]
+    return {
+        *(f"unchecked: {each}" for each in result.unchecked),
+        *(f"exposed: {each.id}" for each in faults if not each.needs),
+        *(f"needs {each}" for each in result.needs),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/inside", description=__doc__)
+    parser.add_argument("file", type=Path, metavar="FILE")
+    parser.add_argument("--models", type=Path, help="default: the folder `models` beside FILE")
+    parser.add_argument("--top", type=int, default=15, help="how many reasons to list; default: 15")
+    args = parser.parse_args()
+    catalog, rows = Catalog(), defaultdict(list)
+    try:
+        for row in map(
+            json.loads, filter(str.strip, args.file.read_text("utf-8-sig").splitlines())
+        ):
+            if (row["soc"] or "a3") in SOCS and "pangu" not in str(row["model"]).lower():
+                rows[row["vllm_ascend"]].append(row)
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        parser.error(f"{args.file} holds no launches: {error!r}")
+    costs: Counter[str] = Counter()
+    for release, launches in rows.items():
+        if release not in catalog.releases:
+            print(f"{release:12} is not in the matrix: {len(launches)} launches")
+            continue
+        plan = make_plan(catalog, find_in(wheels.pair_sources(stack.find(release).pins)), {})
+        models = args.models or args.file.with_name("models")
+        reasons = [_reasons(_audit(row, models, plan)) for row in launches]
+        costs.update(reason for each in reasons for reason in each)
+        print(f"{release:12} {reasons.count(set())} of {len(launches)} inside")
+    print("\nLaunches that each reason keeps outside:")
+    for reason, count in sorted(costs.items(), key=lambda each: (-each[1], each[0]))[: args.top]:
+        print(f"{count:4}  {reason}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Runs an operator's own launch, small, on the emulator."""

@@ -1,0 +1,164 @@
+"""Shrinks a launch, runs it unpatched and patched, and says how each ended."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import io
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TextIO
+
+from vllm_ascend_patches.eplb import map_file
+from vllm_ascend_patches.errors import InputError
+from vllm_ascend_patches.lab.eplb import shuffled_map
+from vllm_ascend_patches.lab.experiment import Experiment
+from vllm_ascend_patches.lab.records import Run
+from vllm_ascend_patches.lab.rehearsal.limits import beyond_the_emulator
+from vllm_ascend_patches.lab.rehearsal.traffic import waves
+from vllm_ascend_patches.launch import aspects
+from vllm_ascend_patches.launch.checkpoint import Unknown
+from vllm_ascend_patches.launch.confine import EXPERT_MAP, confine
+from vllm_ascend_patches.launch.differences import CannotRehearse, Differences
+from vllm_ascend_patches.launch.expert_map import checked_map
+from vllm_ascend_patches.launch.model import HIDDEN_SIZE, Launch
+from vllm_ascend_patches.launch.offers import read_offers
+from vllm_ascend_patches.launch.shrink import shrink
+from vllm_ascend_patches.launch.triggers import match, read_trigger
+from vllm_ascend_patches.plan.diagnosis import State
+from vllm_ascend_patches.plan.planner import Plan
+from vllm_ascend_patches.variables import VARIABLE
+
+
+@dataclass(frozen=True)
+class Side:
+    verdict: str
+    error: float | None = None
+    detail: str = ""
+    exchanges: Sequence[str] = ()  # the MoE communication methods that ran
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    verdict: str
+    stock: Side
+    patched: Side
+    changed: Sequence[str]
+    unchecked: Sequence[str]
+    warnings: Sequence[str]
+    patches: Sequence[str] = ()  # that the launch triggers; no other changes what runs
+    tokens: Mapping[str, Sequence[int]] | None = None  # of one answer, where a side is wrong
+    emulated: bool = True
+
+
+@dataclass(frozen=True)
+class Prepared:
+    real: Launch
+    plan: Plan
+    differences: Differences
+    experiment: Experiment | None = None
+    obstacles: Sequence[str] = ()
+
+
+def prepare(real: Launch, plan: Plan, ambient: Mapping[str, str]) -> Prepared:
+    """Needs no torch, so that bad input is answered at once."""
+    if problems := [*real.misspelt, *plan.errors]:
+        raise InputError(problems[0])
+    differences = Differences()
+    try:
+        if need := next(aspects.needs(real), None):
+            raise Unknown(need)
+        formats = read_offers(plan.catalog.releases[real.release].folder).quantizations
+        if obstacles := list(beyond_the_emulator(real, formats)):
+            raise CannotRehearse(*obstacles)
+        if min(real.layers, real.heads, real.kv_heads, real.setting(*HIDDEN_SIZE)) < 1:
+            raise Unknown("num_hidden_layers, num_attention_heads and hidden_size in config.json")
+        small = confine(shrink(real, differences), ambient, differences)
+        files = {EXPERT_MAP: _map(real, small, differences)} if "static" in real.eplb else {}
+        experiment = Experiment(small, waves(small, differences), files=files, served=True)
+    except Unknown as need:
+        raise InputError(f"The rehearsal needs {need}.") from need
+    except map_file.MapFileError as error:
+        raise InputError(str(error)) from error
+    except CannotRehearse as error:
+        return Prepared(real, plan, Differences(), obstacles=error.args)
+    return Prepared(real, plan, differences, experiment)
+
+
+def _map(real: Launch, small: Launch, differences: Differences) -> bytes:
+    layers = checked_map(real).layers
+    if small.ep == real.ep:
+        return map_file.dumps(layers[: small.moe_layers])
+    redundant = sum(map(len, layers[0])) - real.experts
+    differences.changed.append("the expert map -> a shuffled one with as many redundant experts")
+    return shuffled_map(small.ep, redundant, small.moe_layers, small.experts)
+
+
+def rehearse(prepared: Prepared, log: TextIO | None) -> Rehearsal:
+    """The emulator must be switched on. `log` gets what the servers print."""
+    try:
+        if prepared.experiment is None:
+            raise CannotRehearse(*prepared.obstacles)
+        return _run_both_sides(prepared, prepared.experiment, log)
+    except CannotRehearse as error:
+        side = Side("not-emulated", detail="; ".join(error.args))
+        return Rehearsal(side.verdict, side, side, [], error.args, prepared.real.warnings)
+
+
+def _run_both_sides(prepared: Prepared, experiment: Experiment, log: TextIO | None) -> Rehearsal:
+    progress = _Progress()
+    progress.say("Loading vLLM on the emulator. No NPU is used")
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+        from vllm_ascend_patches.lab.checkpoints import checkpoint_for
+        from vllm_ascend_patches.lab.judge import tokens_side_by_side
+        from vllm_ascend_patches.lab.rehearsal.config_class import with_config_class
+        from vllm_ascend_patches.lab.runner import run, warm_up
+
+        warm_up()
+    differences = prepared.differences
+    launch = with_config_class(experiment.launch, differences)
+    experiment = replace(experiment, launch=launch)
+    progress.say(f"Building a small {launch.model}")
+    _, reference = checkpoint_for(launch)
+    outcomes = {}
+    selections = {"stock": "none", "patched": prepared.real.variables.get(VARIABLE, "")}
+    for side, selection in selections.items():
+        title = "Unpatched" if side == "stock" else "Patched"
+        progress.say(title, f"starting {launch.layout}")
+        outcomes[side] = run(experiment, selection, functools.partial(progress.say, title))
+        progress.say(title, outcomes[side].verdict)
+        if log:
+            print(f"==== {title} ====\n{outcomes[side].log}", file=log, flush=True)
+    stock, patched = (_side(each.record(), each.detail) for each in outcomes.values())
+    is_wrong = "wrong-output" in (stock.verdict, patched.verdict)
+    lacking = [patched.detail] if patched.verdict == "not-emulated" else []
+    return Rehearsal(
+        patched.verdict,
+        stock,
+        patched,
+        differences.changed,
+        [*lacking, *differences.unchecked],
+        [*prepared.real.warnings, *prepared.plan.warnings],
+        _triggered(replace(launch, variables=prepared.real.variables), prepared.plan),
+        tokens_side_by_side(reference, outcomes) if is_wrong else None,
+    )
+
+
+def _side(record: Run, detail: str) -> Side:
+    return Side(record.verdict, record.error, detail, record.exchanges)
+
+
+def _triggered(launch: Launch, plan: Plan) -> list[str]:
+    active = [decision.patch for decision in plan.having(State.ACTIVE)]
+    return sorted(patch.id for patch in active if match(read_trigger(patch.trigger), launch))
+
+
+class _Progress:
+    def __init__(self) -> None:
+        self._started = time.monotonic()
+
+    def say(self, *step: str) -> None:
+        seconds = time.monotonic() - self._started
+        print(f"[{seconds:3.0f} s] {': '.join(step)}", file=sys.stderr, flush=True)

@@ -1,0 +1,45 @@
+"""What a rehearsal cannot run. Starting it anyway would blame the launch for what we lack."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from vllm_ascend_patches.launch import aspects
+from vllm_ascend_patches.launch.model import Launch
+from vllm_ascend_patches.launch.weights import DYNAMIC, FLOAT, STATIC
+
+_ASPECTS = (
+    "TorchAir graphs",
+    "full graphs",
+    "a multimodal model",
+    "sparse attention",
+    "a quantized KV cache",
+    "prefill context parallelism",
+    "decode context parallelism",
+    "speculative decoding",
+    "KV transfer",
+    "FlashComm1",
+    "enable_shared_expert_dp",
+    "enable_npugraph_ex",
+    "xlite_graph_config",
+    "--async-scheduling",
+    "--data-parallel-backend",
+    "--distributed-executor-backend",
+    "--ec-transfer-config",
+    "--enable-sleep-mode",
+    "--kv-cache-dtype",
+    "--skip-tokenizer-init",
+)
+
+
+def beyond_the_emulator(launch: Launch, loadable_formats: Sequence[str]) -> Iterator[str]:
+    for read in aspects.GROUPS.values():
+        yield from (aspect for aspect in read(launch) if aspect.startswith(_ASPECTS))
+    yield from (
+        f"{kind} weights" for kind in sorted(launch.weights.kinds - {FLOAT, STATIC, DYNAMIC})
+    )
+    if STATIC in launch.weights.expert_kinds:
+        yield "experts in static W8A8"
+    # A format that the release cannot load is tried, as the run then shows how it fails.
+    if launch.quantization != "ascend" and launch.quantization in loadable_formats:
+        yield f"{launch.quantization} weights"

@@ -1,0 +1,55 @@
+"""The requests of a rehearsal, in waves. Those of one wave are sent at once."""
+
+from __future__ import annotations
+
+import math
+
+from vllm_ascend_patches.lab.experiment import Request
+from vllm_ascend_patches.launch.differences import Differences
+from vllm_ascend_patches.launch.model import Launch
+from vllm_ascend_patches.launch.shrink import mc2_capacity
+
+_LONGEST_PROMPT = 1100  # attention's cost grows with the square
+_MOST_AT_ONCE = 16  # per DP rank
+
+
+def waves(launch: Launch, differences: Differences) -> list[list[Request]]:
+    alone = [Request(11, 12)]  # the other DP ranks idle
+    # They end one by one, so that the ranks' loads differ and a last token decodes alone.
+    mixed = [Request(141, 3), Request(1, 5), Request(7, 9), Request(23, 2), Request(61, 6)]
+    # The first prompts of all waves start alike, so this one finds a block in the prefix cache.
+    longest = Request(_longest_prompt(launch, differences), 4)
+    last = [longest, Request(5, 8)]
+    room = launch.max_model_len
+    return [
+        [_within(room, each) for each in wave]
+        for wave in (alone, mixed, last, _long_step(launch, differences))
+        if wave
+    ]
+
+
+def _within(room: int, request: Request) -> Request:
+    new_tokens = max(1, min(request.new_tokens, room // 2))
+    return Request(max(1, min(request.prompt_tokens, room - new_tokens)), new_tokens)
+
+
+def _longest_prompt(launch: Launch, differences: Differences) -> int:
+    """Beyond the sliding window, and beyond a step, where that is cheap."""
+    step = launch.number("max-num-batched-tokens", 2**20)
+    limits = [each + 40 for each in (launch.window, step) if 0 < each < _LONGEST_PROMPT - 40]
+    if launch.window >= _LONGEST_PROMPT - 40:
+        differences.unchecked.append(f"prompts beyond the sliding window of {launch.window} tokens")
+    return max([200, *limits])
+
+
+def _long_step(launch: Launch, differences: Differences) -> list[Request]:
+    """The first prompt may get a step to itself. Meanwhile the others queue up for the next."""
+    capacity = mc2_capacity(launch)
+    if not launch.expert_parallel or launch.number("max-num-batched-tokens", 2**20) <= capacity:
+        return []
+    count = min(launch.number("max-num-seqs", _MOST_AT_ONCE), _MOST_AT_ONCE, 3 + capacity // 300)
+    tokens = math.ceil((capacity + 256) / max(1, count - 2))
+    if tokens > min(_LONGEST_PROMPT, launch.max_model_len - 2):
+        differences.unchecked.append(f"steps of over {capacity} tokens")
+        return []
+    return [Request(tokens + n % 7, 2) for n in range(count * launch.dp)]

@@ -1,0 +1,173 @@
+"""The aspects of a launch, in words. `audit` calls one unchecked until a recorded run has had it.
+
+A flag, setting or switch is an aspect unless it is listed here as one that cannot change an answer.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Callable
+
+from vllm_ascend_patches.launch.checkpoint import Unknown
+from vllm_ascend_patches.launch.features import DEEPSEEK, FEATURES
+from vllm_ascend_patches.launch.model import Launch
+from vllm_ascend_patches.launch.weights import DYNAMIC, FLOAT, STATIC
+
+_NO_ASPECT = re.compile(
+    # Those that the functions below read.
+    r"(tensor|pipeline|data)-parallel-size|.*-context-parallel-size|enable-expert-parallel"
+    r"|enforce-eager|dtype|quantization|(additional|compilation|speculative|kv-transfer)-config"
+    r"|hf-overrides|rope-(scaling|theta)|-O|optimization-level|distributed-executor-backend"
+    # Sizes, and where the ranks run.
+    r"|max-(model-len|num-seqs|num-batched-tokens|logprobs)|gpu-memory-utilization|swap-space"
+    r"|num-gpu-blocks-override|kv-cache-memory-bytes|cuda-?graph-(capture-)?sizes|seed|headless"
+    r"|data-parallel-(size-local|start-rank|rank|address|rpc-port|(hybrid|external)-lb)"
+    r"|nnodes|node-rank|master-(addr|port)"
+    # Where the files come from.
+    r"|trust-remote-code|(code-|tokenizer-)?revision|download-dir|hf-token|tokenizer(-mode)?"
+    # The HTTP front end, and logs.
+    r"|host|port|uds|api-key|api-server-count|served-model-name|root-path|ssl-.*|allow(ed)?-.*"
+    r"|.*chat-template.*|response-role|.*tool.*|reasoning-parser.*|.*generation-config|h11-.*"
+    r"|(.*-)?log-.*|.*-traces.*|enable-(prompt-tokens-details|request-id-headers)"
+    r"|enable-(force-include-usage|server-load-tracking)|disable-fastapi-docs|use-tqdm-on-load"
+)
+_DEFAULTS = {
+    "block-size": "128",
+    "kv-cache-dtype": "auto",
+    "load-format": "auto",
+    "enable-prefix-caching": "True",
+    "data-parallel-backend": "mp",
+}
+_SWITCHES = re.compile(
+    r"VLLM_ASCEND_(ENABLE|FLASHCOMM|MLA|BALANCE)\w*|VLLM_ENABLE_FUSED\w*|MOE_ALL2ALL_BUFFER"
+    r"|SELECT_GATING\w*|HCCL_OP_EXPANSION_MODE|HCCL_INTRA_PCIE_ENABLE"
+)
+_SWITCH_NAMES = {
+    "VLLM_ASCEND_ENABLE_FLASHCOMM": "FlashComm1",
+    "VLLM_ASCEND_ENABLE_FLASHCOMM1": "FlashComm1",
+}
+_SETTING_NAMES = {
+    "ascend_scheduler_config": "the Ascend scheduler",
+    "expert_map_path": "an expert map",
+    "dynamic_eplb": "dynamic EPLB",
+    "expert_map_record_path": "recording an expert map",
+    "init_redundancy_expert": "redundant experts",
+}
+_TUNING = (
+    "torchair_graph_config",
+    "refresh",
+    "num_iterations_eplb_update",
+    "num_wait_worker_iterations",
+)
+_SHAPE = ("256-experts", "limited-groups", "routed-scale", "shared-expert")
+_KINDS = {STATIC: "static W8A8", DYNAMIC: "dynamic W8A8"}
+
+
+def family(launch: Launch) -> str:
+    """Models that run the same code of upstream's."""
+    return "deepseek" if launch.model in DEEPSEEK else launch.model
+
+
+def of_model(launch: Launch) -> Iterator[str]:
+    yield f"model type {launch.model}"
+    if launch.head_size:
+        yield f"heads of size {launch.head_size}"
+    yield from (FEATURES[name].words for name in _SHAPE if FEATURES[name].is_in(launch))
+    config = launch.config
+    if launch.window:
+        yield "a sliding window"
+    if isinstance(rope := config.get("rope_scaling"), dict) and rope.get("factor", 1) != 1:
+        yield f"rope scaling ({rope.get('rope_type') or rope.get('type')})"
+    if config.get("index_topk"):
+        yield "sparse attention"
+    if config.get("full_attention_interval") or "linear" in str(config.get("layer_types")):
+        yield "linear attention"
+    if launch.is_multimodal:
+        yield "a multimodal model"
+
+
+def of_format(launch: Launch) -> Iterator[str]:
+    yield launch.dtype
+    if launch.quantization not in (None, "ascend"):
+        yield f"{launch.quantization} weights"
+    weights = launch.weights
+    yield from (f"{_KINDS.get(kind, kind)} weights" for kind in sorted(weights.kinds - {FLOAT}))
+    if weights.has_norm_bias:
+        yield "norm biases"
+    if weights.has_quantized_cache:
+        yield "a quantized KV cache"
+
+
+def of_layout(launch: Launch) -> Iterator[str]:
+    sizes = {
+        "data parallelism": launch.dp,
+        "tensor parallelism": launch.tp,
+        "pipeline parallelism": launch.pp,
+        "expert parallelism": launch.ep,
+        "prefill context parallelism": launch.number("prefill-context-parallel-size"),
+        "decode context parallelism": launch.number("decode-context-parallel-size"),
+    }
+    yield from (name for name, size in sizes.items() if size > 1)
+    if launch.ranks >= 16:
+        yield "16 or more ranks"
+    yield launch.soc.upper()
+
+
+def of_mode(launch: Launch) -> Iterator[str]:
+    if launch.release and FEATURES["v0"].is_in(launch):
+        yield "the V0 engine"
+    if FEATURES["torchair"].is_in(launch):
+        yield "TorchAir graphs"
+    elif launch.eager:
+        yield "eager mode"
+    else:
+        yield "full graphs" if FEATURES["full-graph"].is_in(launch) else "piecewise graphs"
+
+
+def of_features(launch: Launch) -> Iterator[str]:
+    if speculation := launch.settings("speculative-config"):
+        method = str(speculation.get("method", "a draft model"))
+        yield f"speculative decoding ({'MTP' if 'mtp' in method else method})"
+    if transfer := launch.settings("kv-transfer-config"):
+        yield f"KV transfer ({transfer.get('kv_connector')})"
+    if (backend := launch.option("distributed-executor-backend", "mp")) not in ("mp", "uni"):
+        yield f"--distributed-executor-backend {backend}"
+    for key, value in launch.settings("additional-config").items():
+        is_on = value.get("enabled", value) if isinstance(value, dict) else value
+        if is_on and key not in _TUNING:
+            yield _SETTING_NAMES.get(key, key)
+    plain = ("level", "mode", "cudagraph_mode", "cudagraph_capture_sizes", "cache_dir")
+    yield from (key for key in launch.settings("compilation-config") if key not in plain)
+    for name, value in launch.options.items():
+        is_plain = value is False or _NO_ASPECT.fullmatch(name) or str(value) == _DEFAULTS.get(name)
+        if not is_plain:
+            yield f"--{name}" if value is True else f"--{name} {launch.option(name)}"
+    for name in sorted(launch.variables):
+        if _SWITCHES.fullmatch(name):
+            if name == "VLLM_ASCEND_ENABLE_NZ":  # the one that is on by default
+                yield from [f"{name}=0"] * (launch.variable(name) is False)
+            elif launch.variable(name):
+                yield _SWITCH_NAMES.get(name, name)
+
+
+GROUPS: dict[str, Callable[[Launch], Iterator[str]]] = {
+    "model": of_model,
+    "format": of_format,
+    "layout": of_layout,
+    "mode": of_mode,
+    "features": of_features,
+}
+
+
+def needs(launch: Launch) -> Iterator[str]:
+    """What is missing to tell all aspects. Without it, no launch is known to be fine."""
+    for read in (*GROUPS.values(), _counts):
+        try:
+            list(read(launch))
+        except Unknown as need:
+            yield str(need)
+
+
+def _counts(launch: Launch) -> Iterator[str]:
+    yield from map(str, (launch.experts, launch.moe_layers, launch.redundant))
