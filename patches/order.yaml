@@ -42,6 +42,7 @@
 - dp-eager-metadata-sync
 
 # Loading: the model is whole before its bias is widened.
+- w8a8-float16-scales
 - quantized-layer-lookup
 - routing-bias-rounded
 

@@ -47,4 +47,6 @@ routing-bias-rounded: faulty
 shared-expert-tp-sum: {verdict: absent, run: 2}
 shared-moe-registration: {verdict: absent, lacks: "vllm.model_executor.layers.shared_fused_moe.shared_fused_moe:SharedFusedMoE"}
 unsupported-model: faulty
+w8a8-float16-scales: faulty
 w8a8-one-expert-a-rank: faulty
+w8a8-static-scale-type: faulty

@@ -44,4 +44,6 @@ routing-bias-rounded: faulty
 shared-expert-tp-sum: faulty
 shared-moe-registration: faulty
 unsupported-model: faulty
+w8a8-float16-scales: faulty
 w8a8-one-expert-a-rank: faulty
+w8a8-static-scale-type: faulty

@@ -44,4 +44,6 @@ routing-bias-rounded: faulty
 shared-expert-tp-sum: {verdict: fixed, run: 2}
 shared-moe-registration: {verdict: fixed, run: 1}
 unsupported-model: faulty
+w8a8-float16-scales: faulty
 w8a8-one-expert-a-rank: {verdict: fixed, run: 1, with: expert-routing-rule}
+w8a8-static-scale-type: faulty

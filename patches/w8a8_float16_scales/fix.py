@@ -1,0 +1,50 @@
+"""Upstream: in a float16 model, dynamic W8A8 hands the int8 matmuls float16 scales.
+Right: they take float32 scales for a float16 output, and bfloat16 scales for a bfloat16 output.
+Fix: widen a linear layer's scales to float32. Run the experts in bfloat16, and convert back.
+"""
+
+from typing import Any
+
+import torch
+
+from vllm_ascend_patches.runtime.hooks import Function, Switch, wraps
+
+_LINEAR = "vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicLinearMethod"
+_WITH_LINEAR_LAYERS, _WITH_EXPERTS = Switch(), Switch()
+
+
+@wraps(f"{_LINEAR}.process_weights_after_loading")
+def widen_scales(original: Function, method: Any, layer: Any) -> None:
+    if layer.weight_scale.dtype == torch.float16:
+        layer.weight_scale.data = layer.weight_scale.data.float()
+        _WITH_LINEAR_LAYERS.turn_on()
+    original(method, layer)
+
+
+@wraps("w8a8_method.process_weights_after_loading")
+def convert_expert_scales(original: Function, method: Any, layer: Any) -> None:
+    if layer.w2_weight_scale.dtype == torch.float16:
+        for scale in (layer.w13_weight_scale, layer.w2_weight_scale):
+            scale.data = scale.data.bfloat16()
+        if hasattr(method, "in_dtype"):  # it gives the routing weights this type
+            method.in_dtype = torch.bfloat16
+        _WITH_EXPERTS.turn_on()
+    original(method, layer)
+
+
+@wraps("w8a8_method.apply", when=_WITH_EXPERTS)
+def run_experts_in_bfloat16(
+    original: Function, method: Any, layer: Any, x: Any, *args: Any, **kwargs: Any
+) -> Any:
+    rows = x.bfloat16() if x.is_floating_point() else x
+    return original(method, layer, rows, *args, **kwargs).half()
+
+
+@wraps(
+    "vllm_ascend.models.deepseek_v2:CustomDeepseekV2MLP.forward",
+    releases="<0.11",
+    when=_WITH_LINEAR_LAYERS,
+)
+def keep_the_inputs_type(original: Function, mlp: Any, x: Any) -> Any:
+    """Quantized, it always answers in bfloat16."""
+    return original(mlp, x).to(x.dtype)
