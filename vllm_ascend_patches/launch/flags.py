@@ -80,7 +80,7 @@ def parse(command: Command, soc: str, real_flags: Collection[str]) -> Launch:
 def as_words(options: Mapping[str, Any]) -> list[str]:
     words = []
     for name, value in options.items():
-        if name == "-O":
+        if name == "-O" and value:
             words.append(f"-O{value}")
         elif isinstance(value, bool):
             words.append(f"--{name}" if value else f"--no-{name}")

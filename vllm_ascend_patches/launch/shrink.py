@@ -16,6 +16,7 @@ _FEW_RANKS, _MOST_RANKS = 16, 32
 _OF_THE_LAYOUT = ("uneven-experts", "uneven-width", "one-expert-a-rank", "over-24-experts-a-rank")
 _OF_THE_LENGTHS = ("long-batches", "beyond-attention-chunk")
 _DEFAULT_STEP = 2048  # tokens; the server's, where it splits prompts
+_GRAPH_FLAGS = ("cuda-graph-sizes", "cudagraph-capture-sizes", "max-cudagraph-capture-size")
 _IN_CONFIG = ("hf-overrides", "rope-scaling", "rope-theta")
 
 
@@ -29,6 +30,7 @@ def shrink(real: Launch, differences: Differences) -> Launch:
         before = real.max_model_len if flag == "max-model-len" else real.number(flag)
         if flag in small.options and small.number(flag) != before:
             differences.changed.append(f"--{flag} {before} -> {small.number(flag)}")
+    small = _fewer_graphs(small, differences)
     differences.changed += [f"--{f} -> in config.json" for f in _IN_CONFIG if f in real.options]
     options = {flag: value for flag, value in small.options.items() if flag not in _IN_CONFIG}
     return replace(small, options=options, checkpoint=checkpoint)
@@ -100,3 +102,21 @@ def _shorter(real: Launch, small: Launch) -> Launch:
         if _has(shorter, _OF_THE_LENGTHS) == _has(small, _OF_THE_LENGTHS):
             return shorter
         step *= 2
+
+
+def _fewer_graphs(launch: Launch, differences: Differences) -> Launch:
+    """Upstream captures the more sizes, the fewer layers a model has. The largest one stays."""
+    is_listed = any(flag in launch.options for flag in _GRAPH_FLAGS)
+    if launch.eager or is_listed or FEATURES["small-graphs"].is_in(launch):
+        return launch
+    compilation = launch.settings("compilation-config")
+    if "cudagraph_capture_sizes" in compilation or "max_cudagraph_capture_size" in compilation:
+        return launch
+    limits = (2 * launch.number("max-num-seqs", 256), launch.number("max-num-batched-tokens", 512))
+    largest = min(*limits, launch.max_model_len, 512) // 8 * 8
+    sizes = [size for size in (1, 4, 24) if size < largest] + [max(largest, 1)]
+    differences.changed.append(f"graphs only for {', '.join(map(str, sizes))} tokens")
+    compilation = {**compilation, "cudagraph_capture_sizes": sizes}
+    # Before 0.12, -O3 is short for this flag, and would replace it. It is the default anyway.
+    short = {"-O": None} if in_range(launch.release, "<0.12") else {}
+    return _with(launch, {"compilation-config": compilation, **short})

@@ -18,7 +18,7 @@ from vllm_ascend_patches.launch.model import HEADS, HIDDEN_SIZE, KV_HEADS, LAYER
 from vllm_ascend_patches.launch.shaped import VOCABULARY, Shaped
 
 _HIDDEN_SIZES = (256, 512, 1024)
-_MLA_HEADS_PER_RANK, _KV_HEADS_PER_RANK = 8, 2
+_MLA_HEADS_PER_RANK, _KV_HEADS_PER_RANK, _HEADS_PER_KV_HEAD = 4, 2, 2
 _MOST_LAYER_FORMATS = 3
 _WIDTH = re.compile(r"intermediate_size|ffn_hidden_size|ffn_dim|^q_lora_rank$")
 _LEADING_DENSE = ("first_k_dense_replace", "moe_layer_start_index", "num_dense_layers")
@@ -133,13 +133,14 @@ def _kinds(real: Launch, origins: Sequence[int]) -> dict[str, Any]:
 
 
 def _shrink_heads(real: Launch, small: Launch, config: _Config) -> None:
-    """Each KV head keeps its query heads, and stays shared by as many ranks."""
+    """A KV head stays shared by as many ranks, and by several query heads if it was."""
     heads, kv_heads = real.heads, real.kv_heads
     if heads % real.tp or max(kv_heads, real.tp) % min(kv_heads, real.tp) or heads % kv_heads:
         return  # it does not start, and should not here
     most = _MLA_HEADS_PER_RANK if heads == kv_heads and _is_mla(real) else _KV_HEADS_PER_RANK
     fewer = min(max(1, kv_heads * small.tp // real.tp), most * small.tp)
-    config.set(HEADS, fewer * heads // kv_heads)
+    per_rank_or_kv_head = heads // max(real.tp, kv_heads)
+    config.set(HEADS, max(small.tp, fewer) * min(per_rank_or_kv_head, _HEADS_PER_KV_HEAD))
     config.set(KV_HEADS, fewer)
 
 

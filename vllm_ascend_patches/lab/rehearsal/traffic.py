@@ -14,12 +14,12 @@ _MOST_AT_ONCE = 16  # per DP rank
 
 
 def waves(launch: Launch, differences: Differences) -> list[list[Request]]:
-    alone = [Request(11, 12)]  # the other DP ranks idle
+    alone = [Request(11, 10)]  # the other DP ranks idle
     # They end one by one, so that the ranks' loads differ and a last token decodes alone.
-    mixed = [Request(141, 3), Request(1, 5), Request(7, 9), Request(23, 2), Request(61, 6)]
+    mixed = [Request(141, 3), Request(1, 4), Request(7, 6), Request(23, 2), Request(61, 5)]
     # The first prompts of all waves start alike, so this one finds a block in the prefix cache.
-    longest = Request(_longest_prompt(launch, differences), 4)
-    last = [longest, Request(5, 8)]
+    longest = Request(_longest_prompt(launch, differences), 2)
+    last = [longest, Request(5, 3)]
     room = launch.max_model_len
     return [
         [_within(room, each) for each in wave]
