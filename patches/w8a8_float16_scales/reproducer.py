@@ -10,5 +10,5 @@ _SAYING = "scale must be .*, not torch.float16"
 CASES = [
     Case(_HALF, "crash", _SAYING),
     Case(_SPLIT, "crash", _SAYING),
-    Case(_SPLIT.but(model="qwen2_moe", eager=False), "crash", "", masked=True, alone=False),
+    Case(_SPLIT.but(model="qwen2_moe", eager=False), "crash", _SAYING, masked=True, alone=False),
 ]

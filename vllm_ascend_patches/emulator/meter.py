@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -101,3 +102,8 @@ def read_trace(folder: str | Path) -> dict[int | None, list[Event]]:
             events = by_rank.setdefault(fields.pop("rank"), [])
             events.append(Event(**{**fields, "ranks": tuple(fields["ranks"])}))
     return by_rank
+
+
+def was_a_rank(folder: Path, pid: int) -> bool:
+    file = folder / f"{pid}.jsonl"
+    return file.exists() and re.search(r'"rank": \d', file.read_text()) is not None

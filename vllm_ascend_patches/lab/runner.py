@@ -19,13 +19,13 @@ from typing import Any, Callable
 import torch
 
 from vllm_ascend_patches.emulator import launch as emulator
-from vllm_ascend_patches.emulator.meter import read_trace
+from vllm_ascend_patches.emulator.meter import read_trace, was_a_rank
 from vllm_ascend_patches.lab.checkpoints import checkpoint_for
 from vllm_ascend_patches.lab.experiment import Experiment
 from vllm_ascend_patches.lab.judge import Outcome, Trace, explain_failure, score
 from vllm_ascend_patches.lab.ports import claimed_ports
 from vllm_ascend_patches.lab.rank import serve_rank
-from vllm_ascend_patches.lab.sessions import end_session, killed_member, show_stacks
+from vllm_ascend_patches.lab.sessions import end_session, killed_members, show_stacks
 from vllm_ascend_patches.variables import VARIABLE
 
 # None of these loads a plugin or a layer of vllm-ascend's, so a fork starts as a new process would.
@@ -203,8 +203,13 @@ def _collect(pipes: Mapping[Connection, int], seconds: float, folder: Path) -> l
 
 
 def _death(sessions: Iterable[int], folder: Path) -> str | None:
-    noticed = re.search(r"\w+ proc \S+ died unexpectedly", _log(folder))
-    return noticed[0] if noticed else next(filter(None, map(killed_member, sessions)), None)
+    if noticed := re.search(r"\w+ proc \S+ died unexpectedly", _log(folder)):
+        return noticed[0]
+    for session in sessions:
+        for parent, sentence in killed_members(session):
+            if not was_a_rank(folder / "trace", parent):  # a rank lives on without its EPLB planner
+                return sentence
+    return None
 
 
 def _trace(folder: Path) -> Trace:

@@ -6,6 +6,7 @@ import contextlib
 import os
 import signal
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import psutil
@@ -22,17 +23,16 @@ def _members(session: int) -> list[psutil.Process]:
     return found
 
 
-def killed_member(session: int) -> str | None:
-    """Tells of one that a signal has ended, and whose parent has not noticed."""
+def killed_members(session: int) -> Iterator[tuple[int, str]]:
+    """For each that a signal has ended unnoticed: its parent, and a sentence about it."""
     for pid in psutil.pids():
         with contextlib.suppress(OSError):
             if os.getsid(pid) == session:
                 name, _, fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")
-                state, *_, status = fields.split()
+                state, parent, *_, status = fields.split()
                 ending = os.WTERMSIG(int(status))
                 if state == "Z" and ending not in (0, signal.SIGTERM):  # vLLM itself sends that
-                    return f"process {name}) was ended by {signal.Signals(ending).name}"
-    return None
+                    yield int(parent), f"process {name}) was ended by {signal.Signals(ending).name}"
 
 
 def show_stacks(session: int) -> None:

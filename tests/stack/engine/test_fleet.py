@@ -123,6 +123,8 @@ def test_ranks_compare_their_plans(model, plugin, verdict, says):
 
 
 def _after_us(change):
+    import vllm_ascend.ops  # noqa: F401  (on old releases, vLLM's layer does not import without it)
+
     import vllm_ascend_patches
 
     vllm_ascend_patches.apply()
@@ -135,7 +137,7 @@ def replace_our_override():
 
 
 def wrap_our_override():
-    _after_us(lambda ours: lambda layer, *args: ours(layer, *args).clone())
+    _after_us(lambda ours: lambda *args, **kwargs: ours(*args, **kwargs).clone())
 
 
 @pytest.mark.once
