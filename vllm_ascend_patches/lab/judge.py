@@ -120,17 +120,23 @@ def score(checkpoint: Path, answers: Sequence[Answer]) -> Score:
 
 
 def tokens_side_by_side(checkpoint: Path, outcomes: Mapping[str, Outcome]) -> dict[str, list[int]]:
-    """Each side's answer to the first request that goes wrong, and the reference's own."""
-    answers = {side: outcome.answers for side, outcome in outcomes.items() if outcome.answers}
-    wrong = [each.answers for each in outcomes.values() if each.verdict == "wrong-output"][-1]
-    scores = (score(checkpoint, [answer]) for answer in wrong)
-    place = next((n for n, each in enumerate(scores) if each.agreeing < each.tokens), 0)
-    tokens = {side: each[place].tokens for side, each in answers.items()}
+    """Each side's answer to one request, and the reference's own."""
+    answered = {side: outcome for side, outcome in outcomes.items() if outcome.answers}
+    answers = next(iter(answered.values())).answers
+
+    def is_telling(place: int) -> bool:
+        """Not so where a right side has taken the other of two almost equally likely tokens."""
+        scores = [(score(checkpoint, [o.answers[place]]), o.verdict) for o in answered.values()]
+        return all(
+            (each.agreeing == each.tokens) == (verdict == "right") for each, verdict in scores
+        )
+
+    longest_first = sorted(range(len(answers)), key=lambda place: -len(answers[place].tokens))
+    place = next(filter(is_telling, longest_first), longest_first[0])
+    tokens = {side: outcome.answers[place].tokens for side, outcome in answered.items()}
     count = max(map(len, tokens.values()))
-    return {
-        **tokens,
-        "reference": reference.ask(reference.greedy, checkpoint, wrong[place].prompt, count),
-    }
+    expected = reference.ask(reference.greedy, checkpoint, answers[place].prompt, count)
+    return {**tokens, "reference": expected}
 
 
 def explain_failure(log: str, trace: Trace, *, has_started: bool) -> tuple[str, str]:
