@@ -47,7 +47,7 @@ def main() -> None:
     say(f"Added {release} with the roles of {neighbour.name}. Correct those that have moved.")
     say(f"The same faulty source: {', '.join(same_source) or 'none'}.")
     say(f"Next: scripts/stack --lock {release}. docs/matrix.md has the remaining steps.")
-    sys.exit(subprocess.call([sys.executable, "-m", "devtools", "fingerprint"]))
+    sys.exit(subprocess.call([sys.executable, "-P", "-m", "devtools", "fingerprint"]))
 
 
 if __name__ == "__main__":

@@ -93,7 +93,7 @@ def main() -> None:
     (folder / "manifest.yaml").write_text(_MANIFEST.format(id=args.id))
     (folder / "fix.py").write_text(_FIX + "".join(wrappers))
     (folder / "reproducer.py").write_text(_REPRODUCER)
-    if subprocess.call([sys.executable, "-m", "devtools", "fingerprint"]):
+    if subprocess.call([sys.executable, "-P", "-m", "devtools", "fingerprint"]):
         shutil.rmtree(folder)
         for file, text in before.items():
             file.write_text(text)
