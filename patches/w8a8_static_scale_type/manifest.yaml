@@ -13,7 +13,10 @@ trigger:
 upstream:
   - https://github.com/vllm-project/vllm-ascend/issues/624
 witnesses:
-  - vllm_ascend.quantization.w8a8:AscendW8A8LinearMethod.get_perchannel_param
+  # They declare deq_scale, give it its loader, and use it.
+  - vllm_ascend.quantization.w8a8:AscendW8A8LinearMethod
+  - vllm_ascend.quantization.quant_config:AscendLinearMethod
+  - vllm.model_executor.layers.linear:ColumnParallelLinear.weight_loader
 since: "0.9.2rc1"
 expires:
   no_upstream_fix: true

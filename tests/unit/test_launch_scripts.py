@@ -82,9 +82,12 @@ vllm serve qwen
 """
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
-def test_each_server_is_judged_alone_and_the_worst_counts(script, encoding):
-    status, report = script(TWO_SERVERS, encoding, "\r\n")
+@pytest.mark.parametrize(
+    ("encoding", "newline"),
+    [("utf-8", "\r"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("gbk", "\n")],
+)
+def test_each_server_is_judged_alone_and_the_worst_counts(script, encoding, newline):
+    status, report = script(TWO_SERVERS, encoding, newline)
     assert (status, report["verdict"], report["warnings"]) == (1, "exposed", [])
     assert [(each["line"], each["verdict"]) for each in report["servers"]] == [
         (6, "covered"),

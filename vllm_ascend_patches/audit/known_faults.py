@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ class KnownFault(NamedTuple):
     upstream: tuple[str, ...]
 
 
+@functools.cache
 def load_known_faults(file: Path = _FILE) -> list[KnownFault]:
     entries = [each.fields(KnownFault._fields) for each in document.read(file).each(at_least=1)]
     return [

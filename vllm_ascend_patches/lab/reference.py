@@ -108,8 +108,9 @@ def _create(folder: Path, config: Mapping[str, Any]) -> dict[str, Any] | None:
 
 
 def _logits(model: Any, tokens: Sequence[int]) -> torch.Tensor:
-    with torch.no_grad():
-        logits: torch.Tensor = model(torch.tensor([tokens]), use_cache=False).logits[0]
+    ids = torch.tensor([tokens])
+    with torch.no_grad():  # without a mask, 4.52 fails beyond Llama 4's first chunk
+        logits: torch.Tensor = model(ids, attention_mask=ids >= 0, use_cache=False).logits[0]
     return logits
 
 

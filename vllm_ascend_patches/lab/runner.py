@@ -217,4 +217,5 @@ def _trace(folder: Path) -> Trace:
 
 
 def _log(folder: Path) -> str:
-    return (folder / "log").read_text(errors="replace")
+    """Less the colours that vLLM gives each line's prefix."""
+    return re.sub(r"\x1b\[[\d;]*m", "", (folder / "log").read_text(errors="replace"))

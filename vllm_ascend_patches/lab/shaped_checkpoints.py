@@ -21,6 +21,7 @@ from vllm_ascend_patches.launch.shaped import VOCABULARY, Shaped
 from vllm_ascend_patches.launch.weights import DYNAMIC, STATIC
 
 _WEIGHTS = "model.safetensors"
+_FINAL_NORM = re.compile(r"\w+\.\w*(norm|ln_f)\w*\.weight")
 # W8A8 rounds each input, and the float reference does not. At full size that alone would come close
 # to the tolerance, so quantized blocks add less to the residual stream.
 _SHARE_OF_THE_OUTPUT = {STATIC: 1 / 3, DYNAMIC: 1 / 2}
@@ -43,11 +44,8 @@ def write_shaped(launch: Launch, folder: Path, twin: Path) -> None:
     defaults = reference.create(shaped.settings, twin)
     weights = {name: each.float() for name, each in load_file(twin / _WEIGHTS).items()}
     seed_weights(weights, launch.model, shaped.bias_offset)
-    if "lm_head.weight" not in weights:  # tied to the embeddings, whose values are far larger
-        final_norm = [
-            name for name in weights if re.fullmatch(r"\w+\.\w*(norm|ln_f)\w*\.weight", name)
-        ]
-        weights[final_norm[0]] /= len(weights[final_norm[0]]) ** 0.5
+    if "lm_head.weight" not in weights:
+        _suit_a_tied_head(weights)
     for name, weight in weights.items():
         if name.endswith(("o_proj.weight", "down_proj.weight", "w2.weight")):
             weight.mul_(_SHARE_OF_THE_OUTPUT.get(modelslim.kind_of(name, shaped.kinds), 1))
@@ -69,6 +67,13 @@ def write_shaped(launch: Launch, folder: Path, twin: Path) -> None:
     _save({name: each.clone() for name, each in stored.items() if each.numel()}, folder)
     _write_config(shaped.settings, defaults, folder)
     write_tokenizer(folder)
+
+
+def _suit_a_tied_head(weights: Mapping[str, Tensor]) -> None:
+    """The embeddings are far larger than a head's weights, and would favour each token's own."""
+    final_norm = next(each for name, each in weights.items() if _FINAL_NORM.fullmatch(name))
+    final_norm.div_(len(final_norm) ** 0.5)
+    final_norm[::2].neg_()
 
 
 def _save(weights: dict[str, Tensor], folder: Path) -> None:

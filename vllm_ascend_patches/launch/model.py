@@ -31,7 +31,7 @@ HEADS = ("num_attention_heads", "n_heads", "n_head")
 KV_HEADS = ("num_key_value_heads", "kv_n_heads")
 _SECTIONS = ("thinker_config", "text_config", "llm_config", "attn_config", "ffn_config")
 # No model comes near these. Beyond them, a check would run out of time or memory.
-_MOST_EXPERTS, _LARGEST_SETTING = 2**16, 2**40
+_LARGEST_COUNT, _LARGEST_SETTING = 2**14, 2**40
 _DTYPES = {"half": "float16", "float": "float32"}
 
 
@@ -87,7 +87,8 @@ class Launch:
         value = value[0] if isinstance(value, list) and value else value  # one a layer or modality
         if not isinstance(value, (int, float)):
             raise Unknown(f"a number for {name} in the model's config.json")
-        if not abs(value) <= (_MOST_EXPERTS if name in EXPERT_COUNT else _LARGEST_SETTING):
+        is_count = name in (*EXPERT_COUNT, *LAYERS, *HEADS, *KV_HEADS)
+        if not (value in range(_LARGEST_COUNT) if is_count else abs(value) <= _LARGEST_SETTING):
             raise InputError(f"The model's config.json has {value} for {name}. Correct it.")
         return value
 

@@ -93,7 +93,7 @@ def _shrink_depth(real: Launch, config: _Config) -> list[int]:
             section[key] = section[key] * len(origins) // layers
         elif _LAYER_NUMBERS.search(key) and isinstance(section[key], list):
             section[key] = [place for place, n in enumerate(origins) if n in section[key]]
-        elif key in ("max_window_layers", "moe_layer_end_index") and (section[key] or 0) > 0:
+        elif key in ("max_window_layers", "moe_layer_end_index") and isinstance(section[key], int):
             section[key] = min(section[key], len(origins) - key.endswith("index"))
     if len(origins) < layers:
         config.changed.append(f"{layers} layers -> {len(origins)}")

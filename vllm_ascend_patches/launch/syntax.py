@@ -19,7 +19,7 @@ def decode(data: bytes) -> str:
 
 
 def parse(text: str, warnings: list[str]) -> Node:
-    text = text.replace("\r\n", "\n").replace("\xa0", " ").replace("\0", "")
+    text = re.sub(r"\r\n?", "\n", text).replace("\xa0", " ").replace("\0", "")
     text, repaired = re.subn(r"(?m)^([^#\n]*\\)[ \t]+$", r"\1", text)
     if repaired:
         warnings.append(

@@ -4,6 +4,7 @@ import json
 import pkgutil
 import shutil
 import time
+from importlib import metadata
 from pathlib import Path
 
 import pytest
@@ -123,10 +124,12 @@ def test_ranks_compare_their_plans(model, plugin, verdict, says):
 
 
 def _after_us(change):
-    import vllm_ascend.ops  # noqa: F401  (on old releases, vLLM's layer does not import without it)
-
     import vllm_ascend_patches
 
+    # On old releases, vLLM's layer does not import before these have run.
+    for plugin in metadata.distribution("vllm-ascend").entry_points:
+        if plugin.group == "vllm.general_plugins":
+            plugin.load()()
     vllm_ascend_patches.apply()
     layer = pkgutil.resolve_name(nearest_release().roles["moe_layer"])
     layer.forward_impl = change(layer.forward_impl)

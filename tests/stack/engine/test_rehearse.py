@@ -92,7 +92,7 @@ def rehearse(tmp_path):
         yield start
 
 
-@pytest.mark.needs("dp-token-exchange")
+@pytest.mark.releases("<0.10")
 def test_a_wrong_answer_is_shown_beside_the_right_one(rehearse):
     rehearsal = rehearse(QWEN, "-dp=2", "--dtype=float16", options=())
     lines = [line.split() for line in rehearsal.text().splitlines()]
@@ -152,6 +152,7 @@ def test_a_dead_worker_is_a_crash(rehearse):
     ("config", "flags"),
     [
         pytest.param(QWEN, ["--dtype=float16"], id="qwen"),
+        pytest.param({**QWEN, "tie_word_embeddings": True}, [], id="tied", marks=pytest.mark.once),
         pytest.param(V2_LITE, ["--trust-remote-code"], id="deepseek-v2"),
     ],
 )
