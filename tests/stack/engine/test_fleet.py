@@ -126,9 +126,9 @@ def test_ranks_compare_their_plans(model, plugin, verdict, says):
 def _after_us(change):
     import vllm_ascend_patches
 
-    # On old releases, vLLM's layer does not import before these have run.
+    # On old releases, vLLM's layer does not import before vllm-ascend has registered its models.
     for plugin in metadata.distribution("vllm-ascend").entry_points:
-        if plugin.group == "vllm.general_plugins":
+        if plugin.attr == "register_model":
             plugin.load()()
     vllm_ascend_patches.apply()
     layer = pkgutil.resolve_name(nearest_release().roles["moe_layer"])
