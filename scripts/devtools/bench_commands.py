@@ -27,7 +27,15 @@ def print_times(program: Path) -> None:
     print(f"list  {_seconds(program, 'list'):.2f} s")
     with tempfile.TemporaryDirectory() as folder:
         _write_tables(Path(folder))
-        launch = ("vllm", "serve", folder, "-tp=8", "--enable-expert-parallel", "--enforce-eager")
+        launch = (
+            "vllm",
+            "serve",
+            folder,
+            "-tp=8",
+            "--enable-expert-parallel",
+            "--quantization=ascend",
+            "--enforce-eager",
+        )
         print(f"audit {_seconds(program, 'audit', '--soc=a3', *launch):.2f} s", flush=True)
 
 

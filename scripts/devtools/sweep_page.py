@@ -26,7 +26,7 @@ _TOP = """\
 
 <!-- Written by scripts/pages from each release's sweep.json. -->
 
-Each case is a tiny checkpoint in the whole released engine, on the CPU emulator, against
+Each case is a small checkpoint in the whole released engine, on the CPU emulator, against
 transformers. Nothing ran on an NPU. [Recorded runs](records.md) has the method, and
 [`audit`](audit.md) answers for a launch that is not here.
 
@@ -76,13 +76,22 @@ def render(sweeps: Sequence[Sweep]) -> str:
 def _release(sweep: Sweep) -> Iterator[str]:
     cells: dict[str, dict[str, str]] = {}
     for case, runs in sweep.runs:
-        if not case.unusual:
+        if not (case.unusual or case.is_published):
             cells.setdefault(case.experiment.launch.model, {})[_layout(case)] = _cell(runs)
     # Models that cannot be quantized run the W8A8 layout in float16.
     common = [each for each in cells["qwen3_moe"] if each in cells["mixtral"]]
     yield from ["", f"## vllm-ascend {sweep.release}", ""]
     yield from _table(
-        ["Model", *common],
+        ["In the published shape", "Layout", "Type", ""],
+        [
+            [c.experiment.launch.model, _layout(c), c.experiment.launch.dtype, _cell(r)]
+            for c, r in sweep.runs
+            if c.is_published
+        ],
+    )
+    yield ""
+    yield from _table(
+        ["Tiny model", *common],
         [
             [
                 model,

@@ -1,14 +1,12 @@
-"""docs/sweep.svg: a bar for each model, release and side, divided by how its cases end.
-
-It leaves out the unusual cases, whose faults few operators would meet.
-"""
+"""docs/sweep.svg: a bar for each model, release and side, divided by how its cases end."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from devtools.sweep_page import LABELS, Sweep
+from vllm_ascend_patches.lab.records import Run
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = {
@@ -48,16 +46,19 @@ def _release(sweep: Sweep, models: Sequence[str], left: int) -> Iterator[str]:
         start = left + (_BAR + 4) * number
         yield _text(start + _BAR / 2, _TOP - 10, LABELS[side])
         for row, model in enumerate(models):
-            counts = Counter(
-                runs[side].verdict
-                for case, runs in sweep.runs
-                if case.experiment.launch.model == model and not case.unusual
-            )
+            counts = Counter(runs[side].verdict for runs in _counted(sweep, model))
             x = float(start)
             for verdict in filter(counts.__contains__, _COLOURS):
                 share = _BAR * counts[verdict] / sum(counts.values())
                 yield _box(x, _TOP + _ROW * row, share, _ROW - 4, _COLOURS[verdict])
                 x += share
+
+
+def _counted(sweep: Sweep, model: str) -> list[Mapping[str, Run]]:
+    """The cases in the published shape, where there are any. Others show faults that it lacks."""
+    own = [(case, runs) for case, runs in sweep.runs if case.experiment.launch.model == model]
+    published = [runs for case, runs in own if case.is_published]
+    return published or [runs for case, runs in own if not case.unusual]
 
 
 def _box(x: float, y: float, width: float, height: float, colour: str) -> str:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from vllm_ascend_patches.lab import published
 from vllm_ascend_patches.lab.experiment import Experiment, Request, tiny
 from vllm_ascend_patches.lab.late_reader import FULL_PIPELINE
+from vllm_ascend_patches.launch.shaped import Shaped
 
 # DP, PP, TP, expert parallel, SoC, mode, type
 _EVERY_MODEL = """
@@ -72,6 +75,20 @@ _UNUSUAL_MODELS: list[tuple[str, str, dict[str, Any], str]] = [
         "1 1 2  EP  a3  eager  w8a8",
     ),
 ]
+# In the shape of the published model, with W8A8 as ModelSlim writes it.
+_PUBLISHED_MODELS = {
+    "deepseek_v3": published.DEEPSEEK,
+    "glm4_moe": published.GLM,
+    "qwen3_moe": published.QWEN,
+}
+_PUBLISHED_LAYOUTS = """
+    1 1 1  -   a2  graph  float16
+    1 1 2  EP  a3  eager  w8a8
+    2 1 1  EP  a2  graph  w8a8
+    2 1 2  EP  a3  eager  bfloat16
+    1 2 1  -   a2  eager  w8a8-float16
+"""
+_PUBLISHED_ON_SIXTEEN = {"qwen3_moe": "2 1 8  EP  a3  graph  w8a8"}
 _PARTLY_FLOAT = "1 1 2  EP  a3  eager  w8a8"
 
 
@@ -80,8 +97,15 @@ class SweepCase(NamedTuple):
     unusual: str = ""  # how the model differs from published ones, or the load from the others
 
     @property
+    def is_published(self) -> bool:
+        return isinstance(self.experiment.checkpoint, Shaped)
+
+    @property
     def name(self) -> str:
-        return f"{self.experiment}, {self.unusual}" if self.unusual else str(self.experiment)
+        note = (
+            f"as published, {self.experiment.launch.dtype}" if self.is_published else self.unusual
+        )
+        return f"{self.experiment}, {note}" if note else str(self.experiment)
 
 
 def cases(models: Collection[str]) -> list[SweepCase]:
@@ -102,6 +126,18 @@ def _all_cases(models: Collection[str]) -> Iterator[SweepCase]:
     for model, row in _SIXTEEN_RANKS.items():
         yield SweepCase(_experiment(model, _PARTLY_FLOAT).but(float_layers=[0]), "a float layer")
         yield SweepCase(_experiment(model, row))
+    for model in _PUBLISHED_MODELS:
+        rows = _PUBLISHED_LAYOUTS + _PUBLISHED_ON_SIXTEEN.get(model, "")
+        yield from (SweepCase(_published(model, row)) for row in rows.splitlines() if row.strip())
+
+
+@functools.cache
+def _published(model: str, row: str) -> Experiment:
+    layout, _, kind = row.rpartition(" ")
+    dtype = "float16" if "float16" in kind.split("-") else "bfloat16"
+    config = {**_PUBLISHED_MODELS[model], "torch_dtype": dtype}
+    experiment = _experiment(model, f"{layout} {dtype}")
+    return published.as_published(experiment, config, w8a8=kind.startswith("w8a8"))
 
 
 def _experiment(model: str, row: str, config: Mapping[str, Any] | None = None) -> Experiment:
