@@ -41,22 +41,13 @@
   upstream: []
 
 - id: recurrent-layers
-  summary: These models have layers with a recurrent state, for which vLLM has only CUDA and Triton
-    kernels. No run has shown whether they start.
+  summary: Kimi Linear has layers with a recurrent state, for which vLLM has only CUDA and Triton
+    kernels. No run has shown whether it starts.
   severity: crash
   evidence: read
   trigger:
-    - {models: [kimi_linear, lfm2_moe, nemotron_h]}
+    - {models: [kimi_linear]}
   workaround: Look for a later release in vllm-ascend's list of supported models.
-  upstream: []
-
-- id: ernie-routing-bias
-  summary: vLLM's ERNIE 4.5 block has no parameter for the routing bias that the checkpoint holds.
-  severity: crash
-  evidence: read
-  trigger:
-    - {releases: "<0.10.1", models: [ernie4_5_moe]}
-  workaround: Serve ERNIE 4.5 from vLLM 0.10.1 or later.
   upstream: []
 
 - id: softmax-gating-switch
@@ -115,16 +106,6 @@
        without: [torchair]}
   workaround: Keep --max-num-seqs at or below the TP size, to which each batch is padded.
   upstream: []
-
-- id: glm-partial-rotary
-  summary: Attention hands the rotary operator whole heads, although GLM-4.5 rotates half of each.
-    What follows depends on the real kernel.
-  severity: wrong-output
-  evidence: contract
-  trigger:
-    - {releases: ">=0.10,<0.10.1", models: [glm4_moe]}
-  workaround: Serve GLM-4.5 from vllm-ascend 0.10.1rc1 or later.
-  upstream: [https://github.com/vllm-project/vllm-ascend/pull/2601]
 
 - id: idle-rank-skips-graph
   summary: An idle rank runs eagerly while its peers replay a graph, which may hang with AIV

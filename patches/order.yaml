@@ -24,6 +24,7 @@
 - deepseek-fp16-scale  # it looks for a real shared expert, before the next one fills the gap
 - dots1-shared-expert-scale
 - no-shared-expert
+- ernie-routing-bias
 
 # Data and pipeline parallelism.
 - moe.dp_counts

@@ -1,4 +1,5 @@
 # What was found for each patch on vllm-ascend 0.10.0rc1. docs/matrix.md explains the fields.
+afmoe-rope-settings: {verdict: absent, lacks: "vllm.model_executor.models.afmoe:AfmoeAttention"}
 dbrx-experts: faulty
 deepseek-fp16-scale: faulty
 dots1-shared-expert-scale: {verdict: absent, run: 1}
@@ -19,12 +20,15 @@ eplb-redundant-experts: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:
 eplb-static-map-ignored: faulty
 eplb-unquantized: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 eplb-unsupported-layout: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+ernie-routing-bias: faulty
 expert-count-uneven: faulty
 expert-group-crosses-stages:
   verdict: faulty
   note: reported by upstream. Its reproducer shows the wrong group, but not the hang, which takes 32
     ranks here
 expert-routing-rule: faulty
+glm-partial-rotary: faulty
+glm-pipeline-layers: faulty
 hunyuan-layer-names: {verdict: absent, lacks: "vllm_ascend.ops.linear:AscendRowParallelLinear"}
 kv-cache-by-layer-name: {verdict: absent, run: 1}
 llama4-chunked-attention:

@@ -1,4 +1,5 @@
 # What was found for each patch on vllm-ascend 0.10.2rc1. docs/matrix.md explains the fields.
+afmoe-rope-settings: {verdict: absent, lacks: "vllm.model_executor.models.afmoe:AfmoeAttention"}
 dbrx-experts: faulty
 deepseek-fp16-scale: faulty
 dots1-shared-expert-scale: {verdict: absent, run: 1}
@@ -19,9 +20,12 @@ eplb-redundant-experts: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:
 eplb-static-map-ignored: faulty
 eplb-unquantized: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 eplb-unsupported-layout: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+ernie-routing-bias: {verdict: fixed, run: 1, with: default}
 expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
+glm-partial-rotary: {verdict: fixed, run: 1}
+glm-pipeline-layers: {verdict: fixed, run: 1, with: default}
 hunyuan-layer-names: {verdict: absent, run: 1}
 kv-cache-by-layer-name: faulty
 llama4-chunked-attention: faulty

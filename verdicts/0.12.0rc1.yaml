@@ -1,4 +1,5 @@
 # What was found for each patch on vllm-ascend 0.12.0rc1. docs/matrix.md explains the fields.
+afmoe-rope-settings: faulty
 dbrx-experts: faulty
 deepseek-fp16-scale: {verdict: fixed, run: 1}
 dots1-shared-expert-scale: faulty
@@ -19,9 +20,12 @@ eplb-redundant-experts: faulty
 eplb-static-map-ignored: {verdict: fixed, run: 3, with: eplb-map-file}
 eplb-unquantized: faulty
 eplb-unsupported-layout: faulty
+ernie-routing-bias: {verdict: fixed, run: 1, with: default}
 expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
+glm-partial-rotary: {verdict: fixed, run: 1}
+glm-pipeline-layers: {verdict: fixed, run: 1, with: default}
 hunyuan-layer-names: faulty
 kv-cache-by-layer-name: {verdict: fixed, run: 1}
 llama4-chunked-attention: faulty

@@ -1,4 +1,5 @@
 # What was found for each patch on vllm-ascend 0.9.2rc1. docs/matrix.md explains the fields.
+afmoe-rope-settings: {verdict: absent, lacks: "vllm.model_executor.models.afmoe:AfmoeAttention"}
 dbrx-experts: faulty
 deepseek-fp16-scale: faulty
 dots1-shared-expert-scale:
@@ -21,9 +22,12 @@ eplb-redundant-experts: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:
 eplb-static-map-ignored: faulty
 eplb-unquantized: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 eplb-unsupported-layout: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+ernie-routing-bias: faulty
 expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
+glm-partial-rotary: faulty
+glm-pipeline-layers: {verdict: absent, lacks: "vllm.model_executor.models.glm4_moe:Glm4MoeForCausalLM"}
 hunyuan-layer-names: {verdict: absent, lacks: "vllm_ascend.ops.linear:AscendRowParallelLinear"}
 kv-cache-by-layer-name: {verdict: absent, run: 1}
 llama4-chunked-attention:

@@ -36,6 +36,13 @@ def complete_vllms_block(block: Any) -> None:
         block.n_shared_experts, block.shared_experts = 0, _AddsNothing()
 
 
+@after(f"{_MODELS}.ernie45_moe:Ernie4_5_MoeMoE.__init__", releases="<0.10.1")
+def replace_one_of_no_width(block: Any) -> None:
+    """No checkpoint has weights for it."""
+    if block.moe_num_shared_experts == 0:
+        block.shared_experts = _AddsNothing()
+
+
 @after("shared_moe_layer.__init__", releases=_IN_THE_LAYER)
 def notice_layer_without_one(layer: Any) -> None:
     _BLOCK_WANTS_A_PAIR.set(layer, False)

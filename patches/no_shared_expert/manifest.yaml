@@ -2,13 +2,15 @@ id: no-shared-expert
 summary: Runs a model that was configured without its shared expert.
 symptom: >
   The server stops at start-up: TypeError: 'NoneType' object is not callable, AttributeError: ...
-  'all_reduce_merge', or UnboundLocalError: ... 'shared_output'.
+  'all_reduce_merge', UnboundLocalError: ... 'shared_output', or for ERNIE-4.5-300B, ValueError:
+  Following weights were not initialized from checkpoint.
 cause: >
   The block, or on 0.12.0rc1 the layer, takes a shared expert for granted.
 severity: crash
 evidence: reproduced
 trigger:
   - {without: [shared-expert], models: [deepseek_v2, deepseek_v3, dots1, kimi_k2]}
+  - {releases: "<0.10.1", without: [shared-expert], models: [ernie4_5_moe]}
   - {releases: ">=0.10,<0.10.2", without: [shared-expert], models: [glm4_moe]}
   - {releases: ">=0.11", without: [shared-expert], models: [afmoe, bailing_moe, deepseek_v32,
      ernie4_5_moe, glm4_moe, hunyuan_v1_moe, qwen2_moe, qwen3_next]}

@@ -2,8 +2,10 @@
 
 from vllm_ascend_patches.lab.case import Case
 from vllm_ascend_patches.lab.experiment import tiny
+from vllm_ascend_patches.lab.published import CONFIGS, as_published
 
 _BASE = tiny("deepseek_v3", dtype="float16", config={"n_shared_experts": 0})
+_ERNIE_300B = {**CONFIGS["ernie4_5_moe"], "moe_num_shared_experts": 0, "moe_k": 8}
 
 CASES = [
     Case(_BASE, "crash", "all_reduce_merge|'NoneType' object is not callable"),
@@ -18,5 +20,12 @@ CASES = [
         "crash",
         "shared_output|'NoneType' object is not callable",
         releases=">=0.10.1,!=0.10.2",
+    ),
+    Case(
+        as_published(tiny("ernie4_5_moe", dtype="bfloat16"), _ERNIE_300B),
+        "crash",
+        "not initialized from checkpoint",
+        releases="<0.10.1",
+        alone=False,
     ),
 ]

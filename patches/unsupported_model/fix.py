@@ -15,6 +15,7 @@ _MISSING = {
     "gpt_oss": "attention sinks, and experts with a bias and a clamped activation",
     "grok-1": "experts with a GELU activation",
     "jamba": _MAMBA,
+    "lfm2_moe": "convolution layers with a recurrent state",
     "longcat_flash": "zero experts, and two attention layers per block",
     # vLLM builds one class for these three.
     **dict.fromkeys(
@@ -39,6 +40,8 @@ def _no_layout_works(config: Any) -> str | None:
     missing = _MISSING.get(config.model_type)
     if config.model_type == "granitemoehybrid" and "mamba" in config.layers_block_type:
         missing = _MAMBA
+    if config.model_type == "nemotron_h" and "E" in config.hybrid_override_pattern:
+        missing = "experts without a gate"
     return missing and (
         f"{config.model_type} needs {missing}, which this vllm-ascend lacks. No layout works, and "
         "no release that `vllm-ascend-patches matrix` lists can serve it. Look for a later one "

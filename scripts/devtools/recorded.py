@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from vllm_ascend_patches.lab.jobs import Job, stale
 from vllm_ascend_patches.lab.models import MODELS
+from vllm_ascend_patches.lab.published import CONFIGS
 from vllm_ascend_patches.lab.records import Records
 from vllm_ascend_patches.lab.reproducers import evidence
 from vllm_ascend_patches.lab.stamps import Stamps
@@ -25,7 +26,8 @@ class Recorded:
 
     def sweep_cases(self) -> list[SweepCase]:
         """Only the stack can tell which models it has, so a first sweep is due for all."""
-        return cases(self.records["sweep"].head.get("models", MODELS))
+        head = self.records["sweep"].head
+        return cases(head.get("models", MODELS), head.get("published", CONFIGS))
 
     def jobs(self, part: str) -> list[Job]:
         if part == "reproducers":

@@ -120,7 +120,7 @@ def _release(sweep: Sweep) -> Iterator[str]:
         ],
     )
     yield ""
-    yield f"Not checked, as this stack's transformers has no model: {', '.join(sweep.not_checked)}."
+    yield f"Not checked, for want of a reference: {', '.join(sweep.not_checked)}."
 
 
 def _layout(case: SweepCase) -> str:

@@ -8,6 +8,7 @@ import pytest
 from devtools.recorded import Recorded
 from vllm_ascend_patches.audit.known_faults import load_known_faults
 from vllm_ascend_patches.lab.models import MODELS
+from vllm_ascend_patches.lab.published import CONFIGS
 from vllm_ascend_patches.lab.records import FAILURES, Run
 from vllm_ascend_patches.lab.sweep.cases import cases
 from vllm_ascend_patches.lab.sweep.promises import problems
@@ -43,7 +44,7 @@ def test_each_pair_of_values_meets():
 
 
 def test_cases_have_names_of_their_own():
-    names = [case.name for case in cases(MODELS)]
+    names = [case.name for case in cases(MODELS, CONFIGS)]
     assert len(set(names)) == len(names)
 
 

@@ -14,7 +14,7 @@ from vllm_ascend_patches.emulator import launch, observer, placement
 from vllm_ascend_patches.emulator.graphs import NPUGraph as NPUGraph
 from vllm_ascend_patches.emulator.graphs import graph as graph
 
-_DEVICES = 16
+_DEVICES = 32  # a rehearsal runs the ranks of several nodes here
 _SOC_VERSIONS = {"a2": 220, "a3": 253}
 _DEVICE_NAMES = {"a2": "Ascend910B1", "a3": "Ascend910_9391"}
 

@@ -19,6 +19,8 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
+from transformers import dynamic_module_utils
+
 from vllm_ascend_patches import status
 from vllm_ascend_patches.lab.experiment import Answer, Experiment
 from vllm_ascend_patches.lab.server import served_steps
@@ -65,6 +67,8 @@ def serve_rank(
     faulthandler.register(SHOW_STACKS)  # forked workers inherit it
     gc.set_threshold(50_000)  # collecting takes a tenth of so short a life
     os.environ.update(variables)
+    # transformers copies a checkpoint's code there by the folder's name, which all our runs share.
+    dynamic_module_utils.HF_MODULES_CACHE = os.environ["HF_MODULES_CACHE"] = str(folder / "modules")
     os.chdir(folder)
     sys.path.insert(0, str(folder))
     threading.Thread(target=_die_with_parent, args=[os.getppid()], daemon=True).start()

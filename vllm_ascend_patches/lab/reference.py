@@ -100,6 +100,7 @@ def _create(folder: Path, config: Mapping[str, Any]) -> dict[str, Any] | None:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     settings = {key: value for key, value in config.items() if key not in _NOT_FOR_THE_REFERENCE}
+    settings.setdefault("pad_token_id", None)  # a default may lie beyond the small vocabulary
     model = transformers.AutoModelForCausalLM.from_config(
         transformers.AutoConfig.for_model(model_type, **copy.deepcopy(settings))
     )

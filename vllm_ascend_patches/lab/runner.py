@@ -21,11 +21,13 @@ import torch
 from vllm_ascend_patches.emulator import launch as emulator
 from vllm_ascend_patches.emulator.meter import read_trace, was_a_rank
 from vllm_ascend_patches.lab.checkpoints import checkpoint_for
+from vllm_ascend_patches.lab.config_class import with_config_class
 from vllm_ascend_patches.lab.experiment import Experiment
 from vllm_ascend_patches.lab.judge import Outcome, Trace, explain_failure, score
 from vllm_ascend_patches.lab.ports import claimed_ports
 from vllm_ascend_patches.lab.rank import serve_rank
 from vllm_ascend_patches.lab.sessions import end_session, killed_members, show_stacks
+from vllm_ascend_patches.launch.differences import CannotRehearse
 from vllm_ascend_patches.variables import VARIABLE
 
 # None of these loads a plugin or a layer of vllm-ascend's, so a fork starts as a new process would.
@@ -60,7 +62,12 @@ def run(
 ) -> Outcome:
     """`selection` is the value of VLLM_ASCEND_PATCHES. It runs on this process's torch_npu."""
     warm_up()
+    experiment = replace(experiment, launch=with_config_class(experiment.launch))
     started = time.monotonic()
+    try:
+        checkpoint_for(experiment.launch)
+    except CannotRehearse as error:  # as where a newer transformers cannot be installed
+        return Outcome("not-emulated", str(error))
     outcome = _run_once(experiment, selection, progress)
     # vLLM picks a free port and binds it later, so another launch can take it in between.
     if "EADDRINUSE" in outcome.log:

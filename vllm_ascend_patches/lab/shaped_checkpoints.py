@@ -26,7 +26,9 @@ _FINAL_NORM = re.compile(r"\w+\.\w*(norm|ln_f)\w*\.weight")
 # to the tolerance, so quantized blocks add less to the residual stream.
 _SHARE_OF_THE_OUTPUT = {STATIC: 1 / 3, DYNAMIC: 1 / 2}
 # Stands in for the model's own configuration class, which only stores its arguments.
-_CONFIG_CLASS = """from transformers import PretrainedConfig
+_CONFIG_CLASS = """from math import inf
+
+from transformers import PretrainedConfig
 
 class Config(PretrainedConfig):
     model_type = {model_type!r}

@@ -65,6 +65,12 @@ def _is_beyond_a_chunk(launch: Launch) -> bool:
     return bool(launch.max_model_len > chunk)
 
 
+def _has_partial_rotary(launch: Launch) -> bool:
+    usual = 0.5 if launch.model in (*_LIKE_V3, "chatglm", "glm", "glm4") else 1
+    share = launch.setting("partial_rotary_factor", "rotary_pct", "rope_pct", default=usual)
+    return bool(share < 1 or 0 < launch.setting("rotary_dim") < launch.head_size)
+
+
 def _has_small_graphs(launch: Launch) -> bool:
     sizes = launch.settings("compilation-config").get("cudagraph_capture_sizes")
     if sizes:  # vllm-ascend leaves other lists than vLLM's own alone
@@ -100,6 +106,7 @@ _MODEL = {
         "state-space layers",
         lambda launch: "mamba" in str(launch.config.get("layer_types") or "mamba"),
     ),
+    "partial-rotary": Feature("a rotary embedding on a part of each head", _has_partial_rotary),
     "256-experts": Feature("exactly 256 experts", lambda launch: launch.experts == 256),
     "beyond-attention-chunk": Feature(
         "a context longer than the model's attention chunk", _is_beyond_a_chunk

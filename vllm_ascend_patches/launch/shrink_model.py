@@ -78,7 +78,7 @@ def _shrink_depth(real: Launch, config: _Config) -> list[int]:
     per_layer = [
         (section, key)
         for section, key in config.places()
-        if isinstance(section[key], list) and len(section[key]) == layers and key != "architectures"
+        if _has_one_a_layer(key, section[key], layers)
     ]
     kinds = [repr([section[key][n] for section, key in per_layer]) for n in origins]
     periods = [s[k] for s, k in config.places() if _PERIOD.search(k) and isinstance(s[k], int)]
@@ -88,7 +88,8 @@ def _shrink_depth(real: Launch, config: _Config) -> list[int]:
 
     for section, key in config.places():
         if (section, key) in per_layer:
-            section[key] = [section[key][n] for n in origins]
+            kept = [section[key][n] for n in origins]
+            section[key] = "".join(kept) if isinstance(section[key], str) else kept
         elif key in LAYERS and section[key]:
             section[key] = section[key] * len(origins) // layers
         elif _LAYER_NUMBERS.search(key) and isinstance(section[key], list):
@@ -99,6 +100,13 @@ def _shrink_depth(real: Launch, config: _Config) -> list[int]:
         config.changed.append(f"{layers} layers -> {len(origins)}")
     config.set(_LEADING_DENSE, min(dense, 1))
     return origins
+
+
+def _has_one_a_layer(key: str, value: Any, layers: int) -> bool:
+    is_pattern = isinstance(value, str) and key.endswith("_pattern")
+    return (
+        (is_pattern or isinstance(value, list)) and len(value) == layers and key != "architectures"
+    )
 
 
 def _by_layer(real: Launch) -> dict[int, dict[str, Any]]:

@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from importlib import metadata
 from typing import TextIO
 
 from vllm_ascend_patches.eplb import map_file
@@ -112,14 +113,21 @@ def _run_both_sides(prepared: Prepared, experiment: Experiment, log: TextIO | No
     progress.say("Loading vLLM on the emulator. No NPU is used")
     with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
         from vllm_ascend_patches.lab.checkpoints import checkpoint_for
+        from vllm_ascend_patches.lab.config_class import lacks_config_class, with_config_class
         from vllm_ascend_patches.lab.judge import tokens_side_by_side
-        from vllm_ascend_patches.lab.rehearsal.config_class import with_config_class
         from vllm_ascend_patches.lab.runner import run, warm_up
 
         warm_up()
     differences = prepared.differences
-    launch = with_config_class(experiment.launch, differences)
-    experiment = replace(experiment, launch=launch)
+    launch = with_config_class(experiment.launch)
+    if lacks_config_class(experiment.launch):
+        differences.changed.append(
+            f"a configuration class for {launch.model}, and --trust-remote-code"
+        )
+        differences.unchecked.append(
+            f"the start of the real server: transformers {metadata.version('transformers')} cannot "
+            f"read a {launch.model} config.json, so the image needs a newer one"
+        )
     progress.say(f"Building a small {launch.model}")
     _, reference = checkpoint_for(launch)
     outcomes = {}

@@ -9,30 +9,36 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vllm_ascend_patches.lab.models import ARCHITECTURES, MODELS
+from vllm_ascend_patches.lab.published import CONFIGS
 from vllm_ascend_patches.plan.installation import Installation
 
 _HAS_EXPERTS = re.compile(r"FusedMoE|fused_moe|num_local_experts|Deepseek\w+ForCausalLM")
 # Their modules also hold a MoE model.
 _DENSE = ("HunYuanDenseV1ForCausalLM", "PanguEmbeddedForCausalLM")
+_QUANTIZED_MIXTRAL = "QuantMixtralForCausalLM"  # vLLM takes it for Mixtral's cases in W8A8
 
 
 class Architectures(NamedTuple):
-    models: list[str]  # keys of MODELS
-    not_checked: list[str]  # architectures of which this transformers has no model
+    models: list[str]  # keys of MODELS, which this transformers can build
+    published: list[str]  # keys of CONFIGS, which this or a newer transformers can build
+    not_checked: list[str]  # the other architectures
 
 
 def find(installation: Installation) -> Architectures:
     from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_NAMES as BUILT
 
     model_types = {ARCHITECTURES.get(name, BUILT[name]): name for name in BUILT}
-    found = Architectures([], [])
-    for architecture in sorted(set(_with_experts(installation)) - set(_DENSE)):
-        if architecture not in model_types:
-            found.not_checked.append(architecture)
-        elif model_types[architecture] in MODELS:
+    published = {config["architectures"][0]: model for model, config in CONFIGS.items()}
+    found = Architectures([], [], [])
+    for architecture in sorted(set(_with_experts(installation)) - {*_DENSE, _QUANTIZED_MIXTRAL}):
+        if architecture in published:
+            found.published.append(published[architecture])
+        if architecture in model_types:
+            if model_types[architecture] not in MODELS:
+                raise LookupError(f"lab/models.py needs a tiny {model_types[architecture]}")
             found.models.append(model_types[architecture])
-        else:
-            raise LookupError(f"lab/models.py needs a tiny {model_types[architecture]}")
+        elif architecture not in published:
+            found.not_checked.append(architecture)
     return found
 
 

@@ -76,12 +76,12 @@ _UNUSUAL_MODELS: list[tuple[str, str, dict[str, Any], str]] = [
     ),
 ]
 # In the shape of the published model, with W8A8 as ModelSlim writes it.
-_PUBLISHED_MODELS = {
-    "deepseek_v3": published.DEEPSEEK,
-    "glm4_moe": published.GLM,
-    "qwen3_moe": published.QWEN,
-}
-_PUBLISHED_LAYOUTS = """
+_EVERY_PUBLISHED_MODEL = """
+    1 1 2  EP  a3  eager  bfloat16
+    2 1 1  -   a2  graph  bfloat16
+"""
+_MAIN_MODELS = ("deepseek_v3", "glm4_moe", "qwen3_moe")
+_EVERY_MAIN_MODEL = """
     1 1 1  -   a2  graph  float16
     1 1 2  EP  a3  eager  w8a8
     2 1 1  EP  a2  graph  w8a8
@@ -108,11 +108,17 @@ class SweepCase(NamedTuple):
         return f"{self.experiment}, {note}" if note else str(self.experiment)
 
 
-def cases(models: Collection[str]) -> list[SweepCase]:
-    return [case for case in _all_cases(sorted(models)) if case.experiment.launch.model in models]
+def cases(models: Collection[str], published_models: Collection[str] = ()) -> list[SweepCase]:
+    """`models` run in a tiny shape, and `published_models` in their own."""
+    found = [case for case in _tiny_cases(sorted(models)) if case.experiment.launch.model in models]
+    for model in sorted(published_models):
+        rows = _EVERY_MAIN_MODEL if model in _MAIN_MODELS else _EVERY_PUBLISHED_MODEL
+        rows += _PUBLISHED_ON_SIXTEEN.get(model, "")
+        found += [SweepCase(_published(model, row)) for row in rows.splitlines() if row.strip()]
+    return found
 
 
-def _all_cases(models: Collection[str]) -> Iterator[SweepCase]:
+def _tiny_cases(models: Collection[str]) -> Iterator[SweepCase]:
     for model in models:
         rows = _EVERY_MODEL + _EVERY_LAYER * (model in _SIXTEEN_RANKS)
         if model.startswith(_NEVER_W8A8):
@@ -126,16 +132,13 @@ def _all_cases(models: Collection[str]) -> Iterator[SweepCase]:
     for model, row in _SIXTEEN_RANKS.items():
         yield SweepCase(_experiment(model, _PARTLY_FLOAT).but(float_layers=[0]), "a float layer")
         yield SweepCase(_experiment(model, row))
-    for model in _PUBLISHED_MODELS:
-        rows = _PUBLISHED_LAYOUTS + _PUBLISHED_ON_SIXTEEN.get(model, "")
-        yield from (SweepCase(_published(model, row)) for row in rows.splitlines() if row.strip())
 
 
 @functools.cache
 def _published(model: str, row: str) -> Experiment:
     layout, _, kind = row.rpartition(" ")
     dtype = "float16" if "float16" in kind.split("-") else "bfloat16"
-    config = {**_PUBLISHED_MODELS[model], "torch_dtype": dtype}
+    config = {**published.CONFIGS[model], "torch_dtype": dtype}
     experiment = _experiment(model, f"{layout} {dtype}")
     return published.as_published(experiment, config, w8a8=kind.startswith("w8a8"))
 
