@@ -12,6 +12,7 @@ releases:
     schemas: "2.5.1.post1"
     roles:
       vllm_config: vllm.config:VllmConfig
+      model_config: vllm.config:ModelConfig
       worker_base: vllm.worker.worker_base:WorkerBase
       worker: vllm_ascend.worker.worker_v1:NPUWorker
       runner: vllm_ascend.worker.model_runner_v1:NPUModelRunner
@@ -21,6 +22,7 @@ releases:
       quantized_method: vllm_ascend.quantization.quant_config:AscendFusedMoEMethod
       w8a8_method: vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod
       expert_selection: vllm_ascend.ops.fused_moe
+      lora_wrapper: vllm_ascend.lora.punica_wrapper.punica_npu:PunicaWrapperNPU
       map_reader: vllm_ascend.ops.expert_load_balancer:ExpertLoadBalancer
 
   - pins: {vllm: "0.10.0", vllm-ascend: "0.10.0rc1", torch: "2.7.1", torch-npu: "2.7.1.dev20250724"}
@@ -29,6 +31,7 @@ releases:
     schemas: "2.5.1.post1"  # the closest in time: 2.7.1 came months later
     roles:
       vllm_config: vllm.config:VllmConfig
+      model_config: vllm.config:ModelConfig
       worker_base: vllm.worker.worker_base:WorkerBase
       worker: vllm_ascend.worker.worker_v1:NPUWorker
       runner: vllm_ascend.worker.model_runner_v1:NPUModelRunner
@@ -38,6 +41,7 @@ releases:
       quantized_method: vllm_ascend.quantization.quant_config:AscendFusedMoEMethod
       w8a8_method: vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod
       expert_selection: vllm_ascend.ops.fused_moe
+      lora_wrapper: vllm_ascend.lora.punica_wrapper.punica_npu:PunicaWrapperNPU
       map_reader: vllm_ascend.ops.expert_load_balancer:ExpertLoadBalancer
 
   - pins: {vllm: ["0.10.1", "0.10.1.1"], vllm-ascend: "0.10.1rc1", torch: "2.7.1", torch-npu: "2.7.1.dev20250724"}
@@ -46,6 +50,7 @@ releases:
     schemas: "2.5.1.post1"
     roles:
       vllm_config: vllm.config:VllmConfig
+      model_config: vllm.config:ModelConfig
       worker_base: vllm.worker.worker_base:WorkerBase
       worker: vllm_ascend.worker.worker_v1:NPUWorker
       runner: vllm_ascend.worker.model_runner_v1:NPUModelRunner
@@ -56,6 +61,7 @@ releases:
       w8a8_method: vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod
       expert_selection: vllm_ascend.ops.layers.experts_selector
       token_dispatchers: vllm_ascend.ops.moe_dispatcher.token_dispatcher
+      lora_wrapper: vllm_ascend.lora.punica_wrapper.punica_npu:PunicaWrapperNPU
       map_reader: vllm_ascend.ops.expert_load_balancer:ExpertLoadBalancer
 
   - pins: {vllm: "0.10.2", vllm-ascend: "0.10.2rc1", torch: "2.7.1", torch-npu: "2.7.1.dev20250724"}
@@ -64,6 +70,7 @@ releases:
     schemas: "2.5.1.post1"
     roles:
       vllm_config: vllm.config:VllmConfig
+      model_config: vllm.config:ModelConfig
       worker_base: vllm.worker.worker_base:WorkerBase
       worker: vllm_ascend.worker.worker_v1:NPUWorker
       runner: vllm_ascend.worker.model_runner_v1:NPUModelRunner
@@ -75,6 +82,7 @@ releases:
       w8a8_method: vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod
       expert_selection: vllm_ascend.ops.moe.experts_selector
       token_dispatchers: vllm_ascend.ops.moe.token_dispatcher
+      lora_wrapper: vllm_ascend.lora.punica_npu:PunicaWrapperNPU
       map_reader: vllm_ascend.ops.expert_load_balancer:ExpertLoadBalancer
 
   - pins: {vllm: "0.12.0", vllm-ascend: "0.12.0rc1", torch: "2.8.0", torch-npu: "2.8.0"}
@@ -82,6 +90,7 @@ releases:
     lock: {torchvision: "0.23.0", transformers: "4.57.1", as_of: "2025-12-20"}
     roles:
       vllm_config: vllm.config.vllm:VllmConfig
+      model_config: vllm.config.model:ModelConfig
       worker_base: vllm.v1.worker.worker_base:WorkerBase
       worker: vllm_ascend.worker.worker_v1:NPUWorker
       runner: vllm_ascend.worker.model_runner_v1:NPUModelRunner
@@ -94,6 +103,7 @@ releases:
       token_dispatchers: vllm_ascend.ops.fused_moe.token_dispatcher
       comm_method: vllm_ascend.ops.fused_moe.moe_comm_method:MoECommMethod
       expert_mlp: vllm_ascend.ops.fused_moe.moe_mlp
+      lora_wrapper: vllm_ascend.lora.punica_npu:PunicaWrapperNPU
       map_reader: vllm_ascend.ops.expert_load_balancer:ExpertLoadBalancer
       eplb_adaptor: vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor
       eplb_updator: vllm_ascend.eplb.eplb_updator:EplbUpdator

@@ -35,6 +35,9 @@
 - pipeline-empty-step
 - pipeline-moved-request
 
+# Speculation.
+- ngram-draft-mask
+
 # The choice of communication method.
 - mc2-on-one-rank
 - mc2-over-a2-limits

@@ -22,13 +22,18 @@ eplb-unsupported-layout: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator
 expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
+format-not-in-release: faulty
 hunyuan-layer-names: {verdict: absent, run: 1}
 kv-cache-by-layer-name: faulty
 llama4-chunked-attention: faulty
+lora-head-rank: faulty
+lora-moe-layers: {verdict: absent, run: 1, with: default}
 mc2-on-one-rank: faulty
 mc2-over-a2-limits: faulty
 mla-pipeline-rotary: faulty
+mla-plain-rotary: faulty
 model-routing-function: faulty
+ngram-draft-mask: faulty
 no-shared-expert: faulty
 phimoe-head-bias: faulty
 pipeline-absent-residual: faulty
@@ -43,6 +48,7 @@ routed-output-summed-twice: faulty
 routing-bias-rounded: faulty
 shared-expert-tp-sum: faulty
 shared-moe-registration: faulty
+sliding-window-ignored: faulty
 unsupported-model: faulty
 w8a8-float16-scales: faulty
 w8a8-one-expert-a-rank: faulty

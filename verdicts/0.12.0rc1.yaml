@@ -22,13 +22,18 @@ eplb-unsupported-layout: faulty
 expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
+format-not-in-release: faulty
 hunyuan-layer-names: faulty
 kv-cache-by-layer-name: {verdict: fixed, run: 1}
 llama4-chunked-attention: faulty
+lora-head-rank: {verdict: fixed, run: 1, with: lora-moe-layers}
+lora-moe-layers: faulty
 mc2-on-one-rank: faulty
 mc2-over-a2-limits: faulty
 mla-pipeline-rotary: {verdict: fixed, run: 1}
+mla-plain-rotary: faulty
 model-routing-function: faulty
+ngram-draft-mask: {verdict: fixed, run: 1}
 no-shared-expert: faulty
 phimoe-head-bias: faulty
 pipeline-absent-residual: faulty
@@ -43,6 +48,7 @@ routed-output-summed-twice: faulty
 routing-bias-rounded: faulty
 shared-expert-tp-sum: {verdict: fixed, run: 2}
 shared-moe-registration: {verdict: fixed, run: 1}
+sliding-window-ignored: faulty
 unsupported-model: faulty
 w8a8-float16-scales: faulty
 w8a8-one-expert-a-rank: {verdict: fixed, run: 1, with: expert-routing-rule}

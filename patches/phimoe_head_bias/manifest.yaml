@@ -11,7 +11,6 @@ trigger:
 upstream: []
 requires: [model-routing-function]
 witnesses:
-  - vllm.model_executor.models.phimoe:PhiMoEForCausalLM.compute_logits
   - vllm.model_executor.layers.logits_processor:LogitsProcessor.forward
   - runner.execute_model
 expires:

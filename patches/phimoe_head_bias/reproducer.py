@@ -3,4 +3,9 @@
 from vllm_ascend_patches.lab.case import Case
 from vllm_ascend_patches.lab.experiment import tiny
 
-CASES = [Case(tiny("phimoe", tp=2, dtype="float16"), masked=True)]
+_BASE = tiny("phimoe", tp=2, dtype="float16")
+
+CASES = [
+    Case(_BASE, masked=True),
+    Case(_BASE.but(tp=1, options={"enable-lora": True}, quick=True), masked=True, alone=False),
+]

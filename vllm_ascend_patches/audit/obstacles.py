@@ -6,6 +6,7 @@ import contextlib
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from vllm_ascend_patches.formats import what_loads
 from vllm_ascend_patches.launch.checkpoint import DESCRIPTION, Unknown
 from vllm_ascend_patches.launch.model import Launch
 from vllm_ascend_patches.launch.offers import Offers
@@ -49,13 +50,12 @@ def _model(launch: Launch, offers: Mapping[str, Offers]) -> Iterator[Obstacle]:
 
 def _format(launch: Launch, offers: Mapping[str, Offers]) -> Iterator[Obstacle]:
     method, loads = launch.quantization, offers[launch.release].quantizations
-    if method and loads and method not in loads:
+    if weights := launch.unloadable_weights(loads):
         yield Obstacle(
             "format-not-in-release",
-            f"The server cannot start: this release cannot load {method} weights.",
+            f"The server cannot start: this release cannot load {weights}.",
             f"{method} weights",
-            f"Serve a float checkpoint, or one in a format that loads here: {', '.join(loads)}. "
-            "ModelSlim writes `ascend`.",
+            what_loads(loads),
         )
     if not method and launch.weights.kinds - {"FLOAT"}:
         yield Obstacle(

@@ -59,8 +59,10 @@ def audit(launch: Launch, plan: Plan) -> Audit:
     if not launch.release:
         need = "a vLLM and vllm-ascend of the matrix: run this in the image, or give it as --path"
         return Audit("unknown", None, [], [need], launch.soc, plan.errors, understood, [], warnings)
-    faults = [*_cannot_start(launch, plan), *_patched(launch, plan), *_unpatched(launch)]
-    faults += _map_problems(launch)
+    faults = list(_cannot_start(launch, plan))
+    told = {each.id for each in faults}  # with more detail than the patch that refuses for it
+    faults += [each for each in _patched(launch, plan) if each.id not in told]
+    faults += [*_unpatched(launch), *_map_problems(launch)]
     open_faults = [each for each in faults if each.status in ("uncovered", "refused")]
     needs = [*aspects.needs(launch), *(need for each in open_faults for need in each.needs)]
     if plan.errors or any(not each.needs for each in open_faults):

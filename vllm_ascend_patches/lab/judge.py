@@ -112,6 +112,8 @@ def score(checkpoint: Path, answers: Sequence[Answer]) -> Score:
     errors = [
         abs(value - float(row[token])) for _, top, row in steps for token, value in top.items()
     ]
+    # Of a bare token we know only that the engine took it for the likeliest.
+    errors += [float(row.max() - row[token]) for token, top, row in steps if not top]
     return Score(
         error=math.inf if any(map(math.isnan, errors)) else max(errors),
         agreeing=sum(token == int(row.argmax()) for token, _, row in steps),

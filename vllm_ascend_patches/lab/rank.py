@@ -157,10 +157,12 @@ def _generate(engine: Any, experiment: Experiment, rank: int) -> list[Answer]:
 
     requests = experiment.requests[rank]
     prompts = [request.prompt(seed=100 * rank + n) for n, request in enumerate(requests)]
+    # vLLM drafts nothing for a request that asks for log-probabilities.
+    top = None if experiment.launch.settings("speculative-config") else 5
     outputs = engine.generate(
         [{"prompt_token_ids": prompt} for prompt in prompts],
         [
-            SamplingParams(temperature=0, max_tokens=each.new_tokens, ignore_eos=True, logprobs=5)
+            SamplingParams(temperature=0, max_tokens=each.new_tokens, ignore_eos=True, logprobs=top)
             for each in requests
         ],
         use_tqdm=False,
@@ -170,8 +172,8 @@ def _generate(engine: Any, experiment: Experiment, rank: int) -> list[Answer]:
             prompt,
             list(output.outputs[0].token_ids),
             [
-                {token: top.logprob for token, top in step.items()}
-                for step in output.outputs[0].logprobs
+                {token: each.logprob for token, each in step.items()}
+                for step in output.outputs[0].logprobs or [{}] * len(output.outputs[0].token_ids)
             ],
         )
         for prompt, output in zip(prompts, outputs)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Callable, NamedTuple
 
+from vllm_ascend_patches.formats import COMPRESSED, MODELSLIM
 from vllm_ascend_patches.launch.model import EXPERTS_PER_TOKEN, SHARED_EXPERT, Launch
 from vllm_ascend_patches.launch.weights import DYNAMIC, FLOAT, STATIC
 from vllm_ascend_patches.plan.matrix import in_range
@@ -65,6 +66,16 @@ def _is_beyond_a_chunk(launch: Launch) -> bool:
     return bool(launch.max_model_len > chunk)
 
 
+def _has_rope_scaling(launch: Launch) -> bool:
+    rope = launch.config.get("rope_scaling") or launch.config.get("rope_parameters")
+    return isinstance(rope, dict) and rope.get("rope_type", rope.get("type")) != "default"
+
+
+def _is_unloadable(launch: Launch) -> bool:
+    loadable = [MODELSLIM, COMPRESSED] if in_range(launch.release, ">=0.12") else [MODELSLIM]
+    return bool(launch.unloadable_weights(loadable))
+
+
 def _has_small_graphs(launch: Launch) -> bool:
     sizes = launch.settings("compilation-config").get("cudagraph_capture_sizes")
     if sizes:  # vllm-ascend leaves other lists than vLLM's own alone
@@ -104,6 +115,12 @@ _MODEL = {
     "beyond-attention-chunk": Feature(
         "a context longer than the model's attention chunk", _is_beyond_a_chunk
     ),
+    "window": Feature("a sliding window", lambda launch: launch.window),
+    "beyond-window": Feature(
+        "a context longer than the model's sliding window",
+        lambda launch: 0 < launch.window < launch.max_model_len,
+    ),
+    "rope-scaling": Feature("rope_scaling", _has_rope_scaling),
 }
 _ROUTING = {
     "groups": Feature("grouped routing", lambda launch: launch.setting("n_group")),
@@ -142,6 +159,7 @@ _QUANTIZATION = {
         "static W8A8 weights, served in another type than they were quantized in",
         lambda launch: STATIC in launch.weights.kinds and launch.dtype != launch.stored_dtype,
     ),
+    "unloadable-format": Feature("weights in a format that the release lacks", _is_unloadable),
     "w4a8": Feature("W4A8 weights", lambda launch: "W4A8_DYNAMIC" in launch.weights.expert_kinds),
     "fused-all-to-all": Feature(
         "quantize: w8a8_dynamic in config.json", _asks_for_fused_all_to_all
@@ -174,6 +192,14 @@ _ENGINE = {
     "speculation": Feature(
         "speculative decoding", lambda launch: launch.settings("speculative-config")
     ),
+    "ngram": Feature(
+        "ngram speculation",
+        lambda launch: any(
+            launch.settings("speculative-config").get(key) in ("ngram", "[ngram]")
+            for key in ("method", "model")
+        ),
+    ),
+    "lora": Feature("LoRA", lambda launch: launch.switch("enable-lora")),
     "external-launcher": Feature(
         "the external launcher",
         lambda launch: launch.option("distributed-executor-backend") == "external_launcher",

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from vllm_ascend_patches import formats
 from vllm_ascend_patches.errors import InputError
 from vllm_ascend_patches.launch import gaps
 from vllm_ascend_patches.launch.checkpoint import Checkpoint, Unknown
@@ -268,15 +269,17 @@ class Launch:
     @property
     def quantization(self) -> str | None:
         """The method by which vLLM is asked to load the weights."""
-        in_config = self.config.get("quantization_config")
-        if isinstance(in_config, dict) and in_config:
-            return (
-                str(in_config.get("quant_method") or "ascend")
-                .lower()
-                .replace("compressed_", "compressed-")
-            )
+        if settings := formats.stored_settings(self.config):
+            return formats.method_of(settings)
         named = str(self.option("quantization"))
         return None if named == "None" else named
+
+    def unloadable_weights(self, loadable: Sequence[str]) -> str | None:
+        """In words, on a release that has these quantization methods."""
+        if not (method := self.quantization) or not loadable:
+            return None
+        settings = formats.stored_settings(self.config)
+        return formats.unloadable(method, settings, loadable, has_experts=self.experts > 1)
 
     @property
     def quantized(self) -> bool:

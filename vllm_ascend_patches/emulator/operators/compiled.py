@@ -7,6 +7,7 @@ import torch.distributed as dist
 from torch import Tensor
 
 from .. import collectives
+from . import lora
 from .contract import require, require_dtype, require_halves, require_range, require_shape
 from .experts import grouped_matmul, swiglu_quant_of_lists
 from .mc2 import exchange
@@ -19,10 +20,6 @@ _DECLARED_ONLY = (
     "get_masked_input_and_mask(Tensor input, int org_vocab_start_index, int org_vocab_end_index, "
     "int num_org_vocab_padding, int added_vocab_start_index, int added_vocab_end_index) "
     "-> (Tensor, Tensor)",
-    "bgmv_expand(Tensor! x, Tensor! weight, Tensor! indices, Tensor! y, int slice_offset, "
-    "int slice_size) -> Tensor",
-    "sgmv_expand(Tensor! x, Tensor! weight, Tensor! lora_indices, Tensor! seq_len, Tensor! y, "
-    "int slice_offset, int slice_size) -> Tensor",
 )
 
 
@@ -88,6 +85,7 @@ def kernels() -> dict[str, Function]:
         "dispatch_ffn_combine(Tensor x, Tensor weight1, Tensor weight2, Tensor expert_idx, "
         "Tensor scale1, Tensor scale2, Tensor probs, str group, int max_output_size, "
         "Tensor! out) -> Tensor": _dispatch_ffn_combine,
+        **lora.KERNELS,
     }
     bound = {
         schema: bind(torch._C.parse_schema(schema), function, refuse_others=True)

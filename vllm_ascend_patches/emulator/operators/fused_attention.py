@@ -1,4 +1,4 @@
-"""npu_fused_infer_attention_score, for packed tokens (TND) and for MLA decoding (BNSD)."""
+"""npu_fused_infer_attention_score, for packed tokens (TND) and for decoding (BNSD, BSH)."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ from .registry import emulates
 from .waivers import Waiver, waive
 
 _NO_MASK, _CAUSAL = 0, 3
+_NO_LIMIT = 2**31 - 1
 
 
 @emulates("npu_fused_infer_attention_score", "npu_fused_infer_attention_score.out")
@@ -38,16 +39,19 @@ def fused_infer_attention_score(
     num_key_value_heads: int,
     sparse_mode: int,
     block_size: int,
+    pre_tokens: int,
     workspace: Tensor | None = None,  # a device's scratch memory
     out: list[Tensor] | None = None,
 ) -> tuple[Tensor, Tensor]:
-    emulated_only("TND", "BNSD", input_layout=input_layout)
+    emulated_only("TND", "BNSD", "BSH", input_layout=input_layout)
     require_halves(query=query, key=key, value=value, query_rope=query_rope, key_rope=key_rope)
     require((query_rope is None) == (key_rope is None), "query_rope and key_rope come together")
     if actual_seq_lengths_kv is None:
         raise NotEmulated("a call without actual_seq_lengths_kv is not emulated")
     kv_heads = num_key_value_heads or num_heads
     causal = _is_causal(sparse_mode, atten_mask)
+    if causal:  # without a mask, the manual gives pre_tokens no effect
+        emulated_only(_NO_LIMIT, pre_tokens=pre_tokens)
 
     def contexts(source: Tensor) -> list[Tensor]:
         if block_table is not None:
@@ -61,6 +65,7 @@ def fused_infer_attention_score(
     if query_rope is not None and key_rope is not None:
         require(block_table is not None and block_size in (16, 128), "MLA needs pages of 16 or 128")
         require(kv_heads == 1, "MLA has one KV head")
+        emulated_only("TND", "BNSD", input_layout_for_mla=input_layout)
         waive(Waiver.MLA_HEADS, num_heads not in (32, 64, 128))
         waive(Waiver.MLA_WIDTHS, (query.shape[-1], query_rope.shape[-1]) != (512, 64))
         query = torch.cat([query, query_rope], -1)
@@ -106,7 +111,11 @@ def _as_cache(pages: Tensor, kv_heads: int, block_size: int) -> Tensor:
 
 
 def _queries(query: Tensor, layout: str, heads: int, ends: list[int] | None) -> list[Tensor]:
-    if layout == "BNSD":
+    if layout == "BSH":
+        require_shape(None, None, None, query=query)
+        require(query.shape[2] % heads == 0, "num_heads must divide the width of query")
+        query = torch.unflatten(query, 2, (heads, -1)).transpose(1, 2)
+    if layout != "TND":
         require_shape(None, heads, None, None, query=query)
         emulated_only(1, queries_per_sequence=query.shape[2])  # with one, the lengths are unused
         return list(query.transpose(1, 2))

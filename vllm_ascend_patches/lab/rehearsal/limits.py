@@ -41,5 +41,6 @@ def beyond_the_emulator(launch: Launch, loadable_formats: Sequence[str]) -> Iter
     if STATIC in launch.weights.expert_kinds:
         yield "experts in static W8A8"
     # A format that the release cannot load is tried, as the run then shows how it fails.
-    if launch.quantization != "ascend" and launch.quantization in loadable_formats:
+    is_foreign = launch.quantization not in (None, "ascend")
+    if is_foreign and not launch.unloadable_weights(loadable_formats):
         yield f"{launch.quantization} weights"

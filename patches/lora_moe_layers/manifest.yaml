@@ -1,0 +1,19 @@
+id: lora-moe-layers
+summary: Lets a MoE model start with LoRA, for adapters that leave the router and the experts alone.
+symptom: >
+  With --enable-lora the server stops at start-up: AssertionError: Module ...gate must be a
+  BaseLayerWithLoRA instance, or NameError: name 'TritonExperts' is not defined.
+cause: >
+  vLLM wraps every linear layer and the experts. It does not know vllm-ascend's class for the router,
+  and its wrapper for experts needs CUDA's kernels.
+severity: crash
+evidence: reproduced
+trigger:
+  - {traits: [lora], except_models: [deepseek_v2, deepseek_v3, kimi_k2]}
+upstream:
+  - https://github.com/vllm-project/vllm-ascend/pull/10977
+witnesses:
+  - vllm.lora.models:LoRAModelManager._create_lora_modules
+since: "0.11.0rc1"
+expires:
+  release: "0.24.0rc1"
