@@ -50,6 +50,34 @@
   workaround: Look for a later release in vllm-ascend's list of supported models.
   upstream: []
 
+- id: window-in-full-graph
+  summary: A full decode graph replays attention without the model's sliding window.
+  severity: wrong-output
+  evidence: read
+  trigger:
+    - {releases: ">=0.11", eager: false, traits: [full-graph, beyond-window], dense_too: true}
+  workaround: Use piecewise graphs, or a --max-model-len within the window.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/8508]
+
+- id: lora-in-graphs
+  summary: In graph mode, an adapter does not reach all the requests that name it. Early releases
+    stop while they trace the model.
+  severity: wrong-output
+  evidence: reproduced
+  trigger:
+    - {traits: [lora], eager: false, without: [torchair, v0], dense_too: true}
+  workaround: Add --enforce-eager.
+  upstream: []
+
+- id: lora-with-mla
+  summary: DeepSeek does not start with LoRA, and its attention would bypass an adapter.
+  severity: crash
+  evidence: read
+  trigger:
+    - {traits: [lora], models: [deepseek_v2, deepseek_v3, kimi_k2]}
+  workaround: Merge the adapter into the checkpoint.
+  upstream: []
+
 - id: ernie-routing-bias
   summary: vLLM's ERNIE 4.5 block has no parameter for the routing bias that the checkpoint holds.
   severity: crash

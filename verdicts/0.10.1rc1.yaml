@@ -31,12 +31,15 @@ kv-cache-by-layer-name: {verdict: absent, run: 1}
 llama4-chunked-attention: {verdict: absent, run: 1, with: model-routing-function}
 lora-head-rank: faulty
 lora-moe-layers: {verdict: absent, run: 1, with: default}
+lora-qkv-wrapper: {verdict: absent, run: 1}
+lora-reaches-all-requests: {verdict: fixed, run: 1, with: default}
 mc2-on-one-rank: {verdict: absent, run: 1}
 mc2-over-a2-limits: faulty
 mla-pipeline-rotary: faulty
 mla-plain-rotary: faulty
 model-routing-function: faulty
 ngram-draft-mask: faulty
+ngram-end-of-context: faulty
 no-shared-expert: faulty
 phimoe-head-bias: faulty
 pipeline-absent-residual: faulty

@@ -28,12 +28,15 @@ kv-cache-by-layer-name: faulty
 llama4-chunked-attention: faulty
 lora-head-rank: faulty
 lora-moe-layers: {verdict: absent, run: 1, with: default}
+lora-qkv-wrapper: faulty
+lora-reaches-all-requests: {verdict: fixed, run: 1, with: default}
 mc2-on-one-rank: faulty
 mc2-over-a2-limits: faulty
 mla-pipeline-rotary: faulty
 mla-plain-rotary: faulty
 model-routing-function: faulty
 ngram-draft-mask: faulty
+ngram-end-of-context: faulty
 no-shared-expert: faulty
 phimoe-head-bias: faulty
 pipeline-absent-residual: faulty

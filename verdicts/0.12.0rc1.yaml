@@ -28,12 +28,15 @@ kv-cache-by-layer-name: {verdict: fixed, run: 1}
 llama4-chunked-attention: faulty
 lora-head-rank: {verdict: fixed, run: 1, with: lora-moe-layers}
 lora-moe-layers: faulty
+lora-qkv-wrapper: {verdict: fixed, run: 1}
+lora-reaches-all-requests: {verdict: fixed, run: 1, with: default}
 mc2-on-one-rank: faulty
 mc2-over-a2-limits: faulty
 mla-pipeline-rotary: {verdict: fixed, run: 1}
 mla-plain-rotary: faulty
 model-routing-function: faulty
 ngram-draft-mask: {verdict: fixed, run: 1}
+ngram-end-of-context: faulty
 no-shared-expert: faulty
 phimoe-head-bias: faulty
 pipeline-absent-residual: faulty

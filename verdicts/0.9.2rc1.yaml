@@ -32,12 +32,15 @@ llama4-chunked-attention:
   lacks: vllm.attention.layers.chunked_local_attention:ChunkedLocalAttention
 lora-head-rank: {verdict: absent, run: 1}
 lora-moe-layers: {verdict: absent, run: 1, with: default}
+lora-qkv-wrapper: {verdict: absent, run: 1}
+lora-reaches-all-requests: faulty
 mc2-on-one-rank: {verdict: absent, run: 1}
 mc2-over-a2-limits: {verdict: absent, run: 1}
 mla-pipeline-rotary: {verdict: absent, run: 1}
 mla-plain-rotary: faulty
 model-routing-function: faulty
 ngram-draft-mask: faulty
+ngram-end-of-context: faulty
 no-shared-expert: faulty
 phimoe-head-bias: faulty
 pipeline-absent-residual: {verdict: absent, run: 1}

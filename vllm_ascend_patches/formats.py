@@ -24,7 +24,9 @@ def method_of(settings: Mapping[str, Any]) -> str:
     """Older ModelSlim puts its description there, and may keep the source model's method."""
     if any(name.endswith(".weight") for name in settings):
         return MODELSLIM
-    return str(settings.get("quant_method") or MODELSLIM).lower().replace("compressed_", "compressed-")
+    return (
+        str(settings.get("quant_method") or MODELSLIM).lower().replace("compressed_", "compressed-")
+    )
 
 
 def unloadable(
@@ -35,7 +37,9 @@ def unloadable(
         return f"{method} weights"
     if method != COMPRESSED:
         return None
-    groups = [each for each in _section(settings, "config_groups").values() if isinstance(each, dict)]
+    groups = [
+        each for each in _section(settings, "config_groups").values() if isinstance(each, dict)
+    ]
     for group in groups:
         if not _is_w8a8(group) and not (_is_w4a16(group) and has_experts):
             return f"{method} weights in {_scheme(group)}"
@@ -80,7 +84,9 @@ def _scheme(group: Mapping[str, Any]) -> str:
     details = [weights.get("type", "int"), f"scales per {weights.get('strategy')}"]
     if not (weights.get("symmetric", True) and inputs.get("symmetric", True)):
         details.append("asymmetric")
-    return f"W{weights.get('num_bits')}A{inputs.get('num_bits', 16)} ({', '.join(map(str, details))})"
+    return (
+        f"W{weights.get('num_bits')}A{inputs.get('num_bits', 16)} ({', '.join(map(str, details))})"
+    )
 
 
 def _ignores_experts(settings: Mapping[str, Any]) -> bool:

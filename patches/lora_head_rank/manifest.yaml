@@ -11,6 +11,7 @@ trigger:
   - {dense_too: true, traits: [lora], except_models: [deepseek_v2, deepseek_v3, kimi_k2]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/3153
+requires: [lora-qkv-wrapper]
 since: "0.10.0rc1"
 expires:
   release: "0.11.0rc0"

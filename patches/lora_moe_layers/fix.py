@@ -1,6 +1,6 @@
 """Upstream: LoRA claims the router and the experts, for which it has no wrapper that works here.
 Right: adapters of the other layers are served, as in earlier releases.
-Fix: take those layers off LoRA's list. vLLM then rejects an adapter that has weights for them.
+Fix: take those layers off LoRA's lists. vLLM then rejects an adapter that has weights for them.
 """
 
 from typing import Any
@@ -9,20 +9,39 @@ from vllm_ascend_patches.runtime.hooks import Function, wraps
 
 
 @wraps("vllm.lora.utils:get_supported_lora_modules")
-def leave_out_moe_layers(original: Function, model: Any) -> list[str]:
-    from vllm.attention.layer import MLAAttention
+def leave_out_moe_layers(original: Function, model: Any) -> Any:
     from vllm.model_executor.layers.fused_moe.layer import FusedMoE
     from vllm.model_executor.layers.linear import ReplicatedLinear
 
-    names: list[str] = original(model)
-    layers = dict(model.named_modules())
-    # MLA calls its projections past their wrappers, so it would ignore an adapter in silence.
-    if any(isinstance(layer, MLAAttention) for layer in layers.values()):
-        return names
+    if not _is_ours(model):
+        return original(model)
     unfit = {
         path.rpartition(".")[2]
-        for path, layer in layers.items()
+        for path, layer in model.named_modules()
         if isinstance(layer, (FusedMoE, ReplicatedLinear))
     }
-    has_experts = any(isinstance(layer, FusedMoE) for layer in layers.values())
-    return [name for name in names if name not in unfit] if has_experts else names
+    return [name for name in original(model) if name not in unfit]
+
+
+@wraps("vllm.lora.utils:process_packed_modules_mapping")
+def map_no_experts(original: Function, model: Any) -> Any:
+    from vllm.model_executor.utils import get_packed_modules_mapping
+
+    return get_packed_modules_mapping(model) if _is_ours(model) else original(model)
+
+
+@wraps("vllm.lora.models:LoRAModelManager._match_target_modules")
+def skip_second_name(original: Function, manager: Any, module_name: str) -> Any:
+    """The shared expert's second name is in no adapter, so LoRA would clear its weights."""
+    return "._shared_experts." not in module_name and original(manager, module_name)
+
+
+def _is_ours(model: Any) -> bool:
+    """MLA calls its projections past their wrappers, so it would ignore an adapter in silence."""
+    from vllm.attention.layer import MLAAttention
+    from vllm.model_executor.layers.fused_moe.layer import FusedMoE
+
+    def has(kind: type) -> bool:
+        return any(isinstance(layer, kind) for layer in model.modules())
+
+    return has(FusedMoE) and not has(MLAAttention)

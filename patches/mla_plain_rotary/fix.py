@@ -27,7 +27,11 @@ def rotate_as_yarn(attention: Any) -> None:
     if type(plain) is RotaryEmbedding:
         add_tables(attention)
         length = plain.max_position_embeddings
-        yarn = {"rope_type": "deepseek_yarn", "factor": 1, "original_max_position_embeddings": length}
+        yarn = {
+            "rope_type": "deepseek_yarn",
+            "factor": 1,
+            "original_max_position_embeddings": length,
+        }
         attention.rotary_emb = get_rope(
             plain.head_size, plain.rotary_dim, length, plain.base, plain.is_neox_style, yarn
         )

@@ -21,3 +21,15 @@ def mask_drafts(original: Function, runner: Any, *, attn_state: Any, **lengths: 
     states = type(attn_state)
     like = states.ChunkedPrefill if attn_state is states.SpecDecoding else attn_state
     return original(runner, attn_state=like, **lengths)
+
+
+@wraps("runner._update_states", releases="<0.10", when=_WITH_DRAFTS)
+def store_drafts(original: Function, runner: Any, scheduler_output: Any) -> None:
+    """The last stage leaves them out, and so would check what happens to lie in their place."""
+    original(runner, scheduler_output)
+    batch = runner.input_batch
+    for request, drafts in scheduler_output.scheduled_spec_decode_tokens.items():
+        row = batch.req_id_to_index[request]
+        start = batch.num_tokens_no_spec[row]
+        batch.token_ids_cpu[row, start : start + len(drafts)] = drafts
+        batch.num_tokens[row] = start + len(drafts)

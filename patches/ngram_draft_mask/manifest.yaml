@@ -5,6 +5,7 @@ symptom: >
   attn_metadata.attn_mask is not None.
 cause: >
   The runner makes no mask for such a step. Only MLA, for which the state was made, needs none.
+  0.9.2rc1 also leaves the drafts out of that step's input.
 severity: crash
 evidence: reproduced
 trigger:

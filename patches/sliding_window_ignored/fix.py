@@ -11,7 +11,7 @@ from vllm_ascend_patches.runtime.hooks import Function, Switch, after, wraps
 from vllm_ascend_patches.runtime.state import State
 
 if TYPE_CHECKING:
-    from vllm_ascend_patches.kernels.paged import Band
+    pass
 
 _ATTENTION = "vllm_ascend.attention.attention_v1:AscendAttentionBackendImpl"
 _WITH_A_WINDOW = Switch()

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from vllm_ascend_patches.emulator import launch
-from vllm_ascend_patches.emulator.operators import compiled
+from vllm_ascend_patches.emulator.operators import compiled, lora
 
 _BUILD_INFO = "vllm_ascend._build_info"
 _KERNELS = "vllm_ascend.vllm_ascend_C"
@@ -67,6 +67,8 @@ def _define_kernels() -> None:
                 library.impl(name, kernel, key)
         for schema, kernel in compiled.kernels().items():
             library.impl(library.define(schema), kernel, "CPU")
+        for name, fake in lora.FAKES.items():
+            library.impl(name, fake, "Meta")
 
 
 def _weak_ref_tensor(tensor: Tensor) -> Tensor:

@@ -67,7 +67,9 @@ class Experiment:
 
     @property
     def schedules_in_caller(self) -> bool:
-        """A pipeline needs the engine's own loop."""
+        """A pipeline needs the engine's own loop, and so do drafts."""
+        if self.launch.settings("speculative-config"):
+            return False
         return not self.served and self.launch.pp == 1 and (self.launch.dp == 1 or self.quick)
 
     def but(self, **changes: Any) -> Experiment:

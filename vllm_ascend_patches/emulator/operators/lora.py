@@ -90,3 +90,7 @@ KERNELS: dict[str, Function] = {
     "sgmv_expand(Tensor! x, Tensor! weight, Tensor! lora_indices, Tensor! seq_len, Tensor! y, "
     "int slice_offset, int slice_size) -> Tensor": _sgmv_expand,
 }
+# As csrc/torch_binding_meta.cpp has them: a tensor like y, which comes before the slice.
+FAKES: dict[str, Function] = dict.fromkeys(
+    ["bgmv_expand", "sgmv_expand"], lambda *arguments: torch.empty_like(arguments[-3])
+)

@@ -251,7 +251,19 @@ def test_a_broken_rule_is_named_with_its_operator(rule):
         BROKEN_RULES[rule](Batch([1, 1], [1, 1]))
 
 
-@pytest.mark.parametrize("change", [{"pre_tokens": 4}, {"sparse_mode": 4}, {"input_layout": "BSH"}])
-def test_sliding_windows_are_refused(change):
+def test_a_decode_without_a_mask_ignores_pre_tokens(dtype, assert_rounded):
+    """The manual says so twice: for one query a sequence, and for sparse_mode 0 without a mask."""
+    batch = Batch([1, 1, 1], [35, 16, 1], dtype)
+    unmasked = {"sparse_mode": 0, "atten_mask": None, "actual_seq_lengths": [1, 1, 1]}
+    result, _ = torch_npu.npu_fused_infer_attention_score(
+        **batch.fused(
+            query=batch.query.view(3, 1, -1), input_layout="BSH", pre_tokens=4, **unmasked
+        )
+    )
+    assert_rounded(result, batch.expected()[0].view(3, 1, -1), dtype)
+
+
+@pytest.mark.parametrize("change", [{"pre_tokens": 4}, {"sparse_mode": 4}])
+def test_a_window_with_a_mask_is_refused(change):
     with pytest.raises(NotEmulated, match=next(iter(change))):
         fused(Batch([1], [1]), **change)

@@ -1,0 +1,20 @@
+"""Each request fills the context. Some do so with accepted drafts."""
+
+from vllm_ascend_patches.lab.case import Case
+from vllm_ascend_patches.lab.experiment import Request, tiny
+
+_NGRAM = {
+    "method": "ngram",
+    "num_speculative_tokens": 3,
+    "prompt_lookup_min": 1,
+    "prompt_lookup_max": 3,
+}
+_BASE = tiny(
+    "qwen3",
+    dtype="float16",
+    requests=[[Request(100 + n, 28 - n) for n in range(8)]],
+    options={"speculative-config": _NGRAM, "max-model-len": 128},
+    quick=True,
+)
+
+CASES = [Case(_BASE, "crash", "could not broadcast", masked=True)]
