@@ -29,13 +29,21 @@ expert-group-crosses-stages:
 expert-routing-rule: faulty
 glm-partial-rotary: {verdict: fixed, run: 1}
 glm-pipeline-layers: {verdict: fixed, run: 1, with: default}
+format-not-in-release: faulty
 hunyuan-layer-names: {verdict: absent, lacks: "vllm_ascend.ops.linear:AscendRowParallelLinear"}
 kv-cache-by-layer-name: {verdict: absent, run: 1}
 llama4-chunked-attention: {verdict: absent, run: 1, with: model-routing-function}
+lora-head-rank: faulty
+lora-moe-layers: {verdict: absent, run: 1, with: default}
+lora-qkv-wrapper: {verdict: absent, run: 1}
+lora-reaches-all-requests: {verdict: fixed, run: 1, with: default}
 mc2-on-one-rank: {verdict: absent, run: 1}
 mc2-over-a2-limits: faulty
 mla-pipeline-rotary: faulty
+mla-plain-rotary: faulty
 model-routing-function: faulty
+ngram-draft-mask: faulty
+ngram-end-of-context: faulty
 no-shared-expert: faulty
 phimoe-head-bias: faulty
 pipeline-absent-residual: faulty
@@ -50,6 +58,7 @@ routed-output-summed-twice: faulty
 routing-bias-rounded: faulty
 shared-expert-tp-sum: {verdict: absent, run: 2}
 shared-moe-registration: {verdict: absent, lacks: "vllm.model_executor.layers.shared_fused_moe.shared_fused_moe:SharedFusedMoE"}
+sliding-window-ignored: faulty
 unsupported-model: faulty
 w8a8-float16-scales: faulty
 w8a8-one-expert-a-rank: faulty

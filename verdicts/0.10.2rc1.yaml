@@ -26,13 +26,21 @@ expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
 glm-partial-rotary: {verdict: fixed, run: 1}
 glm-pipeline-layers: {verdict: fixed, run: 1, with: default}
+format-not-in-release: faulty
 hunyuan-layer-names: {verdict: absent, run: 1}
 kv-cache-by-layer-name: faulty
 llama4-chunked-attention: faulty
+lora-head-rank: faulty
+lora-moe-layers: {verdict: absent, run: 1, with: default}
+lora-qkv-wrapper: faulty
+lora-reaches-all-requests: {verdict: fixed, run: 1, with: default}
 mc2-on-one-rank: faulty
 mc2-over-a2-limits: faulty
 mla-pipeline-rotary: faulty
+mla-plain-rotary: faulty
 model-routing-function: faulty
+ngram-draft-mask: faulty
+ngram-end-of-context: faulty
 no-shared-expert: faulty
 phimoe-head-bias: faulty
 pipeline-absent-residual: faulty
@@ -47,6 +55,7 @@ routed-output-summed-twice: faulty
 routing-bias-rounded: faulty
 shared-expert-tp-sum: faulty
 shared-moe-registration: faulty
+sliding-window-ignored: faulty
 unsupported-model: faulty
 w8a8-float16-scales: faulty
 w8a8-one-expert-a-rank: faulty

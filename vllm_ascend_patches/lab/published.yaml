@@ -123,12 +123,12 @@ olmoe:  # OLMoE-1B-7B
    max_position_embeddings: 4096, norm_topk_prob: false, num_attention_heads: 16, num_experts: 64,
    num_experts_per_tok: 8, num_hidden_layers: 16, num_key_value_heads: 16, rms_norm_eps: 1.0e-5,
    rope_theta: 10000.0, vocab_size: 50304}
-phimoe:  # Phi-3.5-MoE, less its LongRoPE tables and its window, which is as long as its context
+phimoe:  # Phi-3.5-MoE, less its LongRoPE tables
   {architectures: [PhiMoEForCausalLM], attention_bias: true, hidden_size: 4096,
    intermediate_size: 6400, lm_head_bias: true, max_position_embeddings: 131072,
    num_attention_heads: 32, num_experts_per_tok: 2, num_hidden_layers: 32, num_key_value_heads: 8,
    num_local_experts: 16, rms_norm_eps: 1.0e-5, rope_theta: 10000.0, router_jitter_noise: 0.01,
-   vocab_size: 32064}
+   sliding_window: 131072, vocab_size: 32064}
 qwen2_moe:  # Qwen1.5-MoE-A2.7B
   {architectures: [Qwen2MoeForCausalLM], decoder_sparse_step: 1, hidden_size: 2048,
    intermediate_size: 5632, max_position_embeddings: 8192, max_window_layers: 21,
