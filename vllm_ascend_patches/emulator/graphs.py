@@ -12,6 +12,7 @@ from torch._ops import OpOverload
 from torch.utils._pytree import tree_map_only
 
 from vllm_ascend_patches.emulator import memory, meter, observer
+from vllm_ascend_patches.emulator.sides import tensors_in
 
 
 class _Step(NamedTuple):
@@ -32,7 +33,7 @@ class NPUGraph:
         meter.emit(meter.Event("replay", "graph"))
         with torch.inference_mode():
             for op, args, kwargs, outputs in self._steps:
-                results = observer.tensors_in(op(*args, **kwargs))
+                results = tensors_in(op(*args, **kwargs))
                 for position, output in outputs.items():
                     output.copy_(results[position])
 
@@ -42,10 +43,10 @@ def graph(npu_graph: NPUGraph, pool: object = None, stream: object = None) -> It
     steps: list[_Step] = []
 
     def record(op: OpOverload, args: Any, kwargs: Any, result: Any) -> None:
-        inputs = observer.tensors_in((args, kwargs))
+        inputs = tensors_in((args, kwargs))
         outputs = {
             position: _pinned(output)
-            for position, output in enumerate(observer.tensors_in(result))
+            for position, output in enumerate(tensors_in(result))
             if not any(memory.share_storage(output, each) for each in inputs)
         }
         if outputs or _has_effects(op):

@@ -1,24 +1,39 @@
 """Tells host tensors from device tensors, which are all in CPU memory.
 
-A storage that is known to be the host's carries a mark. Any other counts as the device's, so a
-doubt shows as one host read too many and never as one too few.
+A storage carries a mark where its side is known. One without is never refused. It counts as the
+device's for the meter, so a doubt shows as one host read too many and never as one too few.
 """
 
 from __future__ import annotations
 
-from torch import Tensor, strided
+from enum import Enum
+
+from torch import Tensor, UntypedStorage, strided
 from torch._C._functorch import is_functorch_wrapped_tensor
 
-_MARK = "_emulated_on_host"
+_MARK = "_emulated_side"
+
+
+class Side(Enum):
+    HOST = "host"
+    DEVICE = "device"
+    UNKNOWN = "unknown"
+
+
+HOST, DEVICE, UNKNOWN = Side
+
+
+def side_of(tensor: Tensor) -> Side:
+    return getattr(storage_of(tensor), _MARK, UNKNOWN)
 
 
 def is_on_host(tensor: Tensor) -> bool:
-    return _has_storage(tensor) and getattr(tensor.untyped_storage(), _MARK, False)
+    return side_of(tensor) is HOST
 
 
-def place(tensor: Tensor, *, on_host: bool) -> Tensor:
-    if _has_storage(tensor):
-        setattr(tensor.untyped_storage(), _MARK, on_host)
+def place(tensor: Tensor, side: Side) -> Tensor:
+    if (storage := storage_of(tensor)) is not None:
+        setattr(storage, _MARK, side)
     return tensor
 
 
@@ -26,7 +41,9 @@ def share_storage(first: Tensor, second: Tensor) -> bool:
     return first.untyped_storage() is second.untyped_storage()
 
 
-def _has_storage(tensor: Tensor) -> bool:
+def storage_of(tensor: Tensor) -> UntypedStorage | None:
     # Subclasses with their own dispatch, such as dynamo's fake tensors, and vmap's hold no data.
     is_plain = type(tensor).__torch_dispatch__ is Tensor.__torch_dispatch__
-    return is_plain and tensor.layout is strided and not is_functorch_wrapped_tensor(tensor)
+    if is_plain and tensor.layout is strided and not is_functorch_wrapped_tensor(tensor):
+        return tensor.untyped_storage()
+    return None

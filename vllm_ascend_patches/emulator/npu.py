@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from vllm_ascend_patches.emulator import launch, observer, placement
+from vllm_ascend_patches.emulator import launch, observer, placement, sides
 from vllm_ascend_patches.emulator.graphs import NPUGraph as NPUGraph
 from vllm_ascend_patches.emulator.graphs import graph as graph
 
@@ -28,13 +28,11 @@ memory = SimpleNamespace(NPUPluggableAllocator=object, MemPool=object)
 
 
 @dataclass
-class _Selection:
-    index: int = 0
+class _Memory:
     earlier_allocations: int = 0
-    observed: bool = False
 
 
-_selected = _Selection()
+_memory = _Memory()
 
 
 class Event:
@@ -115,23 +113,22 @@ def device_count() -> int:
 
 
 def current_device() -> int:
-    return _selected.index
+    return sides.selected.index if sides.selected else 0
 
 
 def set_device(device: int | str | torch.device | None) -> None:
     """Every worker calls this first, so a run's settings take effect here."""
     if device is None:  # torch_npu takes it for the current one, and Ray workers pass it
         return
-    _selected.index = device if isinstance(device, int) else torch.device(device).index or 0
-    _selected.earlier_allocations = placement.allocations
+    index = device if isinstance(device, int) else torch.device(device).index or 0
+    _memory.earlier_allocations = placement.allocations
     sys.stderr.write(
-        f"vllm-ascend-patches: npu:{_selected.index} is an {launch.soc().upper()} emulated on "
+        f"vllm-ascend-patches: npu:{index} is an {launch.soc().upper()} emulated on "
         "the CPU. Nothing runs on an NPU.\n"
     )
-    # A capture must know which tensors were made on the host before it began.
-    if not _selected.observed:
-        _selected.observed = True
+    if sides.selected is None:
         observer.attach()
+    sides.selected = torch.device("npu", index)
 
 
 def device(device: object) -> nullcontext[None]:
@@ -150,7 +147,7 @@ def set_compile_mode(jit_compile: bool = False) -> None: ...
 
 
 def memory_allocated(device: object = None) -> int:
-    return _MODEL_BYTES if placement.allocations > _selected.earlier_allocations else 0
+    return _MODEL_BYTES if placement.allocations > _memory.earlier_allocations else 0
 
 
 max_memory_allocated = memory_allocated

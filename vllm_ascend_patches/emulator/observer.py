@@ -1,4 +1,4 @@
-"""Watches torch's operators while the meter is on or a graph is being captured."""
+"""Watches torch's operators in a worker, while the meter is on, and while a graph is captured."""
 
 from __future__ import annotations
 
@@ -14,12 +14,12 @@ from torch._C import DispatchKey, DispatchKeySet
 from torch._ops import OpOverload
 from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes
 
-from vllm_ascend_patches.emulator import memory, meter
+from vllm_ascend_patches.emulator import memory, meter, sides
+from vllm_ascend_patches.emulator.sides import tensors_in
 
 # Takes an operator, its arguments, its keyword arguments and its result.
 Recorder = Callable[[OpOverload, Any, Any, Any], None]
 
-_DEVICE_NAMESPACES = ("npu", "atb", "_C", "_C_ascend")
 _COLLECTIVE_NAMESPACES = ("c10d", "_c10d_functional")
 
 # Operators whose result, or its shape, the host learns from the data. In inference mode the
@@ -49,20 +49,18 @@ class _Observer(TorchDispatchMode):
                 return op.redispatch(DispatchKeySet(DispatchKey.CPU), *args, **kwargs)
 
         inputs = tensors_in((args, kwargs))
-        if op.namespace in _DEVICE_NAMESPACES:
-            on_host = False
+        side = sides.rule_for(op)(op, args, kwargs, inputs)
+        is_torch_npus = _is_torch_npus(op)
+        on_host = side is memory.HOST and all(map(memory.is_on_host, inputs))
+        if is_torch_npus:
             meter.emit(meter.Event("operator", op.overloadpacket.__name__))
-        else:
-            on_host = bool(inputs) and all(map(memory.is_on_host, inputs))
-            read = None if on_host else _read_by(op, args, kwargs)
-            if read:
-                _report_read(read)
+        elif not on_host and (read := _read_by(op, args, kwargs)):
+            _report_read(read)
 
         result = op(*args, **kwargs)
         for output in tensors_in(result):
-            is_new = not any(memory.share_storage(output, each) for each in inputs)
-            if is_new or op.namespace in _DEVICE_NAMESPACES:
-                memory.place(output, on_host=on_host)
+            if is_torch_npus or not any(memory.share_storage(output, each) for each in inputs):
+                memory.place(output, side)
         if _thread.recorder and not on_host:
             _thread.recorder(op, args, kwargs, result)
         return result
@@ -125,15 +123,6 @@ def note_read(name: str, tensor: Tensor | None = None) -> None:
         _report_read(name)
 
 
-def tensors_in(value: Any) -> list[Tensor]:
-    """Not torch's tree_leaves, which takes longer than most operators on a tiny model."""
-    if isinstance(value, dict):
-        value = list(value.values())
-    if isinstance(value, (list, tuple)):
-        return [tensor for each in value for tensor in tensors_in(each)]
-    return [value] if isinstance(value, Tensor) else []
-
-
 @cache
 def _see_through_functionalization() -> None:
     """AOTAutograd wraps in-place operators in others, which refuse a mode that they do not know."""
@@ -155,9 +144,14 @@ def _report_read(name: str) -> None:
 
 
 @cache
+def _is_torch_npus(op: OpOverload) -> bool:
+    return op.namespace in sides.DEVICE_NAMESPACES
+
+
+@cache
 def _is_python_custom_op(op: OpOverload) -> bool:
     """Such as vLLM's, whose body is host code that launches further operators."""
-    if op.namespace in ("aten", "prim", *_DEVICE_NAMESPACES, *_COLLECTIVE_NAMESPACES):
+    if op.namespace in ("aten", "prim", *sides.DEVICE_NAMESPACES, *_COLLECTIVE_NAMESPACES):
         return False
     return bool(torch._C._dispatch_has_computed_kernel_for_dispatch_key(op.name(), "CPU"))
 

@@ -11,6 +11,7 @@ import torch.distributed as dist
 from vllm_ascend_patches.emulator import collectives, launch, meter
 from vllm_ascend_patches.emulator.collectives import CollectiveDeadlock, CollectiveMismatch
 from vllm_ascend_patches.emulator.meter import Event
+from vllm_ascend_patches.emulator.sides import WrongDeviceError
 
 
 @pytest.fixture
@@ -230,7 +231,7 @@ def test_a_deadlock_with_a_stateless_group_is_found(on_ranks, tmp_path):
         stateless = dist.ProcessGroup(rank, 2)
         stateless._register_backend(torch.device("cpu"), dist.ProcessGroup.BackendType.GLOO, gloo)
         with pytest.raises(CollectiveDeadlock, match=r"each other.*\n.*CPU group.*\n.*device"):
-            [stateless, dist.group.WORLD][rank].allreduce([torch.ones(1)])
+            [stateless, dist.group.WORLD][rank].allreduce([[torch.ones(1), npu([1])][rank]])
 
     on_ranks(2, body)
 
@@ -311,5 +312,19 @@ def test_ranks_that_replay_graphs_of_different_sizes_mismatch(on_ranks):
                 dist.all_reduce(empty(size))
         with pytest.raises(CollectiveMismatch, match=r"\[4\]\n.*\[8\]"):
             graphs[rank].replay()
+
+    on_ranks(2, body)
+
+
+def test_a_group_takes_only_the_tensors_of_its_side(on_ranks):
+    def body(rank):
+        on_host = dist.new_group(backend="gloo")
+        with pytest.raises(WrongDeviceError, match="on the host, but is sent over the device"):
+            dist.all_reduce(torch.ones(1))
+        with pytest.raises(WrongDeviceError, match="on the device, but is sent over the CPU"):
+            dist.all_reduce(npu([1]), group=on_host)
+        objects = [None, None]
+        dist.all_gather_object(objects, rank)
+        assert objects == [0, 1]
 
     on_ranks(2, body)

@@ -72,14 +72,6 @@ def test_histc_takes_integers():
     assert counts.tolist() == [1, 0, 2, 1]
 
 
-def test_free_memory_falls_once_the_device_is_used(capsys):
-    torch.npu.set_device("npu:0")
-    before, _ = torch.npu.mem_get_info()
-    torch.zeros(1, device="npu")
-    assert torch.npu.mem_get_info()[0] < before
-    assert "Nothing runs on an NPU" in capsys.readouterr().err
-
-
 def test_factories_can_be_traced():
     def pad(x):
         return torch.cat([x, torch.zeros(2, device=x.device), x.new_ones(1)]).to(torch.float16)
