@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from vllm_ascend_patches.emulator import extension, hccl, npu, operators, placement
+from vllm_ascend_patches.emulator import extension, gaps, hccl, npu, operators, placement
 
 
 def assemble(torch_npu: ModuleType) -> None:
@@ -21,6 +21,7 @@ def assemble(torch_npu: ModuleType) -> None:
     _sleep_instead_of_spinning()
     hccl.install()
     extension.install()
+    _own_up_to_missing_operators()
 
     vars(torch_npu)["npu"] = sys.modules["torch_npu.npu"] = npu
     sys.modules["torch_npu.npu.streams"] = npu
@@ -30,6 +31,8 @@ def assemble(torch_npu: ModuleType) -> None:
     _add_module("torch_npu.profiler.dynamic_profile")
     _add_module("torch_npu.op_plugin.atb._atb_ops", _register_atb_extensions=lambda: None)
     operators.install(torch_npu)
+    for module in {each for name, each in sys.modules.items() if name.split(".")[0] == "torch_npu"}:
+        gaps.stand_in(module)
 
 
 def _add_module(name: str, **attributes: object) -> ModuleType:
@@ -46,6 +49,23 @@ def _hide_accelerator() -> None:
         _get_accelerator=lambda *args: torch.device("cpu"),
         _accelerator_getAccelerator=lambda: None,
     )
+    # A class of its own, as dynamo treats whatever derives from this one specially.
+    vars(torch)["Event"] = type("Event", (npu.Event,), {})
+
+
+def _own_up_to_missing_operators() -> None:
+    look_up: Any = torch._ops._OpNamespace.__getattr__
+
+    def find(namespace: Any, name: str) -> Any:
+        try:
+            return look_up(namespace, name)
+        except AttributeError:
+            asking = sys._getframe(1)
+            if namespace.name in ("npu", "atb") or extension.might_have(namespace.name, asking):
+                raise gaps.missing(f"torch.ops.{namespace.name}", name, asking) from None
+            raise
+
+    setattr(torch._ops._OpNamespace, "__getattr__", find)  # noqa: B010
 
 
 def _run_device_kernels_on_cpu() -> None:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
-from types import ModuleType
+from types import FrameType, ModuleType
 
 import torch
 from torch import Tensor
@@ -43,6 +43,12 @@ class _Finder(MetaPathFinder, Loader):
 
 def install() -> None:
     sys.meta_path.insert(0, _Finder())
+
+
+def might_have(namespace: str, asking: FrameType) -> bool:
+    """An operator that we lack. `_C` is also where vLLM's CUDA kernels are, which no NPU has."""
+    is_cudas = asking.f_globals.get("__name__", "").startswith("vllm.")
+    return _KERNELS in sys.modules and namespace in ("_C", "_C_ascend") and not is_cudas
 
 
 def _build_setting(name: str) -> str:

@@ -12,6 +12,7 @@ from torch import Tensor, UntypedStorage, strided
 from torch._C._functorch import is_functorch_wrapped_tensor
 
 _MARK = "_emulated_side"
+_NZ_MARK = "_emulated_nz"
 
 
 class Side(Enum):
@@ -35,6 +36,17 @@ def place(tensor: Tensor, side: Side) -> Tensor:
     if (storage := storage_of(tensor)) is not None:
         setattr(storage, _MARK, side)
     return tensor
+
+
+def set_nz(tensor: Tensor, is_nz: bool) -> Tensor:
+    setattr(tensor.untyped_storage(), _NZ_MARK, is_nz)
+    return tensor
+
+
+def is_part_of_nz(tensor: Tensor) -> bool:
+    """NZ is tiled, so to reach a part of such a tensor a device converts all of it."""
+    storage = storage_of(tensor)
+    return getattr(storage, _NZ_MARK, False) and tensor.nbytes < tensor.untyped_storage().nbytes()
 
 
 def share_storage(first: Tensor, second: Tensor) -> bool:

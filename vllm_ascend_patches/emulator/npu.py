@@ -10,17 +10,13 @@ from typing import Any
 
 import torch
 
-from vllm_ascend_patches.emulator import launch, observer, placement, sides
+from vllm_ascend_patches.emulator import capacity, launch, observer, placement, sides
 from vllm_ascend_patches.emulator.graphs import NPUGraph as NPUGraph
 from vllm_ascend_patches.emulator.graphs import graph as graph
 
 _DEVICES = 16
 _SOC_VERSIONS = {"a2": 220, "a3": 253}
 _DEVICE_NAMES = {"a2": "Ascend910B1", "a3": "Ascend910_9391"}
-
-# vLLM gives what is free to the KV cache, and insists that loading the model took some.
-_TOTAL_BYTES = 64 << 20
-_MODEL_BYTES = 1 << 20
 
 config = SimpleNamespace(allow_internal_format=False)
 # Named in annotations of the sleep mode, which is not emulated.
@@ -29,6 +25,7 @@ memory = SimpleNamespace(NPUPluggableAllocator=object, MemPool=object)
 
 @dataclass
 class _Memory:
+    total: int = capacity.total_bytes()
     earlier_allocations: int = 0
 
 
@@ -121,6 +118,7 @@ def set_device(device: int | str | torch.device | None) -> None:
     if device is None:  # torch_npu takes it for the current one, and Ray workers pass it
         return
     index = device if isinstance(device, int) else torch.device(device).index or 0
+    _memory.total = max(_memory.total, capacity.total_bytes())
     _memory.earlier_allocations = placement.allocations
     sys.stderr.write(
         f"vllm-ascend-patches: npu:{index} is an {launch.soc().upper()} emulated on "
@@ -147,14 +145,14 @@ def set_compile_mode(jit_compile: bool = False) -> None: ...
 
 
 def memory_allocated(device: object = None) -> int:
-    return _MODEL_BYTES if placement.allocations > _memory.earlier_allocations else 0
+    return capacity.MODEL_BYTES if placement.allocations > _memory.earlier_allocations else 0
 
 
 max_memory_allocated = memory_allocated
 
 
 def mem_get_info(device: object = None) -> tuple[int, int]:
-    return _TOTAL_BYTES - memory_allocated(), _TOTAL_BYTES
+    return _memory.total - memory_allocated(), _memory.total
 
 
 def memory_stats(device: object = None) -> dict[str, int]:

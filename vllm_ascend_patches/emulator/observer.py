@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache, partial
@@ -21,6 +22,7 @@ from vllm_ascend_patches.emulator.sides import tensors_in
 Recorder = Callable[[OpOverload, Any, Any, Any], None]
 
 _COLLECTIVE_NAMESPACES = ("c10d", "_c10d_functional")
+_COPIES = {torch.ops.aten.copy_.default, torch.ops.aten.clone.default}
 
 # Operators whose result, or its shape, the host learns from the data. In inference mode the
 # composite ones arrive whole, so they are listed beside those that they are made of.
@@ -56,11 +58,15 @@ class _Observer(TorchDispatchMode):
             meter.emit(meter.Event("operator", op.overloadpacket.__name__))
         elif not on_host and (read := _read_by(op, args, kwargs)):
             _report_read(read)
+        if op in _COPIES and any(map(memory.is_part_of_nz, inputs)):
+            meter.emit(meter.Event("conversion", op.overloadpacket.__name__))
 
         result = op(*args, **kwargs)
         for output in tensors_in(result):
             if is_torch_npus or not any(memory.share_storage(output, each) for each in inputs):
                 memory.place(output, side)
+        if _thread.launched is not None and not on_host and _launches(op, inputs, result):
+            _thread.launched[op.overloadpacket.__name__] += 1
         if _thread.recorder and not on_host:
             _thread.recorder(op, args, kwargs, result)
         return result
@@ -69,6 +75,7 @@ class _Observer(TorchDispatchMode):
 class _ThreadState(threading.local):
     users = 0
     recorder: Recorder | None = None
+    launched: Counter[str] | None = None
 
 
 _thread = _ThreadState()
@@ -111,6 +118,18 @@ def capturing(recorder: Recorder) -> Iterator[None]:
         detach()
 
 
+@contextmanager
+def counting() -> Iterator[Counter[str]]:
+    """The operators that give the device work, torch's own included, by name."""
+    attach()
+    _thread.launched = launched = Counter()
+    try:
+        yield launched
+    finally:
+        _thread.launched = None
+        detach()
+
+
 def is_capturing() -> bool:
     return _thread.recorder is not None
 
@@ -135,6 +154,20 @@ def _see_through_functionalization() -> None:
     for name in ("auto_functionalized", "auto_functionalized_v2"):
         wrapper = getattr(auto_functionalize, name)
         wrapper.py_impl(_Observer)(partial(run, wrapper))
+
+
+def _launches(op: OpOverload, inputs: list[Tensor], result: Any) -> bool:
+    """Not so a view, an allocation, a collective, or the wrapping of a Python number."""
+    name, outputs = op.overloadpacket.__name__, tensors_in(result)
+    if op.namespace != "aten":
+        return _is_torch_npus(op) and name != "weak_ref_tensor"
+    if "empty" in name or name == "scalar_tensor" or torch.Tag.inplace_view in op.tags:
+        return False
+    if op is not torch.ops.aten.copy_.default and outputs and all(map(memory.is_on_host, outputs)):
+        return False
+    return bool(op._schema.is_mutable) or not all(
+        any(memory.share_storage(output, each) for each in inputs) for output in outputs
+    )
 
 
 def _report_read(name: str) -> None:

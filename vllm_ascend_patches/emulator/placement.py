@@ -48,12 +48,13 @@ def install() -> None:
     # `with torch.device(...)` must know the factories by their new identity.
     torch.utils._device._device_constructors.cache_clear()
 
-    methods: dict[str, Callable[..., Tensor]] = {
+    methods: dict[str, Callable[..., object]] = {
         "to": _to_method,
         "type_as": _type_as,
         "cpu": _cpu,
         "npu": _npu,
         "pin_memory": _pin_memory,
+        "record_stream": lambda tensor, stream: None,
     }
     for name, method in methods.items():
         method.__name__ = name  # or dynamo takes it for user code, and tries to trace its body

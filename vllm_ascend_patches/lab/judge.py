@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from vllm_ascend_patches.emulator import gaps
 from vllm_ascend_patches.emulator.meter import Event
 from vllm_ascend_patches.eplb.map_file import MapFileError
 from vllm_ascend_patches.errors import UnsupportedLaunchError
@@ -27,10 +28,6 @@ _REFUSALS = re.compile(
     r"|ACL Graph does not support deepseek"
     r"|VLLM_USE_V1=1 is not supported with \["
     r"|Pipeline parallelism is not supported for this model"
-)
-_LACKING = re.compile(
-    r"NotEmulated|'triton'|The emulator does not"
-    r"|module '(torch_npu|torchair|acl|vllm_ascend_patches\.emulator)[\w.]*' has no attribute"
 )
 _FIRST_EXCEPTION = re.compile(
     r"Traceback \(most.*?[\n\]\)] ?"
@@ -141,14 +138,14 @@ def tokens_side_by_side(checkpoint: Path, outcomes: Mapping[str, Outcome]) -> di
 
 def explain_failure(log: str, trace: Trace, *, has_started: bool) -> tuple[str, str]:
     """The verdict and the cause of a launch that gave no answers."""
-    for event in (event for events in trace.values() for event in events):
-        if event.kind == "error":  # the emulator raises where a device would wait for ever
-            return "hang", " ".join(event.message.split())
     # The first exception is the cause. The later ones are other processes noticing it.
     raised = _FIRST_EXCEPTION.search(log)
     cause = raised[1] if raised else log.strip().rpartition("\n")[2]
+    if gap := gaps.explain(log[: raised.end()] if raised else log, cause):
+        return "not-emulated", gap
+    for event in (event for events in trace.values() for event in events):
+        if event.kind == "error":  # the emulator raises where a device would wait for ever
+            return "hang", " ".join(event.message.split())
     if reason := re.search(rf"{re.escape(cause)}\n.*?(Value error, .*?)( \[type=|\n)", log):
         cause = f"{cause}: {reason[1]}"  # pydantic gives it in the next line
-    if _LACKING.search(cause):
-        return "not-emulated", cause
     return "refused" if _REFUSALS.search(cause) and not has_started else "crash", cause

@@ -4,7 +4,7 @@ import pytest
 import torch
 import torch_npu
 
-from vllm_ascend_patches.emulator import launch, meter
+from vllm_ascend_patches.emulator import launch, meter, observer
 from vllm_ascend_patches.emulator.meter import Event
 
 LIBRARY = torch.library.Library("meter_test", "DEF")
@@ -80,6 +80,27 @@ def test_the_meter_sees_inside_a_custom_op():
     with meter.recording() as events:
         torch.ops.meter_test.scaled_swiglu(torch.ones(2, 4, device="npu"))
     assert events == [SWIGLU, Event("host-read", "item")]
+
+
+def test_reaching_into_an_nz_tensor_converts_it():
+    plain, expert = torch.ones(4, 2, 2, device="npu"), torch.ones(2, 2, device="npu")
+    tiled = torch_npu.npu_format_cast(plain, 29)
+    with meter.recording() as events:
+        plain[1].copy_(expert)
+        tiled.copy_(plain)
+        assert events == []
+        tiled[1].copy_(expert)
+        tiled[2].clone()
+    assert events == [Event("conversion", "copy_"), Event("conversion", "clone")]
+
+
+@pytest.mark.usefixtures("_either_mode")
+def test_only_the_devices_work_is_counted():
+    on_device, on_host = torch.ones(2, 4, device="npu"), torch.ones(2, 4)
+    with observer.counting() as launched:
+        torch.empty(8, device="npu").copy_((on_host + 1).view(8))
+        torch_npu.npu_swiglu(on_device.float()[:1].sigmoid())
+    assert launched == {"copy_": 1, "sigmoid": 1, "npu_swiglu": 1}
 
 
 def test_recordings_nest_and_overlap():

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from .contract import (
+    NotEmulated,
     emulated_only,
     require,
     require_dtype,
@@ -53,6 +54,7 @@ def read_sequence(cache: Tensor, blocks: Tensor, length: int, start: int = 0) ->
 def reshape_and_cache(
     key: Tensor, value: Tensor, key_cache: Tensor, value_cache: Tensor, slot_indices: Tensor
 ) -> None:
+    emulated_only(False, int8_cache=torch.int8 in (key_cache.dtype, value_cache.dtype))
     require_halves(key=key, value=value, key_cache=key_cache, value_cache=value_cache)
     write_slots(key_cache, key, slot_indices)
     write_slots(value_cache, value, slot_indices)
@@ -60,6 +62,7 @@ def reshape_and_cache(
 
 @emulates("_npu_reshape_and_cache_siso")
 def reshape_and_cache_siso(key: Tensor, key_cache: Tensor, slot_indices: Tensor) -> None:
+    emulated_only(False, int8_cache=key_cache.dtype == torch.int8)
     require_halves(key=key, key_cache=key_cache)
     write_slots(key_cache, key, slot_indices)
 
@@ -110,6 +113,8 @@ def paged_cache_load(
     require_shape(len(block_table), context_lens=context_lens, seq_starts=seq_starts)
     lengths = context_lens.tolist()
     starts = [0] * len(lengths) if seq_starts is None else seq_starts.tolist()
+    if any(start % key_cache.shape[1] for start, length in zip(starts, lengths) if length):
+        raise NotEmulated("a start inside a block is not emulated: a device may round it down")
     for cache, out in ((key_cache, key), (value_cache, value)):
         require_shape(sum(lengths), *cache.shape[2:], output=out)
         out.copy_(

@@ -7,6 +7,7 @@ import math
 import torch
 from torch import Tensor
 
+from ..gaps import NotEmulated as NotEmulated
 from .waivers import Waiver, waive
 
 FLOATS = (torch.float16, torch.bfloat16, torch.float32)
@@ -14,10 +15,6 @@ FLOATS = (torch.float16, torch.bfloat16, torch.float32)
 
 class ContractError(RuntimeError):
     """A call breaks a rule of the operator. A device might raise, hang or return garbage."""
-
-
-class NotEmulated(NotImplementedError):
-    """A call may be right on a device, but the emulator does not model it."""
 
 
 def require(holds: bool | Tensor, rule: str) -> None:

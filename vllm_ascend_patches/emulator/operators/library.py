@@ -73,4 +73,6 @@ def _define(namespace: str, schemas: list[str]) -> object:
             library.impl(overload, refusing(f"{namespace}::{overload}"), "CPU")
         if overload in FAKES:
             library.impl(overload, bind(schema, FAKES[overload], refuse_others=False), "Meta")
+        elif schema.returns:
+            library.impl(overload, refusing(f"{namespace}::{overload}, when traced,"), "Meta")
     return library

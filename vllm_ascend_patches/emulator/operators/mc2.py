@@ -30,7 +30,8 @@ from .waivers import Waiver, waive
 Dispatched = tuple[Tensor, Tensor, Tensor, Tensor, Tensor, Tensor, Tensor]
 
 # What dispatch hands to combine has no documented meaning. Scrambled, it is of no use to a caller
-# who reads it, and combine notices one who makes it up.
+# who reads it, and combine notices one who makes it up. Only for v1 on A2 do the vendor's tests
+# give the values.
 _SCRAMBLE = 0x5A5A5A5A
 
 
@@ -60,6 +61,29 @@ class Layout:
     @property
     def handle_size(self) -> int:
         return self.capacity * 128 if self.v2 else self.tokens * self.k
+
+
+def _is_known(layout: Layout) -> bool:
+    return not layout.v2 and launch.soc() == "a2"
+
+
+def _handle(layout: Layout, ids: Tensor, places: Tensor, sent: Tensor) -> Tensor:
+    if _is_known(layout):  # each choice's turn among those of its expert
+        firsts = sent.flatten().cumsum(0) - sent.flatten()
+        return (places - firsts[ids.flatten()]).int()
+    return places ^ _SCRAMBLE
+
+
+def _encode_counts(layout: Layout, received: Tensor) -> Tensor:
+    if _is_known(layout):  # running sums, by expert and then by rank
+        return received.T.flatten().cumsum(0).int()
+    return received.flatten().int() ^ _SCRAMBLE
+
+
+def _decode_counts(layout: Layout, counts: Tensor) -> Tensor:
+    if _is_known(layout):
+        return counts.long().diff(prepend=torch.zeros(1).long()).view(-1, layout.ranks).T
+    return (counts ^ _SCRAMBLE).view(layout.ranks, -1).long()
 
 
 def _check_limits(layout: Layout, hidden_size: int) -> None:
@@ -179,13 +203,13 @@ def dispatch(
     rows, scales = quantize_rows(rows[order]) if quant_mode else (rows[order], undefined(0))
     counts = received.sum(0)
     handle = torch.zeros(layout.handle_size, dtype=torch.int32)
-    handle[: len(places)] = places ^ _SCRAMBLE
+    handle[: len(places)] = _handle(layout, expert_ids, places, sent)
     return (
         pad_undefined(rows, layout.capacity),
         pad_undefined(scales, layout.capacity),
         handle,
         counts if expert_token_nums_type == 1 else counts.cumsum(0),
-        received.flatten().int() ^ _SCRAMBLE,
+        _encode_counts(layout, received),
         torch.full((tp_world_size,), _SCRAMBLE, dtype=torch.int32),
         undefined(0),
     )
@@ -213,6 +237,7 @@ def combine(
 ) -> Tensor:
     handle = assist_info_for_combine if expand_idx is None else expand_idx
     assert handle is not None
+    handle = handle.flatten()
     emulated_only(0, 1, tp_world_size=tp_world_size)
     require_halves(expand_x=expand_x)
     require_dtype(torch.float32, expert_scales=expert_scales)
@@ -227,9 +252,9 @@ def combine(
     require_shape(layout.handle_size, dispatch_info=handle)
     require_shape(moe_expert_num, ep_send_counts=ep_send_counts)
     _, places, sent = _sort_for_sending(layout, expert_ids, x_active_mask)
-    received = (ep_send_counts ^ _SCRAMBLE).view_as(sent).long()
+    received = _decode_counts(layout, ep_send_counts)
     require(
-        (handle[: len(places)] ^ _SCRAMBLE) == places,
+        handle[: len(places)] == _handle(layout, expert_ids, places, sent),
         "expert_ids and x_active_mask must be those of the dispatch whose outputs are passed",
     )
     require(

@@ -7,6 +7,7 @@ import math
 import torch
 from torch import Tensor
 
+from ..memory import set_nz
 from .contract import (
     emulated_only,
     require,
@@ -24,14 +25,13 @@ _FORMAT_ND, _FORMAT_FRACTAL_NZ = 2, 29
 @emulates("npu_format_cast")
 def format_cast(input: Tensor, acl_format: int) -> Tensor:
     """A format changes how a device stores values, and not the values."""
-    emulated_only(_FORMAT_ND, _FORMAT_FRACTAL_NZ, acl_format=acl_format)
-    return input.clone(memory_format=torch.contiguous_format)
+    return format_cast_in_place(input.clone(memory_format=torch.contiguous_format), acl_format)
 
 
 @emulates("npu_format_cast_.acl_format")
 def format_cast_in_place(input: Tensor, acl_format: int) -> Tensor:
     emulated_only(_FORMAT_ND, _FORMAT_FRACTAL_NZ, acl_format=acl_format)
-    return input
+    return set_nz(input, acl_format == _FORMAT_FRACTAL_NZ)
 
 
 @emulates("npu_prefetch")

@@ -6,7 +6,14 @@ import torch
 from torch import Tensor
 
 from .attention import attend, paged_attention, require_triangle, split_sequences
-from .contract import emulated_only, require, require_dtype, require_halves, require_shape
+from .contract import (
+    NotEmulated,
+    emulated_only,
+    require,
+    require_dtype,
+    require_halves,
+    require_shape,
+)
 from .registry import emulates
 from .waivers import Waiver, waive
 
@@ -108,6 +115,8 @@ def ring_mla(
             require_triangle(each, 512)
 
     query_lens, key_lens = _ring_lengths(seqlen, len(q_nope))
+    if causal and query_lens != key_lens:
+        raise NotEmulated("a mask over more or fewer keys than queries is not emulated")
     sequences = zip(
         split_sequences(torch.cat([q_nope, q_rope], -1), query_lens),
         split_sequences(torch.cat([k_nope, k_rope], -1), key_lens),

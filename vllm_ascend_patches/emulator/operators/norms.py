@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import torch
 from torch import Tensor
 
-from .contract import require, require_floats, require_shape
+from .contract import require, require_dtype, require_floats, require_shape
 from .registry import emulates
 
 
@@ -19,7 +20,8 @@ def normalize(x: Tensor, gamma: Tensor, epsilon: float) -> tuple[Tensor, Tensor]
 
 @emulates("npu_rms_norm")
 def rms_norm(input: Tensor, gamma: Tensor, epsilon: float) -> tuple[Tensor, Tensor]:
-    require_floats(input=input, gamma=gamma)
+    require_floats(input=input)
+    require_dtype(input.dtype, torch.float32, gamma=gamma)
     normed, rstd = normalize(input, gamma, epsilon)
     return normed.to(input.dtype), rstd
 

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 import torch
 
+from ..collectives import CollectiveError
 from .contract import ContractError, NotEmulated
 
 Function = Callable[..., Any]
@@ -47,6 +48,7 @@ def bind(schema: torch.FunctionSchema, function: Function, *, refuse_others: boo
     parameters = inspect.signature(function).parameters
     takes_all = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
     modelled = set(names if takes_all else parameters)
+    tensors = [each.name for each in schema.arguments if str(each.type) == "Tensor"]
     operator = schema.name
 
     def call(*args: Any, **kwargs: Any) -> Any:
@@ -60,6 +62,14 @@ def bind(schema: torch.FunctionSchema, function: Function, *, refuse_others: boo
         except (ContractError, NotEmulated) as error:
             error.args = (f"{operator}: {error}",)
             raise
+        except Exception as error:
+            is_of_the_group = isinstance(error, CollectiveError) or "gloo" in str(error)
+            if is_of_the_group or not refuse_others:  # dynamo reads the errors of a shape function
+                raise
+            if absent := [name for name in tensors if given[name] is None]:  # torch lets it pass
+                cause = f"{type(error).__name__}: {error}"
+                raise ContractError(f"{operator}: {absent[0]} must be given ({cause})") from None
+            raise NotEmulated(f"{operator}: no rule covers this call ({error!r})") from error
 
     return call
 

@@ -9,6 +9,7 @@ from .contract import (
     NotEmulated,
     emulated_only,
     require,
+    require_dtype,
     require_halves,
     require_range,
     require_shape,
@@ -38,7 +39,8 @@ def rotary_embedding(
     cos_sin_cache: Tensor,
     is_neox_style: bool,
 ) -> None:
-    require_halves(query=query, key=key, cos_sin_cache=cos_sin_cache)
+    require_halves(query=query, key=key)
+    require_dtype(query.dtype, torch.float32, cos_sin_cache=cos_sin_cache)
     require_shape(None, positions=positions)
     require_shape(len(positions), None, query=query, key=key)
     require_shape(None, None, cos_sin_cache=cos_sin_cache)

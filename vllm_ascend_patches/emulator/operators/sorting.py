@@ -9,6 +9,8 @@ from __future__ import annotations
 import torch
 from torch import Tensor
 
+from vllm_ascend_patches.plan.installation import has_cann
+
 from .contract import (
     FLOATS,
     emulated_only,
@@ -100,6 +102,11 @@ def finalize_routing(
     return weighted_sum(rows[by_token], weights)
 
 
+def takes_older_kernel(x: Tensor, experts: int, active: list[int], quant_mode: int) -> bool:
+    """For Qwen3-30B-A3B's shape torch_npu does. It counts in int32, and sorts no scales."""
+    return (x.shape[1], experts, *active, quant_mode) == (2048, 128, 0, 128, -1) and has_cann("8.3")
+
+
 @emulates("npu_moe_init_routing_v2")
 def init_routing_v2(
     x: Tensor,
@@ -133,7 +140,6 @@ def init_routing_v2(
     require(len(active_expert_range) == 2, "active_expert_range must be [start, end]")
     start, end = active_expert_range
     require(0 <= start < end <= expert_num, "active_expert_range must lie within expert_num")
-    require(expert_idx < expert_num, "expert_idx must be below expert_num")
 
     active = (expert_idx >= start) & (expert_idx < end)
     slots, places = sort_slots(expert_idx, active)
@@ -142,6 +148,10 @@ def init_routing_v2(
     tokens = slots // expert_idx.shape[1]
     scales = undefined(0) if scale is None else scale[tokens]
     counts = torch.bincount(expert_idx.flatten()[slots] - start, minlength=end - start)
+    if takes_older_kernel(x, expert_num, active_expert_range, quant_mode):
+        emulated_only(0, row_idx_type=row_idx_type)
+        unwritten = undefined(expert_num, dtype=torch.int32)
+        return pad_undefined(x[tokens], active_num), places, counts.int(), unwritten
     if row_idx_type == 1:
         waive(Waiver.INACTIVE_SLOTS, len(slots) < active_num)
         places = torch.cat([slots, sort_slots(expert_idx, ~active)[0]]).int()

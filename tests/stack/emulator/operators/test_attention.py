@@ -112,7 +112,7 @@ def ring(batch, start, end, log_sums, first):
         *split_rope(keys),
         values,
         triangle(512, keys.dtype),
-        lengths[0] if first else lengths,
+        lengths[0] if first and lengths[0].equal(lengths[1]) else lengths,
         HEADS,
         batch.kv_heads,
         pre_out=None if first else batch.out,
@@ -208,6 +208,11 @@ def test_ring_mla_merges_chunks_into_whole_attention(assert_rounded):
     assert Waiver.RING_SHORT_CONTEXT in take_used()
     for actual, expected in zip((batch.out, log_sums), batch.expected()):
         assert_rounded(actual, expected, torch.float32)
+
+
+def test_ring_mla_refuses_a_triangle_that_is_not_square():
+    with pytest.raises(NotEmulated, match="more or fewer keys"):
+        ring(Batch([3], [5], mla=True), [0], [5], torch.empty(HEADS, 3), first=True)
 
 
 def test_fused_attention_takes_ends_for_packed_keys(dtype, assert_rounded):

@@ -123,15 +123,35 @@ def test_kv_rmsnorm_rope_cache_fills_both_caches(is_output_kv, dtype, assert_rou
     assert latents.any(-1).sum() == ropes.any(-1).sum() == 2
 
 
-def test_paged_cache_load_starts_each_sequence_at_its_token():
+def test_paged_cache_load_starts_each_sequence_at_its_block():
     caches, loaded = torch.randn(2, 4, 2, 1, 16), torch.empty(2, 4, 1, 16)
     table = torch.tensor([[3, 1], [1, 1], [0, 2]], dtype=torch.int32)
-    lengths, starts = torch.tensor([[3, 0, 1], [1, 9, 2]], dtype=torch.int32)
+    lengths, starts = torch.tensor([[3, 0, 1], [0, 9, 2]], dtype=torch.int32)
     torch_npu.atb.npu_paged_cache_load(
         *caches, table, lengths, seq_starts=starts, key=loaded[0], value=loaded[1]
     )
-    for row, (block, offset) in enumerate([(3, 1), (1, 0), (1, 1), (2, 0)]):
+    for row, (block, offset) in enumerate([(3, 0), (3, 1), (1, 0), (2, 0)]):
         assert loaded[:, row].equal(caches[:, block, offset])
+    with pytest.raises(NotEmulated, match="inside a block"):
+        torch_npu.atb.npu_paged_cache_load(
+            *caches, table, lengths, seq_starts=starts + 1, key=loaded[0], value=loaded[1]
+        )
+
+
+def test_a_norms_weight_and_a_rotary_table_may_be_float32(assert_rounded):
+    x, gamma, angles = torch.randn(3, 8).half(), torch.randn(8), torch.randn(3, 4)
+    exact = x.double() / (x.double().square().mean(-1, keepdim=True) + 1e-6).sqrt() * gamma
+    assert_rounded(torch_npu.npu_rms_norm(x, gamma)[0], exact, torch.float16)
+    turned = torch.complex(*x.double().chunk(2, -1)) * torch.exp(1j * angles.double())
+    table = torch.cat([angles.cos(), angles.sin()], -1)
+    torch_npu._npu_rotary_embedding(torch.arange(3), x, x.clone(), 8, table, True)
+    assert_rounded(x, torch.cat([turned.real, turned.imag], -1), torch.float16)
+
+
+def test_an_int8_cache_breaks_no_rule_but_is_not_emulated():
+    rows, slots = X[:, None], torch.arange(2).int()
+    with pytest.raises(NotEmulated, match="int8"):
+        torch_npu._npu_reshape_and_cache(rows.char(), rows, CACHE.char(), CACHE, slots)
 
 
 def test_top_k_top_p_keeps_the_likeliest_that_reach_p():
@@ -172,7 +192,7 @@ def rotate(positions, head_size=8, neox=True):
 
 
 BROKEN_RULES = {
-    "gamma must be torch.float16": lambda: torch_npu.npu_rms_norm(X.half(), X[0]),
+    "gamma must be torch.float16": lambda: torch_npu.npu_rms_norm(X.half(), X[0].bfloat16()),
     "gamma must have shape": lambda: torch_npu.npu_rms_norm(X, X[0, :1]),
     "x2 must have shape": lambda: torch_npu.npu_add_rms_norm(X, X[:1], X[0]),
     "positions must be from 0 to 1": lambda: rotate([0, 2]),

@@ -110,7 +110,7 @@ def test_rows_reach_their_experts_and_come_back_weighted(
             assert (counts[index], ends[index]) == (filled - first, filled)
             rows[first:filled] = rows[first:filled].roll(expert, 1)  # the expert's work
         assert rows[filled:].isnan().all()
-        assert opaque.min() > len(rows), "these counts must be of no use to a reader"
+        assert not version or opaque.min() > len(rows), "these counts must be of no use to a reader"
 
         result = combine(rows, ids, handle, opaque, weights, **shared)
         for t in range(live[rank]):
@@ -120,6 +120,22 @@ def test_rows_reach_their_experts_and_come_back_weighted(
         assert result[live[rank] :].isnan().all()
 
     on_ranks(run, ranks, soc)
+
+
+def test_v1_on_a2_hands_over_turns_and_running_counts(on_ranks, assert_rounded):
+    def run(rank):
+        everyone = [inputs_of(each, 3) for each in range(2)]
+        x, ids, weights = everyone[rank]
+        rows, _, handle, _, ends, *_ = dispatch(x, ids, version="")
+        flat = ids.flatten().tolist()
+        assert handle.tolist() == [flat[:slot].count(each) for slot, each in enumerate(flat)]
+        local = range(rank * EXPERTS // 2, (rank + 1) * EXPERTS // 2)
+        counts = [int((theirs == expert).sum()) for expert in local for _, theirs, _ in everyone]
+        assert ends.tolist() == [sum(counts[: n + 1]) for n in range(len(counts))]
+        result = combine(rows, ids, handle.view(3, K), ends, weights, version="")
+        assert_rounded(result, x.double() * weights.double().sum(1, keepdim=True), torch.float16)
+
+    on_ranks(run, soc="a2")
 
 
 def test_dispatch_quantizes_each_row_by_itself(on_ranks):

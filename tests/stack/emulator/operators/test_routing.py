@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from vllm_ascend_patches.emulator.operators import ContractError, NotEmulated
 from vllm_ascend_patches.emulator.operators.waivers import Waiver, take_used
+from vllm_ascend_patches.plan.installation import has_cann
 
 EXPERTS = 6
 quick = settings(max_examples=25, deadline=None, derandomize=True, database=None)
@@ -237,7 +238,6 @@ BROKEN_RULES = {
     "active_num must be tokens times": lambda: route(X, IDS, active_num=2),
     "quant_mode must be -1 or 1": lambda: torch_npu.npu_moe_init_routing_v2(X, IDS),
     "within expert_num": lambda: route(X, IDS, end=EXPERTS + 1),
-    "below expert_num": lambda: route(X, IDS + 3),
     "indices must be from 0": lambda: torch_npu.npu_moe_token_permute(X, IDS - 1),
     "indices must be from -1 to 1": lambda: torch_npu.npu_moe_token_unpermute(X, int32([0, 2])),
     "group_list must be torch.int64": lambda: matmul(X, WEIGHT, int32([1, 2])),
@@ -266,3 +266,18 @@ def test_a_broken_rule_is_named_with_its_operator(rule):
 def test_what_is_not_modelled_is_refused(argument):
     with pytest.raises(NotEmulated, match=rf"^npu_\w+: {argument}"):
         UNMODELLED[argument]()
+
+
+def test_an_id_past_expert_num_is_on_another_rank():
+    ids = torch.tensor([[EXPERTS, 1], [0, EXPERTS + 9]], dtype=torch.int32)
+    _, places, counts, _ = route(torch.randn(2, 4), ids)
+    assert (places.tolist(), counts[:2].tolist(), counts.sum()) == ([-1, 1, 0, -1], [1, 1], 2)
+
+
+@pytest.mark.parametrize(("hidden", "end"), [(2048, 128), (2048, 64), (1024, 128)])
+def test_one_shape_is_counted_in_int32_from_cann_8_3(hidden, end):
+    ids = torch.tensor([[5, 1], [1, 0]], dtype=torch.int32)
+    counts = route(torch.ones(2, hidden), ids, end=end, expert_num=128)[2]
+    is_special = (hidden, end) == (2048, 128) and has_cann("8.3")
+    assert counts.dtype == (torch.int32 if is_special else torch.int64)
+    assert counts[:6].tolist() == [1, 2, 0, 0, 0, 1]
