@@ -57,4 +57,5 @@ def test_a_full_size_launch_needs_no_waiver(model):
     small = tiny(model, tp=2, expert_parallel=True, w8a8=True, probe=f"{shadow.__name__}:probe")
     outcome = run(at_full_size(small, "a3"), "default")
     assert outcome.verdict == "right", outcome.detail
+    assert "GPU KV cache size: 1,152 tokens" in outcome.log  # a full batch, and not the whole card
     assert not OF_SIZE & set(outcome.workers_after[0]["probe"]["waivers"])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -12,12 +13,14 @@ from vllm_ascend_patches.errors import InputError
 from vllm_ascend_patches.lab.experiment import Experiment
 from vllm_ascend_patches.lab.models import MODELS
 from vllm_ascend_patches.lab.seeded import Seeded
+from vllm_ascend_patches.launch.model import Launch
 
 _ASK = """
 import json, torch, torch_npu
 count = torch.npu.device_count()
 print(json.dumps(count and [count, torch.npu.get_device_name(0), torch.npu.get_soc_version()]))
 """
+_BLOCKS = "num-gpu-blocks-override"
 _SOCS = {**dict.fromkeys(range(220, 226), "a2"), **dict.fromkeys(range(250, 256), "a3")}
 
 
@@ -60,6 +63,7 @@ def lacking(experiment: Experiment, devices: Devices) -> str | None:
 def at_full_size(experiment: Experiment, soc: str) -> Experiment:
     """The smallest model that keeps every documented limit of the operators."""
     launch = experiment.launch
+    experiment = experiment.but(options={_BLOCKS: launch.options.get(_BLOCKS) or _blocks(launch)})
     if not isinstance(experiment.checkpoint, Seeded):  # it has the published heads already
         return experiment.but(soc=soc, answer_within=300)
     tiny = MODELS[launch.model]
@@ -77,3 +81,10 @@ def at_full_size(experiment: Experiment, soc: str) -> Experiment:
     dtype = "float16" if launch.dtype == "float32" else launch.dtype
     config = {**sizes, **experiment.checkpoint.changes}
     return experiment.but(soc=soc, dtype=dtype, config=config, answer_within=300)
+
+
+def _blocks(launch: Launch) -> int:
+    """Room for a full batch. Left alone, vLLM would fill the card with a tiny model's pages."""
+    options: Any = launch.options
+    each = math.ceil(options["max-model-len"] / options.get("block-size", 128))
+    return int(each * options["max-num-seqs"] + 1)  # vLLM keeps one back

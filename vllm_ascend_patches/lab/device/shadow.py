@@ -11,8 +11,10 @@ import torch
 from torch import Tensor
 from torch.utils._pytree import tree_leaves, tree_map_only
 
+from vllm_ascend_patches.emulator import observer
 from vllm_ascend_patches.emulator.operators import library, waivers
 from vllm_ascend_patches.emulator.operators.registry import KERNELS, bind
+from vllm_ascend_patches.lab.device.pages import Pages
 
 _CALLS = 4  # of each operator: a prefill's and a decode's, in two layers
 _COLLECTIVE = "npu_moe_distribute_"  # one rank cannot repeat these; the reproducers cover them
@@ -49,15 +51,23 @@ def _compare(
     if record["calls"] >= _CALLS:
         return real(*args, **kwargs)
     record["calls"] += 1
-    copies, named_copies = tree_map_only(Tensor, lambda x: x.cpu().clone(), (args, kwargs))
+    fitting = [each for each in schemas if set(kwargs) <= {a.name for a in each.arguments}]
+    if not fitting:
+        record["problem"] = f"No schema of the emulator's takes {', '.join(kwargs)}"
+        return real(*args, **kwargs)
+    schema = fitting[0]
+    arguments = {**dict(zip((each.name for each in schema.arguments), args)), **kwargs}
+    pages = Pages(name, arguments)
+    copies = tree_map_only(Tensor, pages.on_host, arguments)
     result = real(*args, **kwargs)
+    # Some operators answer by writing into their arguments.
+    found = tree_map_only(Tensor, pages.on_host, (result, arguments))
     try:
-        schema = next(each for each in schemas if set(kwargs) <= {a.name for a in each.arguments})
         overload = ".".join(filter(None, (name, schema.overload_name)))
-        expected = bind(schema, KERNELS[overload], refuse_others=True)(*copies, **named_copies)
-        # Some operators answer by writing into their arguments.
-        pairs = [(result, expected), (args, copies), (kwargs, named_copies)]
-        errors = [_error(*each) for pair in pairs for each in zip(*map(tree_leaves, pair))]
+        with observer.suspended():  # where the emulator stands in for the device too
+            expected = bind(schema, KERNELS[overload], refuse_others=True)(**copies)
+            pairs = zip(found, (expected, copies))
+            errors = [_error(*each) for pair in pairs for each in zip(*map(tree_leaves, pair))]
         record["error"] = max(record["error"], *errors)
     except Exception as error:
         record["problem"] = f"{type(error).__name__}: {error}"
@@ -72,7 +82,7 @@ def _error(found: object, expected: object) -> float:
         raise ValueError(f"{found.dtype}{[*found.shape]}, not {expected.dtype}{[*expected.shape]}")
     is_whole = not expected.is_floating_point() and expected.dtype != torch.bool
     defined = expected != torch.iinfo(expected.dtype).max if is_whole else expected.isfinite()
-    ours, theirs = expected[defined].double(), found.cpu()[defined].double()
+    ours, theirs = expected[defined].double(), found[defined].double()
     if not ours.numel():
         return 0.0
     # An index that is off by one is wrong, but an int8 value is only rounded.
