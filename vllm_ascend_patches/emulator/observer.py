@@ -1,8 +1,9 @@
-"""Watches torch's operators while the meter is on or a graph is being captured."""
+"""Watches torch's operators in a worker, while the meter is on, and while a graph is captured."""
 
 from __future__ import annotations
 
 import threading
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache, partial
@@ -14,13 +15,14 @@ from torch._C import DispatchKey, DispatchKeySet
 from torch._ops import OpOverload
 from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes
 
-from vllm_ascend_patches.emulator import memory, meter
+from vllm_ascend_patches.emulator import memory, meter, sides
+from vllm_ascend_patches.emulator.sides import tensors_in
 
 # Takes an operator, its arguments, its keyword arguments and its result.
 Recorder = Callable[[OpOverload, Any, Any, Any], None]
 
-_DEVICE_NAMESPACES = ("npu", "atb", "_C", "_C_ascend")
 _COLLECTIVE_NAMESPACES = ("c10d", "_c10d_functional")
+_COPIES = {torch.ops.aten.copy_.default, torch.ops.aten.clone.default}
 
 # Operators whose result, or its shape, the host learns from the data. In inference mode the
 # composite ones arrive whole, so they are listed beside those that they are made of.
@@ -49,20 +51,22 @@ class _Observer(TorchDispatchMode):
                 return op.redispatch(DispatchKeySet(DispatchKey.CPU), *args, **kwargs)
 
         inputs = tensors_in((args, kwargs))
-        if op.namespace in _DEVICE_NAMESPACES:
-            on_host = False
+        side = sides.rule_for(op)(op, args, kwargs, inputs)
+        is_torch_npus = _is_torch_npus(op)
+        on_host = side is memory.HOST and all(map(memory.is_on_host, inputs))
+        if is_torch_npus:
             meter.emit(meter.Event("operator", op.overloadpacket.__name__))
-        else:
-            on_host = bool(inputs) and all(map(memory.is_on_host, inputs))
-            read = None if on_host else _read_by(op, args, kwargs)
-            if read:
-                _report_read(read)
+        elif not on_host and (read := _read_by(op, args, kwargs)):
+            _report_read(read)
+        if op in _COPIES and any(map(memory.is_part_of_nz, inputs)):
+            meter.emit(meter.Event("conversion", op.overloadpacket.__name__))
 
         result = op(*args, **kwargs)
         for output in tensors_in(result):
-            is_new = not any(memory.share_storage(output, each) for each in inputs)
-            if is_new or op.namespace in _DEVICE_NAMESPACES:
-                memory.place(output, on_host=on_host)
+            if is_torch_npus or not any(memory.share_storage(output, each) for each in inputs):
+                memory.place(output, side)
+        if _thread.launched is not None and not on_host and _launches(op, inputs, result):
+            _thread.launched[op.overloadpacket.__name__] += 1
         if _thread.recorder and not on_host:
             _thread.recorder(op, args, kwargs, result)
         return result
@@ -71,6 +75,7 @@ class _Observer(TorchDispatchMode):
 class _ThreadState(threading.local):
     users = 0
     recorder: Recorder | None = None
+    launched: Counter[str] | None = None
 
 
 _thread = _ThreadState()
@@ -113,6 +118,18 @@ def capturing(recorder: Recorder) -> Iterator[None]:
         detach()
 
 
+@contextmanager
+def counting() -> Iterator[Counter[str]]:
+    """The operators that give the device work, torch's own included, by name."""
+    attach()
+    _thread.launched = launched = Counter()
+    try:
+        yield launched
+    finally:
+        _thread.launched = None
+        detach()
+
+
 def is_capturing() -> bool:
     return _thread.recorder is not None
 
@@ -123,15 +140,6 @@ def note_read(name: str, tensor: Tensor | None = None) -> None:
     watching = _thread.users and torch._C._len_torch_dispatch_stack()
     if watching and not (tensor is not None and memory.is_on_host(tensor)):
         _report_read(name)
-
-
-def tensors_in(value: Any) -> list[Tensor]:
-    """Not torch's tree_leaves, which takes longer than most operators on a tiny model."""
-    if isinstance(value, dict):
-        value = list(value.values())
-    if isinstance(value, (list, tuple)):
-        return [tensor for each in value for tensor in tensors_in(each)]
-    return [value] if isinstance(value, Tensor) else []
 
 
 @cache
@@ -148,6 +156,20 @@ def _see_through_functionalization() -> None:
         wrapper.py_impl(_Observer)(partial(run, wrapper))
 
 
+def _launches(op: OpOverload, inputs: list[Tensor], result: Any) -> bool:
+    """Not so a view, an allocation, a collective, or the wrapping of a Python number."""
+    name, outputs = op.overloadpacket.__name__, tensors_in(result)
+    if op.namespace != "aten":
+        return _is_torch_npus(op) and name != "weak_ref_tensor"
+    if "empty" in name or name == "scalar_tensor" or torch.Tag.inplace_view in op.tags:
+        return False
+    if op is not torch.ops.aten.copy_.default and outputs and all(map(memory.is_on_host, outputs)):
+        return False
+    return bool(op._schema.is_mutable) or not all(
+        any(memory.share_storage(output, each) for each in inputs) for output in outputs
+    )
+
+
 def _report_read(name: str) -> None:
     if is_capturing():
         raise HostReadInCapture(f"The host cannot wait for the device ({name}) during a capture")
@@ -155,9 +177,14 @@ def _report_read(name: str) -> None:
 
 
 @cache
+def _is_torch_npus(op: OpOverload) -> bool:
+    return op.namespace in sides.DEVICE_NAMESPACES
+
+
+@cache
 def _is_python_custom_op(op: OpOverload) -> bool:
     """Such as vLLM's, whose body is host code that launches further operators."""
-    if op.namespace in ("aten", "prim", *_DEVICE_NAMESPACES, *_COLLECTIVE_NAMESPACES):
+    if op.namespace in ("aten", "prim", *sides.DEVICE_NAMESPACES, *_COLLECTIVE_NAMESPACES):
         return False
     return bool(torch._C._dispatch_has_computed_kernel_for_dispatch_key(op.name(), "CPU"))
 
