@@ -12,6 +12,18 @@
     needs --enforce-eager.
   upstream: []
 
+- id: top-k-over-1024
+  summary: In a step that has both top_k and top_p, a request with no top_k gives the sampler's
+    operator the vocabulary's size, and that takes at most 1024.
+  severity: crash
+  evidence: contract
+  trigger:
+    - {releases: ">=0.10,<0.11", requests: [sampling], without: [v0, plain-sampler], dense_too: true}
+    - {releases: "<0.10", requests: [sampling], variables: [VLLM_ASCEND_ENABLE_TOPK_TOPP_OPTIMIZATION],
+       without: [v0], dense_too: true}
+  workaround: Set VLLM_ASCEND_ENABLE_TOPK_TOPP_OPTIMIZATION=0.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/3254]
+
 - id: v0-engine-not-covered
   summary: No patch is applied on the V0 engine, and nothing is known of its faults.
   severity: not-covered

@@ -52,3 +52,14 @@
 - eplb-planner-failure
 - eplb-map-recording  # it sets the placement that the one above remembers
 - eplb-unsupported-layout  # it refuses before any other patch acts on the launch
+
+# Requests. Where these share a target, each minds other fields.
+- prompt-logprobs-argument
+- prompt-logprobs-paused
+- allowed-tokens-leak
+- logits-processors-ignored
+- seed-chunked-prompt
+- mla-reorder-sampling
+- ascend-scheduler-grammar
+- pipeline-preempted-token
+- pipeline-unsent-step

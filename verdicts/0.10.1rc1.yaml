@@ -1,4 +1,6 @@
 # What was found for each patch on vllm-ascend 0.10.1rc1. docs/matrix.md explains the fields.
+allowed-tokens-leak: faulty
+ascend-scheduler-grammar: faulty
 dbrx-experts: faulty
 deepseek-fp16-scale: faulty
 dots1-shared-expert-scale: {verdict: absent, run: 1}
@@ -25,25 +27,36 @@ expert-group-crosses-stages:
   note: reported by upstream. Its reproducer shows the wrong group, but not the hang, which takes 32
     ranks here
 expert-routing-rule: faulty
+grammar-backend-mixed: faulty
+grammar-mask-rows: {verdict: fixed, run: 1}
 hunyuan-layer-names: {verdict: absent, lacks: "vllm_ascend.ops.linear:AscendRowParallelLinear"}
 kv-cache-by-layer-name: {verdict: absent, run: 1}
 llama4-chunked-attention: {verdict: absent, run: 1, with: model-routing-function}
+logits-processors-ignored: {verdict: fixed, run: 1}
 mc2-on-one-rank: {verdict: absent, run: 1}
 mc2-over-a2-limits: faulty
 mla-pipeline-rotary: faulty
+mla-reorder-sampling: faulty
 model-routing-function: faulty
 no-shared-expert: faulty
+parallel-samples-settings: faulty
 phimoe-head-bias: faulty
 pipeline-absent-residual: faulty
 pipeline-empty-step: {verdict: absent, run: 1}
 pipeline-graph-stale-input: {verdict: fixed, run: 1}
 pipeline-moved-request: {verdict: fixed, run: 1}
+pipeline-preempted-token: {verdict: fixed, run: 1, with: default}
 pipeline-reply-race: faulty
+pipeline-unsent-step: faulty
+prompt-logprobs-argument: {verdict: absent, run: 1}
+prompt-logprobs-paused: faulty
 quantized-generic-layer: faulty
 quantized-layer-lookup: faulty
 qwen3-dp-graph-sizes: {verdict: absent, run: 1}
+request-values-unchecked: faulty
 routed-output-summed-twice: faulty
 routing-bias-rounded: faulty
+seed-chunked-prompt: faulty
 shared-expert-tp-sum: {verdict: absent, run: 2}
 shared-moe-registration: {verdict: absent, lacks: "vllm.model_executor.layers.shared_fused_moe.shared_fused_moe:SharedFusedMoE"}
 unsupported-model: faulty

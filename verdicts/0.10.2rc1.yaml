@@ -1,4 +1,6 @@
 # What was found for each patch on vllm-ascend 0.10.2rc1. docs/matrix.md explains the fields.
+allowed-tokens-leak: faulty
+ascend-scheduler-grammar: faulty
 dbrx-experts: faulty
 deepseek-fp16-scale: faulty
 dots1-shared-expert-scale: {verdict: absent, run: 1}
@@ -22,25 +24,36 @@ eplb-unsupported-layout: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator
 expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
+grammar-backend-mixed: faulty
+grammar-mask-rows: {verdict: fixed, run: 1, with: ascend-scheduler-grammar}
 hunyuan-layer-names: {verdict: absent, run: 1}
 kv-cache-by-layer-name: faulty
 llama4-chunked-attention: faulty
+logits-processors-ignored: {verdict: fixed, run: 1}
 mc2-on-one-rank: faulty
 mc2-over-a2-limits: faulty
 mla-pipeline-rotary: faulty
+mla-reorder-sampling: {verdict: fixed, run: 1, with: default}
 model-routing-function: faulty
 no-shared-expert: faulty
+parallel-samples-settings: faulty
 phimoe-head-bias: faulty
 pipeline-absent-residual: faulty
 pipeline-empty-step: faulty
 pipeline-graph-stale-input: {verdict: fixed, run: 1, with: pipeline-empty-step}
 pipeline-moved-request: {verdict: fixed, run: 1, with: pipeline-empty-step}
+pipeline-preempted-token: {verdict: fixed, run: 1, with: default}
 pipeline-reply-race: {verdict: fixed, run: 1, with: pipeline-empty-step}
+pipeline-unsent-step: {verdict: fixed, run: 1, with: default}
+prompt-logprobs-argument: {verdict: absent, run: 1}
+prompt-logprobs-paused: faulty
 quantized-generic-layer: faulty
 quantized-layer-lookup: faulty
 qwen3-dp-graph-sizes: {verdict: absent, run: 1}
+request-values-unchecked: faulty
 routed-output-summed-twice: faulty
 routing-bias-rounded: faulty
+seed-chunked-prompt: faulty
 shared-expert-tp-sum: faulty
 shared-moe-registration: faulty
 unsupported-model: faulty

@@ -1,4 +1,6 @@
 # What was found for each patch on vllm-ascend 0.12.0rc1. docs/matrix.md explains the fields.
+allowed-tokens-leak: faulty
+ascend-scheduler-grammar: {verdict: absent, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
 dbrx-experts: faulty
 deepseek-fp16-scale: {verdict: fixed, run: 1}
 dots1-shared-expert-scale: faulty
@@ -22,25 +24,36 @@ eplb-unsupported-layout: faulty
 expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
+grammar-backend-mixed: faulty
+grammar-mask-rows: {verdict: fixed, run: 1}
 hunyuan-layer-names: faulty
 kv-cache-by-layer-name: {verdict: fixed, run: 1}
 llama4-chunked-attention: faulty
+logits-processors-ignored: {verdict: fixed, run: 1}
 mc2-on-one-rank: faulty
 mc2-over-a2-limits: faulty
 mla-pipeline-rotary: {verdict: fixed, run: 1}
+mla-reorder-sampling: {verdict: fixed, run: 1, with: default}
 model-routing-function: faulty
 no-shared-expert: faulty
+parallel-samples-settings: {verdict: fixed, run: 1}
 phimoe-head-bias: faulty
 pipeline-absent-residual: faulty
 pipeline-empty-step: {verdict: fixed, run: 1}
 pipeline-graph-stale-input: {verdict: fixed, run: 1}
 pipeline-moved-request: {verdict: fixed, run: 1}
+pipeline-preempted-token: {verdict: fixed, run: 1, with: default}
 pipeline-reply-race: {verdict: fixed, run: 1}
+pipeline-unsent-step: {verdict: fixed, run: 1, with: default}
+prompt-logprobs-argument: faulty
+prompt-logprobs-paused: faulty
 quantized-generic-layer: {verdict: fixed, run: 1, with: quantized-layer-lookup}
 quantized-layer-lookup: faulty
 qwen3-dp-graph-sizes: faulty
+request-values-unchecked: faulty
 routed-output-summed-twice: faulty
 routing-bias-rounded: faulty
+seed-chunked-prompt: faulty
 shared-expert-tp-sum: {verdict: fixed, run: 2}
 shared-moe-registration: {verdict: fixed, run: 1}
 unsupported-model: faulty

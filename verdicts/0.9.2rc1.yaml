@@ -1,4 +1,6 @@
 # What was found for each patch on vllm-ascend 0.9.2rc1. docs/matrix.md explains the fields.
+allowed-tokens-leak: faulty
+ascend-scheduler-grammar: faulty
 dbrx-experts: faulty
 deepseek-fp16-scale: faulty
 dots1-shared-expert-scale:
@@ -24,27 +26,38 @@ eplb-unsupported-layout: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator
 expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
+grammar-backend-mixed: faulty
+grammar-mask-rows: faulty
 hunyuan-layer-names: {verdict: absent, lacks: "vllm_ascend.ops.linear:AscendRowParallelLinear"}
 kv-cache-by-layer-name: {verdict: absent, run: 1}
 llama4-chunked-attention:
   verdict: absent
   lacks: vllm.attention.layers.chunked_local_attention:ChunkedLocalAttention
+logits-processors-ignored: faulty
 mc2-on-one-rank: {verdict: absent, run: 1}
 mc2-over-a2-limits: {verdict: absent, run: 1}
 mla-pipeline-rotary: {verdict: absent, run: 1}
+mla-reorder-sampling: {verdict: absent, run: 1, with: default}
 model-routing-function: faulty
 no-shared-expert: faulty
+parallel-samples-settings: faulty
 phimoe-head-bias: faulty
 pipeline-absent-residual: {verdict: absent, run: 1}
 pipeline-empty-step: {verdict: absent, run: 1}
 pipeline-graph-stale-input: faulty
 pipeline-moved-request: {verdict: absent, run: 1}
+pipeline-preempted-token: faulty
 pipeline-reply-race: faulty
+pipeline-unsent-step: faulty
+prompt-logprobs-argument: {verdict: absent, run: 1}
+prompt-logprobs-paused: faulty
 quantized-generic-layer: faulty
 quantized-layer-lookup: faulty
 qwen3-dp-graph-sizes: {verdict: absent, run: 1, with: dp-token-exchange}
+request-values-unchecked: faulty
 routed-output-summed-twice: {verdict: absent, run: 1}
 routing-bias-rounded: faulty
+seed-chunked-prompt: faulty
 shared-expert-tp-sum: {verdict: absent, run: 2}
 shared-moe-registration: {verdict: absent, lacks: "vllm.model_executor.layers.shared_fused_moe.shared_fused_moe:SharedFusedMoE"}
 unsupported-model: faulty

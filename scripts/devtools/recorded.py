@@ -9,9 +9,10 @@ from vllm_ascend_patches.lab.reproducers import evidence
 from vllm_ascend_patches.lab.stamps import Stamps
 from vllm_ascend_patches.lab.sweep import sides
 from vllm_ascend_patches.lab.sweep.cases import SweepCase, cases
+from vllm_ascend_patches.lab.traffic import cases as traffic
 from vllm_ascend_patches.plan.catalog import Catalog
 
-PARTS = ("reproducers", "sweep")
+PARTS = ("reproducers", "sweep", "traffic")
 
 
 class Recorded:
@@ -30,6 +31,8 @@ class Recorded:
     def jobs(self, part: str) -> list[Job]:
         if part == "reproducers":
             return [job for job, _ in evidence(self.stamps)]
+        if part == "traffic":
+            return traffic.jobs(self.stamps)
         return [
             sides.job(case, side, self.stamps)
             for case in self.sweep_cases()

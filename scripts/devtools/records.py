@@ -35,7 +35,7 @@ def _forget(recorded: Recorded, part: str) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/records", description=__doc__)
     parser.add_argument("releases", nargs="*", metavar="RELEASE", help="default: all")
-    parser.add_argument("--only", choices=PARTS, help="default: both")
+    parser.add_argument("--only", choices=PARTS, help="default: all three")
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--check", action="store_true", help="only list them; fail if there are any")
     mode.add_argument(

@@ -9,6 +9,7 @@ from devtools.recorded import Recorded
 from vllm_ascend_patches.lab.jobs import renew
 from vllm_ascend_patches.lab.reproducers import evidence
 from vllm_ascend_patches.lab.sweep.driver import Choice, run_sweep
+from vllm_ascend_patches.lab.traffic import cases as traffic
 from vllm_ascend_patches.plan.catalog import Catalog
 from vllm_ascend_patches.plan.installation import find_current
 from vllm_ascend_patches.plan.planner import make_plan
@@ -33,9 +34,19 @@ def _renew_sweep(recorded: Recorded) -> Iterator[str]:
         yield from (f"{row.case}: {each}. {row.runs['patched'].detail}" for each in row.problems)
 
 
+def _renew_traffic(recorded: Recorded) -> Iterator[str]:
+    records, jobs = recorded.records["traffic"], recorded.jobs("traffic")
+    renew(jobs, records)
+    for job in jobs:
+        if problems := list(traffic.problems(job, records.of(job.case)[job.side])):
+            del records.of(job.case)[job.side]  # so that it stays due
+            yield from (f"{job.case}: {problem}" for problem in problems)
+    records.save()
+
+
 def main(release: str, part: str) -> int:
-    renew_part = _renew_sweep if part == "sweep" else _renew_reproducers
-    problems = list(renew_part(Recorded(Catalog(), release)))
+    parts = {"reproducers": _renew_reproducers, "sweep": _renew_sweep, "traffic": _renew_traffic}
+    problems = list(parts[part](Recorded(Catalog(), release)))
     Recorded(Catalog(), release).drop_what_is_not_current(part)
     for problem in problems:
         print(f"FAILED: {problem}")

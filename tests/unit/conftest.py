@@ -145,7 +145,8 @@ def audit(capsys, paths):
         status = main(["audit", "--json", *paths(release), "--soc", soc, "--", *split(command)])
         report = json.loads(capsys.readouterr().out)
         assert status == int(report["verdict"] in ("exposed", "unknown"))
-        report["met"] = {each["id"]: each["status"] for each in report["faults"] if each["certain"]}
+        met = [each for each in report["faults"] if each["certain"] and not each["requests"]]
+        report["met"] = {each["id"]: each["status"] for each in met}
         return report
 
     return run

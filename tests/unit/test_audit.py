@@ -94,7 +94,7 @@ def test_a_fault_is_covered_unless_its_patch_is_left_out(audit, release, soc, co
 @pytest.mark.parametrize("command", ["qwen -tp 4", "dense -dp 2"])
 def test_a_sound_launch_is_fine(audit, command):
     report = audit(f"vllm serve {command}", "0.9.2")
-    assert (report["verdict"], report["faults"]) == ("fine", [])
+    assert (report["verdict"], [f for f in report["faults"] if not f["requests"]]) == ("fine", [])
 
 
 @pytest.mark.parametrize(

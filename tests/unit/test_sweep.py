@@ -73,7 +73,7 @@ def test_audit_agrees_with_the_unpatched_runs(recorded):
     warned_of_right = []
     for case, runs, triggers in rows(recorded):
         launch = replace(case.experiment.launch, release=recorded.release.name)
-        warns = triggers or any(match(fault.trigger, launch) for fault in known)
+        warns = triggers or any(match(fault.trigger, launch, requests=()) for fault in known)
         if runs["stock"].verdict == "right":
             warned_of_right.append(bool(warns))
         elif runs["stock"].verdict != "not-emulated":

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,6 +36,7 @@ class Finding:
     remedy: str | None
     needs: list[str]  # to tell whether the launch triggers it at all
     upstream: tuple[str, ...] = ()
+    requests: Sequence[str] = ()  # where only these kinds of request set it off
 
     def to_json(self) -> dict[str, Any]:
         return {**vars(self), "covered": self.status == "covered", "certain": not self.needs}
@@ -68,7 +69,9 @@ def audit(launch: Launch, plan: Plan) -> Audit:
     elif needs:
         verdict = "unknown"
     else:
-        verdict = "covered" if any(each.status == "covered" for each in faults) else "fine"
+        # Every launch has faults that only certain requests set off. Those tell none apart.
+        its_own = [each for each in faults if each.status == "covered" and not each.requests]
+        verdict = "covered" if its_own else "fine"
     return Audit(
         verdict,
         _vllm_of(launch.release, plan),
@@ -102,7 +105,8 @@ def _patched(launch: Launch, plan: Plan) -> Iterator[Finding]:
         if not decision.state.is_unneeded and (met := match(read_trigger(patch.trigger), launch)):
             status, remedy = _cover(decision, passed_through=bool(engine and not engine.needs))
             described = (patch.severity, patch.symptom, in_words(met.conditions))
-            yield Finding(patch.id, status, *described, remedy, met.needs, patch.upstream)
+            kinds = met.conditions.get("requests", ())
+            yield Finding(patch.id, status, *described, remedy, met.needs, patch.upstream, kinds)
 
 
 def _cover(decision: Decision, *, passed_through: bool) -> tuple[str, str | None]:
@@ -123,7 +127,8 @@ def _unpatched(launch: Launch) -> Iterator[Finding]:
             status = "caution" if fault.evidence == "contract" else "uncovered"
             status = "refused" if fault.severity == "refused" else status
             described = (fault.severity, fault.summary, in_words(met.conditions))
-            yield Finding(fault.id, status, *described, fault.workaround, met.needs, fault.upstream)
+            rest = fault.workaround, met.needs, fault.upstream, met.conditions.get("requests", ())
+            yield Finding(fault.id, status, *described, *rest)
 
 
 def _map_problems(launch: Launch) -> Iterator[Finding]:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from vllm_ascend_patches.audit.report import VERDICTS, Audit, audit
 from vllm_ascend_patches.cli.arguments import servers_in
 from vllm_ascend_patches.cli.output import emit_servers, paragraph, table
+from vllm_ascend_patches.launch.requests import in_words
 
 _MEANINGS = {
     "fine": "no known fault",
@@ -29,7 +30,12 @@ def run(args: argparse.Namespace) -> int:
 def _render(result: Audit) -> None:
     table([[name, text] for name, text in vars(result.understood).items()])
     print()
-    for fault in result.faults:
+    # Nearly every launch has these, so each gets one line.
+    of_requests = [each for each in result.faults if each.requests and each.status == "covered"]
+    if of_requests:
+        paragraph("Covered, and set off only by requests with:")
+        table([[f"  {each.id}", in_words(each.requests)] for each in of_requests])
+    for fault in (each for each in result.faults if each not in of_requests):
         doubt = "unknown; if triggered, " if fault.needs else ""
         paragraph(f"{fault.id} ({fault.severity}): {doubt}{fault.status}")
         if not fault.needs:
@@ -46,5 +52,7 @@ def _render(result: Audit) -> None:
         for line in lines:
             paragraph(f"{kind} {line}")
     unchecked = f"; {len(result.unchecked)} unchecked" if result.unchecked else ""
+    if of_requests and result.verdict == "fine":
+        unchecked += f"; the patches cover {len(of_requests)} that only certain requests set off"
     where = f" (vLLM {result.release} on {result.soc.upper()})" if result.release else ""
     paragraph(f"{result.verdict}: {_MEANINGS[result.verdict]}{unchecked}{where}")

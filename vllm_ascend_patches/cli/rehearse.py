@@ -10,7 +10,7 @@ from vllm_ascend_patches.cli.arguments import servers_in
 from vllm_ascend_patches.cli.output import emit_servers, paragraph, stdout_as_stderr, table
 from vllm_ascend_patches.emulator.launch import switch_on
 from vllm_ascend_patches.errors import InputError
-from vllm_ascend_patches.lab.records import VERDICTS
+from vllm_ascend_patches.lab.records import FAILURES, VERDICTS
 from vllm_ascend_patches.lab.rehearsal.driver import Rehearsal, prepare, rehearse
 from vllm_ascend_patches.lab.scratch import FOLDERS, scratch
 from vllm_ascend_patches.launch.confine import is_confined
@@ -65,6 +65,12 @@ def _render(result: Rehearsal) -> None:
     print()
     sides = {"unpatched": result.stock, "patched": result.patched}
     table([[name, side.verdict, side.detail] for name, side in sides.items()])
+    for name, side in sides.items():
+        if side.plain_is_right and side.verdict in FAILURES:
+            paragraph(
+                f"The {name} server answers plain requests rightly. It fails on others that the "
+                "API accepts, and any client can send those."
+            )
     if result.patches and result.stock.verdict != result.patched.verdict:
         paragraph(f"The difference comes from: {', '.join(result.patches)}")
     paragraph(f"{result.verdict}: {_MEANINGS[result.verdict]} (on the emulator, not on an NPU)")

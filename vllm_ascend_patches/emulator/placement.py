@@ -10,7 +10,7 @@ import torch
 import torch.utils._device
 from torch import Tensor
 
-from vllm_ascend_patches.emulator import memory, observer
+from vllm_ascend_patches.emulator import generators, memory, observer
 
 _FACTORIES = (
     "arange empty empty_strided eye full linspace logspace ones rand randint randn randperm "
@@ -49,6 +49,7 @@ def install() -> None:
         setattr(Tensor, name, method)
     setattr(Tensor, "is_npu", property(lambda tensor: not memory.is_on_host(tensor)))  # noqa: B010
     vars(torch)["Generator"] = _Generator
+    setattr(Tensor, "exponential_", generators.exponential_)  # noqa: B010
 
 
 def _wrap(owner: object, name: str, wrapper: Callable[[Any], Any]) -> None:
@@ -168,4 +169,4 @@ class _AnyGenerator(type):
 
 class _Generator(metaclass=_AnyGenerator):
     def __new__(cls, device: Any = "cpu") -> Any:
-        return torch._C.Generator(_CPU if _is_npu(device) else device)
+        return generators.DeviceGenerator() if _is_npu(device) else torch._C.Generator(device)

@@ -27,14 +27,60 @@ _OF_THE_CHECKPOINT = {
     "float_layers": "float_layers",
 }
 _SMALL_GRAPHS = {"level": 3, "cudagraph_capture_sizes": [1, 2, 4, 8, 16]}
+_PLAIN = {
+    "temperature": 0,
+    "repetition_penalty": 1,
+    "ignore_eos": True,
+    "logprobs": 5,
+    "skip_special_tokens": False,
+}
+# The fields that make a request one of the kinds in launch/requests.py.
+_FIELDS_OF_KIND = {
+    "grammar": "structured_outputs",
+    "prompt-logprobs": "prompt_logprobs",
+    "sampling": "temperature repetition_penalty frequency_penalty logit_bias allowed_token_ids",
+    "logits-processor": "logit_bias min_p min_tokens",
+    "allowed-tokens": "allowed_token_ids",
+    "seed": "seed",
+    "several-answers": "n",
+    "own-id": "request_id",
+}
 
 
 class Request(NamedTuple):
+    """With only its lengths it is plain: greedy, and as long as it may be. Others need a server."""
+
     prompt_tokens: int
     new_tokens: int = 8
+    fields: Mapping[str, Any] = {}  # of the completions API
+    pattern: str = ""  # a regular expression for all that its grammar allows
+    story: int | None = None  # the prompts of one story start alike
+    hangs_up_after: int | None = None  # so many events of its stream
+    is_invalid: bool = False  # the server must answer with status 400
+
+    @property
+    def is_plain(self) -> bool:
+        return self == Request(self.prompt_tokens, self.new_tokens)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {**_PLAIN, "max_tokens": self.new_tokens, **self.fields}
+
+    @property
+    def kinds(self) -> set[str]:
+        kinds = {kind for kind, of in _FIELDS_OF_KIND.items() if set(of.split()) & set(self.fields)}
+        return kinds | {"invalid"} if self.is_invalid else kinds
+
+    def asking(self, **fields: Any) -> Request:
+        return self._replace(fields={**self.fields, **fields})
 
     def prompt(self, seed: int) -> list[int]:
-        return random.Random(seed).choices(range(1, VOCABULARY), k=self.prompt_tokens)
+        chance = random.Random(seed if self.story is None else f"story {self.story}")
+        return chance.choices(range(1, VOCABULARY), k=self.prompt_tokens)
+
+    def __str__(self) -> str:
+        fields = f" and {', '.join(self.fields)}" if self.fields else ""
+        return f"a request with {self.prompt_tokens} tokens{fields}"
 
 
 class Answer(NamedTuple):
@@ -52,7 +98,8 @@ class Experiment:
     probe: str | None = None  # "module:function", given each worker before and after the requests
     answer_within: float = 55  # seconds, on up to four ranks, after which the launch has hung
     # DP ranks schedule in their callers' processes, and a pipeline waits for all its requests,
-    # which makes runs repeatable. Eager mode does not trace vLLM's small helpers.
+    # which makes runs repeatable. So does a server, whose first wave also arrives in order.
+    # Eager mode does not trace vLLM's small helpers.
     quick: bool = False
     served: bool = False  # by `vllm serve`, over HTTP, in place of vLLM's offline engine
 
@@ -64,6 +111,17 @@ class Experiment:
     @property
     def has_extension(self) -> bool:
         return self.launch.variable(EXTENSION_VARIABLE) is not False
+
+    @property
+    def plain_waves(self) -> int:
+        """How many come before the first request that is not plain."""
+        is_plain = [all(each.is_plain for each in wave) for wave in self.requests]
+        return [*is_plain, False].index(False)
+
+    @property
+    def request_kinds(self) -> set[str]:
+        kinds = {kind for wave in self.requests for each in wave for kind in each.kinds}
+        return kinds | {"preemption"} if "num-gpu-blocks-override" in self.launch.options else kinds
 
     @property
     def schedules_in_caller(self) -> bool:
@@ -122,6 +180,12 @@ def tiny(model: str, **changes: Any) -> Experiment:
     return plain.but(**changes)
 
 
+def served(model: str, waves: Sequence[Sequence[Request]], **changes: Any) -> Experiment:
+    """Like `tiny`, but a server in float16 gets these waves."""
+    server = tiny(model, dtype="float16", served=True).but(**changes)
+    return replace(server, requests=waves)
+
+
 def _options_for(changes: Mapping[str, Any]) -> dict[str, Any]:
     """None takes a flag away."""
     options = {flag: changes[name] for name, flag in _FLAGS.items() if name in changes}
@@ -133,7 +197,7 @@ def _options_for(changes: Mapping[str, Any]) -> dict[str, Any]:
         options["dtype"] = "bfloat16"
     if "requests" in changes:
         # All of a rank's requests fit into one step.
-        tokens = max(128, *(sum(map(sum, requests)) for requests in changes["requests"]))
+        tokens = max(128, *(sum(sum(each[:2]) for each in rank) for rank in changes["requests"]))
         options["max-model-len"] = options["max-num-batched-tokens"] = tokens
         options["data-parallel-size"] = len(changes["requests"])
     return {**options, **changes.get("options", {})}

@@ -16,6 +16,8 @@ from vllm_ascend_patches.lab import reference
 from vllm_ascend_patches.lab.experiment import Answer
 from vllm_ascend_patches.lab.privacy import anonymous
 from vllm_ascend_patches.lab.records import Run
+from vllm_ascend_patches.lab.traffic.checks import check
+from vllm_ascend_patches.lab.traffic.client import Reply
 from vllm_ascend_patches.plan.files import digest
 
 Trace = Mapping[int, Sequence[Event]]  # by global rank
@@ -44,12 +46,14 @@ class Score:
     error: float  # the largest difference from the reference's log-probabilities
     agreeing: int  # tokens that the reference would have chosen too
     tokens: int
+    problems: Sequence[str] = ()  # of the requests that are not plain, one for each wrong reply
 
     def verdict(self, dtype: str) -> str:
-        return "right" if self.error <= TOLERANCE[dtype] else "wrong-output"
+        return "right" if self.error <= TOLERANCE[dtype] and not self.problems else "wrong-output"
 
     def __str__(self) -> str:
-        return f"error {self.error:.2g}, {self.agreeing} of {self.tokens} tokens agree"
+        figures = f"error {self.error:.2g}, {self.agreeing} of {self.tokens} tokens agree"
+        return "; ".join([figures, *self.problems[:1]])
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,8 @@ class Outcome:
     seconds: float = 0
     # Ranks that are both idle and in a pipeline take as many steps as there is time for.
     steps_vary: bool = False
+    served: Mapping[str, int] = field(default_factory=dict)
+    plain_is_right: bool = False  # so that a failure is owed to the other requests
 
     def record(self) -> Run:
         """What is worth keeping. It gets published, and compared from run to run."""
@@ -79,11 +85,13 @@ class Outcome:
         ]
         return Run(
             self.verdict,
+            "; ".join(self.score.problems[:1]),
             error=float(f"{self.score.error:.2g}") if math.isfinite(self.score.error) else None,
             exchanges=sorted(self.exchanges),
             collectives=len(set(collectives) if self.steps_vary else collectives),
             bits=digest(repr(self.answers).encode()),
             seconds=self.seconds,
+            served=self.served,
         )
 
     def names(self, kind: str, rank: int = 0) -> list[str]:
@@ -113,10 +121,16 @@ def score(checkpoint: Path, answers: Sequence[Answer]) -> Score:
         abs(value - float(row[token])) for _, top, row in steps for token, value in top.items()
     ]
     return Score(
-        error=math.inf if any(map(math.isnan, errors)) else max(errors),
+        error=math.inf if any(map(math.isnan, errors)) else max(errors, default=0),
         agreeing=sum(token == int(row.argmax()) for token, _, row in steps),
         tokens=len(steps),
     )
+
+
+def with_replies(plain: Score, checkpoint: Path, replies: Sequence[Reply], dtype: str) -> Score:
+    found = check(checkpoint, replies, TOLERANCE[dtype])
+    agreeing, tokens = plain.agreeing + found.agreeing, plain.tokens + found.tokens
+    return Score(max(plain.error, found.error), agreeing, tokens, found.problems)
 
 
 def tokens_side_by_side(checkpoint: Path, outcomes: Mapping[str, Outcome]) -> dict[str, list[int]]:
@@ -126,10 +140,8 @@ def tokens_side_by_side(checkpoint: Path, outcomes: Mapping[str, Outcome]) -> di
 
     def is_telling(place: int) -> bool:
         """Not so where a right side has taken the other of two almost equally likely tokens."""
-        scores = [(score(checkpoint, [o.answers[place]]), o.verdict) for o in answered.values()]
-        return all(
-            (each.agreeing == each.tokens) == (verdict == "right") for each, verdict in scores
-        )
+        scores = [(score(checkpoint, [o.answers[place]]), o) for o in answered.values()]
+        return all((each.agreeing == each.tokens) == o.plain_is_right for each, o in scores)
 
     longest_first = sorted(range(len(answers)), key=lambda place: -len(answers[place].tokens))
     place = next(filter(is_telling, longest_first), longest_first[0])

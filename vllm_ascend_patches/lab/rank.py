@@ -73,6 +73,8 @@ def serve_rank(
         _load_model_class(checkpoint)
         _rank_tokens_untraced()
         if experiment.served:
+            if experiment.quick:
+                _hold_first_step(len(experiment.requests[0]))
             steps = served_steps(experiment, checkpoint)
         else:
             steps = _offline_steps(experiment, checkpoint, rank)

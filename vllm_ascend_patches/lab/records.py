@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -26,10 +26,13 @@ class Run:
     bits: str | None = None  # a digest of the answers
     seconds: float = 0
     stamp: str = ""  # see stamps.py
+    served: Mapping[str, int] = field(default_factory=dict)  # a server's requests and counters
 
     def to_json(self) -> dict[str, Any]:
         names = ("error", "exchanges", "collectives", "bits") if self.bits else ("detail",)
         known = {name: getattr(self, name) for name in ("verdict", *names)}
+        if self.served:
+            known["served"] = self.served
         return {**known, "seconds": round(self.seconds), "of": self.stamp}
 
     @classmethod

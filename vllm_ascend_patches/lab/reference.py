@@ -66,6 +66,10 @@ def log_probabilities(
     return [row[len(prompt) - 1 : -1].log_softmax(-1) for row, prompt in zip(rows, prompts)]
 
 
+def logits(folder: Path, sequences: Sequence[Sequence[int]]) -> list[torch.Tensor]:
+    return [_logits(_kept(folder), tokens) for tokens in sequences]
+
+
 def greedy(folder: Path, prompt: Sequence[int], count: int) -> list[int]:
     tokens = list(prompt)
     for _ in range(count):

@@ -10,8 +10,8 @@ import multiprocessing
 import re
 import tempfile
 import time
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any, Callable
@@ -21,11 +21,12 @@ import torch
 from vllm_ascend_patches.emulator import launch as emulator
 from vllm_ascend_patches.emulator.meter import read_trace, was_a_rank
 from vllm_ascend_patches.lab.checkpoints import checkpoint_for
-from vllm_ascend_patches.lab.experiment import Experiment
-from vllm_ascend_patches.lab.judge import Outcome, Trace, explain_failure, score
+from vllm_ascend_patches.lab.experiment import Answer, Experiment, Request
+from vllm_ascend_patches.lab.judge import Outcome, Trace, explain_failure, score, with_replies
 from vllm_ascend_patches.lab.ports import claimed_ports
 from vllm_ascend_patches.lab.rank import serve_rank
 from vllm_ascend_patches.lab.sessions import end_session, killed_members, show_stacks
+from vllm_ascend_patches.lab.traffic.client import Reply
 from vllm_ascend_patches.variables import VARIABLE
 
 # None of these loads a plugin or a layer of vllm-ascend's, so a fork starts as a new process would.
@@ -49,10 +50,26 @@ _SERVED = {
     # Many ranks on few cores are slow. The runner has its own limit.
     "VLLM_EXECUTE_MODEL_TIMEOUT_SECONDS": "3600",
 }
+# The front end logs a traceback for a request that it answers with status 400.
+_REJECTION = re.compile(r".*\[serving_completion\.py:.*\n")
 
 
 class _NoAnswer(Exception):
     pass
+
+
+@dataclass
+class _Heard:
+    """What a launch has sent so far."""
+
+    workers: Sequence[Any] = ()
+    answers: Sequence[Answer] = ()  # to the plain requests
+    events: Trace = field(default_factory=dict)
+    replies: list[Reply] = field(default_factory=list)  # to a server's later waves
+    last_wave: Sequence[Request] = ()
+    served: Mapping[str, int] = field(default_factory=dict)
+    workers_after: Sequence[Any] = ()
+    failure: tuple[str, str] | None = None  # a verdict and its cause
 
 
 def run(
@@ -80,31 +97,69 @@ def _run_once(experiment: Experiment, selection: str, progress: Callable[[str], 
             (folder / file).write_bytes(data)
         if experiment.plugin:
             install_plugin(experiment.plugin, folder)
-        # The emulator reports a deadlock at once. This limit is for other hangs, and many ranks
-        # on few cores must not be taken for one.
-        patience = experiment.answer_within * max(1, launch.devices / 4)
-        workers: list[Any] = []
+        heard = _Heard()
         try:
             with _ranks(experiment, selection, folder) as ranks:
-                workers = _collect(ranks, 120 + 30 * launch.devices, folder)
-                at_start = _trace(folder)
-                progress(f"sending {sum(map(len, experiment.requests))} requests")
-                answers = _ask(ranks, patience, folder)
-                events = {r: all_[len(at_start.get(r, ())) :] for r, all_ in _trace(folder).items()}
-                workers_after = _ask(ranks, patience, folder) if experiment.probe else ()
+                _listen(heard, experiment, ranks, folder, progress)
         except _NoAnswer as error:
-            failure = explain_failure(_log(folder), _trace(folder), has_started=bool(workers))
-            if error.args and "Traceback" not in _log(folder):
-                failure = "crash", error.args[0]
-            return Outcome(*failure, workers=workers, log=_log(folder))
+            log = _REJECTION.sub("", _log(folder))
+            heard.failure = explain_failure(log, _trace(folder), has_started=bool(heard.workers))
+            if error.args and "Traceback" not in log:
+                heard.failure = "crash", error.args[0]
         except TimeoutError as error:
-            return Outcome("hang", str(error), workers=workers, log=_log(folder))
+            heard.failure = "hang", str(error)
+        if heard.failure and not (heard.answers or heard.replies):
+            return Outcome(*heard.failure, workers=heard.workers, log=_log(folder))
         progress("scoring the answers against transformers")
-        result = score(reference, answers)
-        verdict = result.verdict("W8A8" if launch.quantized else launch.dtype)
-        return Outcome(
-            verdict, str(result), result, answers, events, workers, workers_after, _log(folder)
-        )
+        dtype = "W8A8" if launch.quantized else launch.dtype
+        return replace(_judge(heard, reference, dtype), log=_log(folder))
+
+
+def _listen(
+    heard: _Heard,
+    experiment: Experiment,
+    ranks: Mapping[Connection, int],
+    folder: Path,
+    progress: Callable[[str], None],
+) -> None:
+    devices = experiment.launch.devices
+    # The emulator reports a deadlock at once. This limit is for other hangs, and many ranks
+    # on few cores must not be taken for one.
+    ask = functools.partial(_ask, ranks, experiment.answer_within * max(1, devices / 4), folder)
+    heard.workers = _collect(ranks, 120 + 30 * devices, folder)
+    at_start = _trace(folder)
+    progress(f"sending {sum(map(len, experiment.requests))} requests")
+    heard.answers = ask()
+    heard.events = {r: all_[len(at_start.get(r, ())) :] for r, all_ in _trace(folder).items()}
+    if experiment.served:
+        for wave in experiment.requests[experiment.plain_waves :]:
+            heard.last_wave = wave
+            heard.replies += ask()
+        (counters,) = ask()
+        heard.served = {"requests": len(heard.answers) + len(heard.replies), **counters}
+    elif experiment.probe:
+        heard.workers_after = ask()
+
+
+def _judge(heard: _Heard, reference: Path, dtype: str) -> Outcome:
+    """A wrong answer is worse than a later failure, which must not hide it."""
+    result = score(reference, heard.answers)
+    plain_is_right = result.verdict(dtype) == "right"
+    if plain_is_right and heard.replies:
+        result = with_replies(result, reference, heard.replies, dtype)
+    outcome = Outcome(
+        *(result.verdict(dtype), str(result), result, heard.answers, heard.events),
+        *(heard.workers, heard.workers_after),
+        served=heard.served,
+        plain_is_right=plain_is_right and bool(heard.answers),
+    )
+    if not heard.failure or outcome.verdict != "right":
+        return outcome
+    verdict, cause = heard.failure
+    kinds = sorted({kind for each in heard.last_wave for kind in each.kinds})
+    when = f", at requests of other kinds ({', '.join(kinds)})" if kinds else ""
+    detail = f"after {len(heard.answers) + len(heard.replies)} right answers{when}: {cause}"
+    return replace(outcome, verdict=verdict, detail=detail, score=None)
 
 
 @functools.cache

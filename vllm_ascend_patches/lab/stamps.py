@@ -25,10 +25,11 @@ def experiment_digest(experiment: Experiment) -> str:
         storage: tuple[object, object] = checkpoint.w8a8, checkpoint.float_layers
     else:
         storage = checkpoint.kinds, checkpoint.bias_offset
+    requests = [[r[:2] if r.is_plain else r for r in wave] for wave in experiment.requests]
     parts = [
         *(launch.options, launch.variables, launch.soc),
         *(checkpoint.config(), *storage),
-        *(experiment.requests, experiment.plugin, experiment.probe, experiment.quick),
+        *(requests, experiment.plugin, experiment.probe, experiment.quick),
         {name: digest(data) for name, data in experiment.files.items()},
     ]
     return digest(json.dumps(parts, sort_keys=True).encode())
@@ -53,10 +54,11 @@ class Stamps:
 
     def triggered(self, experiment: Experiment, selection: str = "default") -> list[str]:
         launch = replace(experiment.launch, release=self.release.name)
+        kinds = experiment.request_kinds
         return [
             name
             for name in sorted(self.active(selection))
-            if match(read_trigger(self.catalog.patches[name].trigger), launch)
+            if match(read_trigger(self.catalog.patches[name].trigger), launch, kinds)
         ]
 
     def stamp(self, experiment: Experiment, selection: str, also: Collection[str] = ()) -> str:

@@ -80,6 +80,20 @@ def _has_torchair(launch: Launch) -> bool:
     return bool(launch.settings("additional-config", "torchair_graph_config").get("enabled"))
 
 
+def _has_ascend_scheduler(launch: Launch) -> bool:
+    """With chunked prefill, it leaves the work to vLLM's."""
+    settings = launch.settings("additional-config", "ascend_scheduler_config")
+    is_default = (
+        in_range(launch.release, ">=0.10.2,<0.12")
+        and launch.model not in DEEPSEEK
+        and launch.option("scheduling-policy") in (None, "fcfs")
+        and launch.option("guided-decoding-backend") in (None, "auto")
+    )
+    return bool(settings.get("enabled") or is_default) and not settings.get(
+        "enable_chunked_prefill"
+    )
+
+
 def _has_second_stream(launch: Launch) -> bool:
     return bool(launch.settings("additional-config").get("multistream_overlap_shared_expert"))
 
@@ -177,6 +191,13 @@ _ENGINE = {
     "external-launcher": Feature(
         "the external launcher",
         lambda launch: launch.option("distributed-executor-backend") == "external_launcher",
+    ),
+    "ascend-scheduler": Feature(
+        "vllm-ascend's own scheduler without chunked prefill", _has_ascend_scheduler
+    ),
+    "plain-sampler": Feature(
+        "VLLM_ASCEND_ENABLE_TOPK_TOPP_OPTIMIZATION=0",
+        lambda launch: launch.variable("VLLM_ASCEND_ENABLE_TOPK_TOPP_OPTIMIZATION") is False,
     ),
     "second-stream": Feature("multistream_overlap_shared_expert", _has_second_stream),
     "flashcomm1": Feature("FlashComm1", _has_flashcomm1),

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, Callable, NamedTuple
 
 from vllm_ascend_patches.launch.checkpoint import Unknown
 from vllm_ascend_patches.launch.features import FEATURES
 from vllm_ascend_patches.launch.model import SOCS, Launch
+from vllm_ascend_patches.launch.requests import KINDS
+from vllm_ascend_patches.launch.requests import in_words as requests_in_words
 from vllm_ascend_patches.plan.document import Field
 from vllm_ascend_patches.plan.matrix import in_range
 
@@ -95,6 +97,12 @@ _WORDS = {
     "min_redundant": _number(
         "redundant experts >= {}", lambda launch, count: launch.redundant >= count
     ),
+    # Any launch may get such a request. Only the lab knows which it sends: see `match`.
+    "requests": _Word(
+        lambda field: [each.one_of(KINDS) for each in field.each(at_least=1)],
+        lambda kinds: f"requests with ({requests_in_words(kinds)})",
+        lambda launch, kinds: True,
+    ),
     "traits": _features("", wanted=True),
     "without": _features("without ", wanted=False),
 }
@@ -113,10 +121,15 @@ def in_words(conditions: Conditions) -> str:
     return ", ".join(phrases) or "any launch"
 
 
-def match(trigger: Trigger, launch: Launch) -> Match | None:
-    """An alternative that holds; else one that may hold; else None."""
+def match(trigger: Trigger, launch: Launch, requests: Collection[str] = KINDS) -> Match | None:
+    """An alternative that holds; else one that may hold; else None.
+
+    `requests` has the kinds of request that the launch gets.
+    """
     possible = None
     for conditions in trigger:
+        if "requests" in conditions and set(requests).isdisjoint(conditions["requests"]):
+            continue
         needs = []
         for word, value in _single_conditions(conditions):
             try:

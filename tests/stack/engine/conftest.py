@@ -19,15 +19,22 @@ from devtools.package import build_distributions
 from devtools.workspace import CACHE, TOOLS, exclusive
 from vllm_ascend_patches.emulator.meter import read_trace
 from vllm_ascend_patches.lab.checkpoints import write_checkpoint
-from vllm_ascend_patches.lab.experiment import Request
+from vllm_ascend_patches.lab.experiment import Answer, Request
 from vllm_ascend_patches.lab.judge import score
 from vllm_ascend_patches.lab.ports import free_port
-from vllm_ascend_patches.lab.server import answer_of
 from vllm_ascend_patches.lab.sessions import end_session
 
 PROGRAMS = Path(sys.executable).parent
 TINY = ["--dtype=float32", "--max-model-len=512", "--max-num-seqs=8", "--swap-space=0"]
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+def answer_of(prompt, steps):
+    def token(word):
+        return int(word.strip().removeprefix("t"))
+
+    tops = [{token(word): value for word, value in top.items()} for top in steps["top_logprobs"]]
+    return Answer(list(prompt), list(map(token, steps["tokens"])), tops)
 
 
 class Server:

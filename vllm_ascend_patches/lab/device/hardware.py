@@ -52,6 +52,8 @@ def lacking(experiment: Experiment, devices: Devices) -> str | None:
         return f"needs {launch.devices} devices, and there are {devices.number}"
     if launch.expert_parallel and launch.soc != devices.soc:  # it decides how ranks communicate
         return f"needs {launch.soc.upper()}"
+    if "seed" in experiment.request_kinds:  # a process that has touched a device cannot fork
+        return "needs the emulator, on which the judge can repeat a seed's draws"
     if not experiment.has_extension:
         return "needs a vllm-ascend without its compiled extension"
     return None

@@ -7,15 +7,14 @@ import functools
 import io
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from vllm_ascend_patches.eplb import map_file
 from vllm_ascend_patches.errors import InputError
 from vllm_ascend_patches.lab.eplb import shuffled_map
 from vllm_ascend_patches.lab.experiment import Experiment
-from vllm_ascend_patches.lab.records import Run
 from vllm_ascend_patches.lab.rehearsal.limits import beyond_the_emulator
 from vllm_ascend_patches.lab.rehearsal.traffic import waves
 from vllm_ascend_patches.launch import aspects
@@ -31,6 +30,9 @@ from vllm_ascend_patches.plan.diagnosis import State
 from vllm_ascend_patches.plan.planner import Plan
 from vllm_ascend_patches.variables import VARIABLE
 
+if TYPE_CHECKING:  # it imports torch
+    from vllm_ascend_patches.lab.judge import Outcome
+
 
 @dataclass(frozen=True)
 class Side:
@@ -38,6 +40,7 @@ class Side:
     error: float | None = None
     detail: str = ""
     exchanges: Sequence[str] = ()  # the MoE communication methods that ran
+    plain_is_right: bool = False  # if so, any other verdict is owed to the last wave
 
 
 @dataclass(frozen=True)
@@ -131,8 +134,10 @@ def _run_both_sides(prepared: Prepared, experiment: Experiment, log: TextIO | No
         progress.say(title, outcomes[side].verdict)
         if log:
             print(f"==== {title} ====\n{outcomes[side].log}", file=log, flush=True)
-    stock, patched = (_side(each.record(), each.detail) for each in outcomes.values())
-    is_wrong = "wrong-output" in (stock.verdict, patched.verdict)
+    stock, patched = map(_side, outcomes.values())
+    is_wrong = any(each.answers and not each.plain_is_right for each in outcomes.values())
+    # Where plain requests fail already, the patches for other requests explain nothing.
+    requests = experiment.request_kinds if outcomes["stock"].plain_is_right else set()
     lacking = [patched.detail] if patched.verdict == "not-emulated" else []
     return Rehearsal(
         patched.verdict,
@@ -141,18 +146,19 @@ def _run_both_sides(prepared: Prepared, experiment: Experiment, log: TextIO | No
         differences.changed,
         [*lacking, *differences.unchecked],
         [*prepared.real.warnings, *prepared.plan.warnings],
-        _triggered(replace(launch, variables=prepared.real.variables), prepared.plan),
+        _triggered(replace(launch, variables=prepared.real.variables), requests, prepared.plan),
         tokens_side_by_side(reference, outcomes) if is_wrong else None,
     )
 
 
-def _side(record: Run, detail: str) -> Side:
-    return Side(record.verdict, record.error, detail, record.exchanges)
+def _side(outcome: Outcome) -> Side:
+    error, exchanges = outcome.record().error, sorted(outcome.exchanges)
+    return Side(outcome.verdict, error, outcome.detail, exchanges, outcome.plain_is_right)
 
 
-def _triggered(launch: Launch, plan: Plan) -> list[str]:
+def _triggered(launch: Launch, requests: Collection[str], plan: Plan) -> list[str]:
     active = [decision.patch for decision in plan.having(State.ACTIVE)]
-    return sorted(patch.id for patch in active if match(read_trigger(patch.trigger), launch))
+    return sorted(each.id for each in active if match(read_trigger(each.trigger), launch, requests))
 
 
 class _Progress:

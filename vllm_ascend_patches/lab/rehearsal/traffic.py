@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 
 from vllm_ascend_patches.lab.experiment import Request
+from vllm_ascend_patches.lab.traffic.mix import with_grammar
+from vllm_ascend_patches.lab.traffic.vocabulary import WORDS
 from vllm_ascend_patches.launch.differences import Differences
 from vllm_ascend_patches.launch.model import Launch
 from vllm_ascend_patches.launch.shrink import mc2_capacity
@@ -21,16 +23,30 @@ def waves(launch: Launch, differences: Differences) -> list[list[Request]]:
     longest = Request(_longest_prompt(launch, differences), 2)
     last = [longest, Request(5, 3)]
     room = launch.max_model_len
+    all_waves = (alone, mixed, last, _long_step(launch, differences), _not_plain())
+    fitted = [[_within(room, each) for each in wave] for wave in all_waves if wave]
+    fitted[-1].append(Request(room + 1, is_invalid=True))
+    return fitted
+
+
+def _not_plain() -> list[Request]:
+    """The traffic test in short. It comes last, so that it cannot hide a plain answer."""
+    # All limits are named, as a flag may have changed their defaults.
+    sampled = {"temperature": 1, "top_k": 20, "top_p": 0.9, "min_p": 0.1, "seed": 1, "n": 2}
+    steered = {"logit_bias": {"1": 30}, "frequency_penalty": 2, "stop": [2 * WORDS[1]]}
     return [
-        [_within(room, each) for each in wave]
-        for wave in (alone, mixed, last, _long_step(launch, differences))
-        if wave
+        with_grammar("regex", Request(6, 3)),
+        Request(9, 2, {"prompt_logprobs": 2, "repetition_penalty": 1.8}),
+        Request(4, 2, sampled),
+        Request(3, 3, steered),
+        Request(5, 3, {"stream": True}, hangs_up_after=1),
     ]
 
 
 def _within(room: int, request: Request) -> Request:
     new_tokens = max(1, min(request.new_tokens, room // 2))
-    return Request(max(1, min(request.prompt_tokens, room - new_tokens)), new_tokens)
+    prompt_tokens = max(1, min(request.prompt_tokens, room - new_tokens))
+    return request._replace(prompt_tokens=prompt_tokens, new_tokens=new_tokens)
 
 
 def _longest_prompt(launch: Launch, differences: Differences) -> int:

@@ -1,0 +1,34 @@
+"""Upstream: the engine compiles every grammar with the backend of its first one.
+Right: the front end has checked a grammar against one backend, and only that one may get it.
+Fix: keep a second backend. Both write their masks in the same format.
+"""
+
+from typing import Any
+
+from vllm_ascend_patches.runtime.hooks import Function, wraps
+from vllm_ascend_patches.runtime.state import State
+
+_SECOND_BACKEND = State[Any](__name__, "second_backend")  # on the manager
+
+
+@wraps("vllm.v1.structured_output:StructuredOutputManager._async_create_grammar")
+def compile_with_own_backend(original: Function, manager: Any, request: Any) -> Any:
+    from vllm.v1.structured_output import GuidanceBackend, XgrammarBackend
+
+    own = {"xgrammar": XgrammarBackend, "guidance": GuidanceBackend}.get(_backend_name(request))
+    if own is None or isinstance(manager.backend, own):
+        return original(manager, request)
+    backend = _SECOND_BACKEND.get(manager)
+    if not isinstance(backend, own):
+        config = manager.vllm_config
+        vocabulary = config.model_config.get_vocab_size()
+        backend = own(config, tokenizer=manager.tokenizer, vocab_size=vocabulary)
+        _SECOND_BACKEND.set(manager, backend)
+    return backend.compile_grammar(*request.structured_output_request.structured_output_key)
+
+
+def _backend_name(request: Any) -> str:
+    settings = request.sampling_params
+    if hasattr(settings, "structured_outputs"):
+        return str(settings.structured_outputs._backend)
+    return str(settings.guided_decoding.backend)

@@ -1,0 +1,18 @@
+id: grammar-backend-mixed
+summary: Compiles each grammar with the backend that accepted it.
+symptom: >
+  After a first request with a grammar, a JSON schema that xgrammar cannot handle gets an answer
+  that breaks it (as with multipleOf), or ends the engine (as with "items": []).
+cause: >
+  The front end picks xgrammar or guidance for each request. The engine keeps the backend of its
+  first request for all later ones.
+severity: wrong-output
+evidence: reproduced
+trigger:
+  - {requests: [grammar], without: [v0], dense_too: true}
+upstream:
+  - https://github.com/vllm-project/vllm-ascend/pull/11589
+witnesses:
+  - vllm.v1.structured_output:StructuredOutputManager.grammar_init
+expires:
+  no_upstream_fix: true

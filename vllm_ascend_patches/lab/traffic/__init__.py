@@ -1,0 +1,1 @@
+"""What real clients send to a server, and the checks of what comes back."""

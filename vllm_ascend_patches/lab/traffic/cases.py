@@ -1,0 +1,61 @@
+"""The traffic test: the servers of a release, and what each must show."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from vllm_ascend_patches.lab.experiment import Experiment, Request, served
+from vllm_ascend_patches.lab.jobs import Job
+from vllm_ascend_patches.lab.records import Run
+from vllm_ascend_patches.lab.stamps import Stamps
+from vllm_ascend_patches.lab.traffic import mix
+from vllm_ascend_patches.plan.matrix import in_range
+
+_ROOM = 3 * mix.BLOCK
+_FEW_HEADS = {"num_attention_heads": 2, "num_key_value_heads": 2}  # fp16 is slow on a CPU
+
+
+def cases(release: str) -> list[Experiment]:
+    chunks: dict[str, Any] = {"max-num-batched-tokens": 160}
+    whole: dict[str, Any] = {"max-num-batched-tokens": _ROOM}
+    if in_range(release, "<0.12"):
+        whole["additional-config"] = {"ascend_scheduler_config": {"enabled": True}}
+    if in_range(release, "==0.10.2"):  # by default, it splits no prompt but DeepSeek's
+        chunks["additional-config"] = {"ascend_scheduler_config": {"enable_chunked_prefill": True}}
+    return [
+        _server(0, "qwen3_moe", whole, blocks=12, tp=2, expert_parallel=True),
+        _server(1, "qwen3_moe", {**chunks, "data-parallel-size": 2}, blocks=8, eager=False),
+        _server(2, "mixtral", {**chunks, "max-num-batched-tokens": 96}, blocks=8, pp=2),
+        _server(3, "deepseek_v3", chunks, blocks=12),  # MLA reorders the batch
+    ]
+
+
+def _server(seed: int, model: str, flags: dict[str, Any], blocks: int, **layout: Any) -> Experiment:
+    sizes = {"max-model-len": _ROOM, "max-num-seqs": 16, "num-gpu-blocks-override": blocks}
+    options = {**sizes, **flags}
+    return served(
+        model, _waves(seed), options=options, config=_FEW_HEADS, answer_within=90, **layout
+    )
+
+
+def _waves(seed: int) -> list[list[Request]]:
+    """At the end a client tries again under the same id."""
+    again = [[Request(length, 3).asking(request_id="again")] for length in (_ROOM - 3, 7)]
+    return [*mix.waves(seed, count=4, size=31, room=_ROOM), *again]
+
+
+def jobs(stamps: Stamps) -> list[Job]:
+    return [
+        Job(str(case), "patched", case, "default", stamps.stamp(case, "default"))
+        for case in cases(stamps.release.name)
+    ]
+
+
+def problems(job: Job, run: Run) -> Iterator[str]:
+    if run.verdict != "right":
+        yield f"it was {run.verdict}. {run.detail}"
+    elif run.served["requests"] != sum(map(len, job.experiment.requests)):
+        yield f"only {run.served['requests']} requests were checked"
+    else:
+        yield from (f"it had no {name}" for name, count in run.served.items() if not count)

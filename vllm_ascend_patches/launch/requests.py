@@ -1,0 +1,20 @@
+"""The kinds of request that set a fault off. A trigger names these under `requests`."""
+
+from collections.abc import Iterable
+
+KINDS = {
+    "grammar": "a grammar: a schema, a regex, a forced tool call",
+    "prompt-logprobs": "prompt_logprobs, or echo with logprobs",
+    "sampling": "a temperature above 0, a penalty or any other sampling parameter",
+    "logits-processor": "logit_bias, min_p or min_tokens",
+    "allowed-tokens": "allowed_token_ids",
+    "seed": "a seed",
+    "several-answers": "n over 1",
+    "own-id": "an id of the client's own (X-Request-Id)",
+    "invalid": "a value that the API should reject",
+    "preemption": "more tokens at once than the KV cache holds",
+}
+
+
+def in_words(kinds: Iterable[str]) -> str:
+    return "; or ".join(KINDS[kind] for kind in kinds)
