@@ -13,7 +13,7 @@ from vllm_ascend_patches.runtime.hooks import replaces
 
 @replaces("runner.apply_grammar_bitmask")
 def mask_own_rows(runner: Any, scheduler_output: Any, logits: Tensor) -> Tensor:
-    import xgrammar  # type: ignore[import-not-found, unused-ignore]
+    from xgrammar.matcher import apply_token_bitmask_inplace
 
     drafts = scheduler_output.scheduled_spec_decode_tokens
     rows_of, start = {}, 0
@@ -23,6 +23,6 @@ def mask_own_rows(runner: Any, scheduler_output: Any, logits: Tensor) -> Tensor:
     places = scheduler_output.structured_output_request_ids
     rows = [row for name in sorted(places, key=places.get) for row in rows_of[name]]
     masked = logits[rows].to("cpu").float()  # xgrammar has no kernel for the NPU
-    xgrammar.apply_token_bitmask_inplace(masked, torch.from_numpy(scheduler_output.grammar_bitmask))
+    apply_token_bitmask_inplace(masked, torch.from_numpy(scheduler_output.grammar_bitmask))
     logits[rows] = masked.to(runner.device).to(logits.dtype)
     return logits

@@ -10,7 +10,8 @@ severity: crash
 evidence: reproduced
 trigger:
   - {requests: [prompt-logprobs], dense_too: true}
-upstream: []
+upstream:
+  - https://github.com/vllm-project/vllm-ascend/pull/4998
 witnesses:
   - runner.sample_tokens
   - vllm.v1.worker.gpu_model_runner:GPUModelRunner._get_prompt_logprobs_dict

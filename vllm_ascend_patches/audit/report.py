@@ -127,8 +127,8 @@ def _unpatched(launch: Launch) -> Iterator[Finding]:
             status = "caution" if fault.evidence == "contract" else "uncovered"
             status = "refused" if fault.severity == "refused" else status
             described = (fault.severity, fault.summary, in_words(met.conditions))
-            rest = fault.workaround, met.needs, fault.upstream, met.conditions.get("requests", ())
-            yield Finding(fault.id, status, *described, *rest)
+            kinds, remedy = met.conditions.get("requests", ()), fault.workaround
+            yield Finding(fault.id, status, *described, remedy, met.needs, fault.upstream, kinds)
 
 
 def _map_problems(launch: Launch) -> Iterator[Finding]:

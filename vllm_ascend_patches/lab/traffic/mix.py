@@ -88,7 +88,13 @@ def _of_any_length(chance: random.Random, room: int) -> Request:
 def _sampling(chance: random.Random) -> dict[str, Any]:
     if chance.random() < 0.4:
         return {}
-    limits = [{}, {"top_k": 3}, {"top_p": 0.3}, {"top_k": 20, "top_p": 0.6}, {"min_p": 0.4}]
+    limits: list[dict[str, Any]] = [
+        {},
+        {"top_k": 3},
+        {"top_p": 0.3},
+        {"top_k": 20, "top_p": 0.6},
+        {"min_p": 0.4},
+    ]
     seed = {"seed": chance.randrange(2**40)} if chance.random() < 0.7 else {}
     temperature = chance.choice([0.6, 1, 1.5])
     return {

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import regex
+import regex  # type: ignore[import-untyped]  # transformers brings it; `re` has no partial match
 import torch
 from torch import Tensor
 
