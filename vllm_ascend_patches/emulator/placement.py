@@ -11,7 +11,7 @@ import torch
 import torch.utils._device
 from torch import Tensor
 
-from vllm_ascend_patches.emulator import memory, observer, sides
+from vllm_ascend_patches.emulator import generators, memory, observer, sides
 from vllm_ascend_patches.emulator.memory import DEVICE, HOST, UNKNOWN, Side, side_of
 
 _FACTORIES = (
@@ -67,6 +67,7 @@ def install() -> None:
     for name, getter in properties.items():
         setattr(Tensor, name, property(getter))
     vars(torch)["Generator"] = _Generator
+    setattr(Tensor, "exponential_", generators.exponential_)  # noqa: B010
 
 
 def _wrap(owner: object, name: str, wrapper: Callable[[Any], Any]) -> None:
@@ -240,4 +241,4 @@ class _AnyGenerator(type):
 
 class _Generator(metaclass=_AnyGenerator):
     def __new__(cls, device: Any = "cpu") -> Any:
-        return torch._C.Generator(_CPU if _is_npu(device) else device)
+        return generators.DeviceGenerator() if _is_npu(device) else torch._C.Generator(device)
