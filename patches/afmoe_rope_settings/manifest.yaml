@@ -9,6 +9,6 @@ evidence: reproduced
 trigger:
   - {models: [afmoe]}
 upstream: []
-requires: [expert-routing-rule]
+requires: [expert-routing-rule, sliding-window-ignored]
 expires:
   release: "0.13.0rc1"
