@@ -34,6 +34,7 @@ SMALL_HEADS = {**QWEN, "head_dim": 16}
         ("0.10.2", QWEN, "-tp 7 -ep", "heads-not-divisible", "32 attention heads"),
         ("0.10.2", GLM, "-tp 6 -ep", "heads-not-divisible", "8 KV heads"),
         ("0.10.2", QWEN, "--max-model-len 128k", "context-too-long", "40960"),
+        ("0.12.0", QWEN, "--additional-config.dynamic_eplb true", "eplb-variable-missing", "EPLB"),
     ],
 )
 def test_a_launch_that_cannot_start_is_exposed(audit, release, config, flags, fault, says):

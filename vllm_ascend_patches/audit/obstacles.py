@@ -10,6 +10,7 @@ from vllm_ascend_patches.formats import what_loads
 from vllm_ascend_patches.launch.checkpoint import DESCRIPTION, Unknown
 from vllm_ascend_patches.launch.model import Launch
 from vllm_ascend_patches.launch.offers import Offers
+from vllm_ascend_patches.plan.matrix import in_range
 
 
 class Obstacle(NamedTuple):
@@ -21,7 +22,7 @@ class Obstacle(NamedTuple):
 
 def obstacles(launch: Launch, offers: Mapping[str, Offers]) -> Iterator[Obstacle]:
     """`offers` has each release of the matrix."""
-    for find in (_model, _format, _heads, _length):
+    for find in (_model, _format, _heads, _length, _eplb_variables):
         with contextlib.suppress(Unknown):  # the audit lists what it needs
             yield from find(launch, offers)
 
@@ -90,4 +91,18 @@ def _length(launch: Launch, offers: Mapping[str, Offers]) -> Iterator[Obstacle]:
             f"The server cannot start: the model has at most {launch.most_positions} positions.",
             f"--max-model-len {launch.max_model_len}",
             "Lower --max-model-len, or give the model a rope_scaling.",
+        )
+
+
+def _eplb_variables(launch: Launch, offers: Mapping[str, Offers]) -> Iterator[Obstacle]:
+    needed = {"dynamic": "DYNAMIC_EPLB", "record": "EXPERT_MAP_RECORD"}
+    unset = [
+        name for mode, name in needed.items() if mode in launch.eplb and not launch.variable(name)
+    ]
+    if unset and in_range(launch.release, ">=0.12"):
+        yield Obstacle(
+            "eplb-variable-missing",
+            "The server cannot start: this kind of EPLB must also be switched on by a variable.",
+            f"EPLB without {' and '.join(unset)}",
+            f"Run `export {' '.join(f'{name}=true' for name in unset)}` before the server starts.",
         )
