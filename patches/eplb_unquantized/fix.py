@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from typing import Any
 
+import torch
 from torch import Tensor
 
 from vllm_ascend_patches.errors import UnsupportedLaunchError
@@ -50,6 +51,16 @@ def _finish_building(layer: Any, logical_experts: int) -> None:
     setup_moe_comm_method(config)
     layer.enable_shared_expert_dp = get_ascend_config().enable_shared_expert_dp
     layer.quant_type = layer._get_quant_type()
+
+
+@wraps("float_method.process_weights_after_loading", when=_WITH_EPLB)
+def keep_movable_experts_plain(original: Function, method: Any, layer: Any) -> None:
+    """To reach one expert of a stack in NZ format, a device converts the whole stack."""
+    original(method, layer)
+    if getattr(layer, "dynamic_eplb", False):
+        for weight in (layer.w13_weight, layer.w2_weight):
+            plain = torch.empty(weight.shape, dtype=weight.dtype, device=weight.device)
+            weight.data = plain.copy_(weight.data)
 
 
 @wraps("float_method.apply", when=_WITH_EPLB)

@@ -8,8 +8,10 @@ from typing import Any
 from vllm_ascend_patches.moe import routing
 from vllm_ascend_patches.moe.quantization import LAYER_COMMUNICATES, kind_of
 from vllm_ascend_patches.runtime.hooks import Function, Switch, after, wraps
+from vllm_ascend_patches.runtime.state import State
 
 _NEEDED = Switch()
+_LOCAL_EXPERTS = State[range](__name__, "local_experts")  # on a layer whose experts are split
 
 
 @wraps("moe_layer.__init__")
@@ -53,6 +55,10 @@ def mark_if_split_on_a2(layer: Any) -> None:
 def _mark_and_keep_routing(layer: Any) -> None:
     """For 256 experts the method calls the fused router itself, and `_select` would not."""
     _mark(layer)
+    if layer.expert_map is not None:
+        held = [expert for expert, slot in enumerate(layer.expert_map.tolist()) if slot >= 0]
+        if held:  # vLLM gives a rank consecutive experts
+            _LOCAL_EXPERTS.set(layer, range(held[0], held[-1] + 1))
     is_like_v3 = layer.global_num_experts == routing.DEEPSEEK_V3_EXPERTS
     if is_like_v3 and layer.custom_routing_function is None:
         routing.take_over(layer)
@@ -77,7 +83,21 @@ def run_local_experts(
         return original(method, layer, x, logits, *args, **kwargs)
     weights, ids = _select(layer, x, logits)
     weights = weights.to(x.dtype)
+    if local := _LOCAL_EXPERTS.get(layer):
+        return _run_split_experts(layer, x, weights, ids, local)
     return fused_experts(top_k=layer.top_k, **_arguments(layer, x, weights, ids))
+
+
+def _run_split_experts(layer: Any, x: Any, weights: Any, ids: Any, local: range) -> Any:
+    """With the fused routing operators. `fused_experts` would sort and sum in plain torch."""
+    from vllm_ascend.quantization.w8a8_dynamic import apply_mlp
+
+    from vllm_ascend_patches import kernels
+
+    rows, counts, places = kernels.dispatch(kernels.quantize(x), ids, local, len(layer.expert_map))
+    matrices = layer.w13_weight, layer.w13_weight_scale, layer.w2_weight, layer.w2_weight_scale
+    results = apply_mlp(rows.values, *matrices, counts.values, rows.scales, group_list_type=1)
+    return kernels.combine(results, places, weights)
 
 
 @wraps("w8a8_method.apply", releases=">=0.10.1", when=_NEEDED)

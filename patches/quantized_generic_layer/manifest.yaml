@@ -32,6 +32,7 @@ witnesses:
   - quantized_method.apply
   - releases: "<0.10.1"
     symbols:
+      - vllm_ascend.quantization.w8a8_dynamic:apply_mlp
       - vllm_ascend.quantization.w8a8_dynamic:fused_experts
   - releases: "==0.10.1"
     symbols:

@@ -23,6 +23,7 @@ _COLUMNS = {
     "Host reads": "host-read",
     "Host reads in the model": "host-read in the model",
     "Operators": "operator",
+    "Device operators": "device operator",
     "Bytes sent": "bytes",
     "Peak kB": "peak kB",
 }

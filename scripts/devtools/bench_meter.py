@@ -13,7 +13,7 @@ from typing import Any
 from torch.profiler import profile
 
 from devtools.bench_scenarios import scenarios
-from vllm_ascend_patches.emulator import meter
+from vllm_ascend_patches.emulator import meter, observer
 from vllm_ascend_patches.lab.runner import run
 
 _last_step: Counter[str] = Counter()
@@ -28,9 +28,14 @@ def _leave_model(*_: Any) -> None:
 
 
 def _metered(function: Any, *args: Any) -> Any:
-    with meter.recording() as events, profile(profile_memory=True) as profiler:
+    with (
+        meter.recording() as events,
+        observer.counting() as launched,
+        profile(profile_memory=True) as profiler,
+    ):
         output = function(*args)
     _last_step.update(each.kind for each in events)
+    _last_step["device operator"] += sum(launched.values())
     _last_step["bytes"] += sum(each.bytes_sent for each in events)
     records: Any = profiler.profiler
     changes = [each for each in records.kineto_results.events() if each.name() == "[memory]"]

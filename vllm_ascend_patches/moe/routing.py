@@ -11,7 +11,7 @@ from vllm_ascend_patches.runtime.state import Scoped
 # vllm-ascend takes any layer with this many experts for DeepSeek-V3's, and routes it so.
 DEEPSEEK_V3_EXPERTS = 256
 
-_LIKE_DEEPSEEK_V3 = Switch()
+_TAKEN_OVER, _LIKE_DEEPSEEK_V3 = Switch(), Switch()
 _RUNNING_LAYER = Scoped[Any]()
 
 
@@ -43,6 +43,7 @@ def take_over(layer: Any) -> None:
     rule = Rule(layer.top_k, is_sigmoid, layer.renormalize, *groups_kept_and_scale(layer))
     layer.custom_routing_function = partial(_route, layer, partial(choose_experts, rule=rule))
     layer.use_grouped_topk = False  # the function does the grouping now
+    _TAKEN_OVER.turn_on()
     if layer.global_num_experts == DEEPSEEK_V3_EXPERTS:
         _LIKE_DEEPSEEK_V3.turn_on()
 
@@ -55,6 +56,16 @@ def _route(layer: Any, choose: Function, hidden_states: Any, gating_output: Any,
 
 def _is_ours(routing_function: Any) -> bool:
     return getattr(routing_function, "func", None) is _route
+
+
+@wraps("expert_selection:select_experts", releases="<0.10.1", when=_TAKEN_OVER)
+@wraps("expert_selection:_native_select_experts", releases=">=0.10.1", when=_TAKEN_OVER)
+def score_only_once(original: Function, *args: Any, **call: Any) -> Any:
+    """The original scores the experts before it calls a routing function, and drops the scores."""
+    function: Any = call.get("custom_routing_function")
+    if args or not _is_ours(function):
+        return original(*args, **call)
+    return function(call["hidden_states"], call["router_logits"])
 
 
 @wraps(
