@@ -122,7 +122,8 @@ def capturing(recorder: Recorder) -> Iterator[None]:
 def counting() -> Iterator[Counter[str]]:
     """The operators that give the device work, torch's own included, by name."""
     attach()
-    _thread.launched = launched = Counter()
+    launched: Counter[str] = Counter()
+    _thread.launched = launched
     try:
         yield launched
     finally:

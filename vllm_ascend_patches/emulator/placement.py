@@ -139,7 +139,7 @@ def _factory(original: Callable[..., Tensor], inherits_device: bool) -> Callable
         if device is None:
             # torch.tensor(x) stays where x is.
             follows = inherits_device or (args and isinstance(args[0], Tensor) and args[0].dim())
-            side = side_of((*args, kwargs.get("input"))[0]) if follows else HOST
+            side = side_of(args[0] if args else kwargs["input"]) if follows else HOST
         return memory.place(tensor, side)
 
     return create
