@@ -61,7 +61,7 @@
 
 - id: lora-in-graphs
   summary: In graph mode, an adapter does not reach all the requests that name it. Early releases
-    stop while they trace the model.
+    stop while they trace or capture the model.
   severity: wrong-output
   evidence: reproduced
   trigger:

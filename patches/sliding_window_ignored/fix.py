@@ -3,20 +3,15 @@ Right: a token sees only the last `window` tokens, in every kind of step.
 Fix: mask a step that reaches beyond the window. Within it, decode as a layer without one does.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from vllm_ascend_patches.runtime.hooks import Function, Switch, after, wraps
 from vllm_ascend_patches.runtime.state import State
 
-if TYPE_CHECKING:
-    pass
-
 _ATTENTION = "vllm_ascend.attention.attention_v1:AscendAttentionBackendImpl"
 _WITH_A_WINDOW = Switch()
 # On a step's metadata, by window and contexts: a drafter changes those in place.
-_BANDS = State["dict[tuple[int, ...], Band]"](__name__, "bands")
+_BANDS = State[dict[tuple[int, ...], Any]](__name__, "bands")
 
 
 @after(f"{_ATTENTION}.__init__")

@@ -38,7 +38,8 @@ def make_band(
 ) -> Band:
     """A query sees itself and the `window - 1` tokens before it."""
     block_size, device = cache.keys.shape[1], cache.keys.device
-    runs, positions = [], []
+    runs = []
+    positions: list[int] = []
     for request, (queries, context) in enumerate(zip(query_lens, context_lens)):
         for start in range(context - queries, context, _QUERIES_A_RUN):
             end = min(start + _QUERIES_A_RUN, context)

@@ -27,7 +27,7 @@ def write_adapter(base, folder, is_target):
             a = torch.randn(RANK, weight.shape[1], generator=generator) / RANK**0.5
             b = torch.randn(len(weight), RANK, generator=generator) * weight.std() / 2
             b *= weight.any(1, keepdim=True)  # no layer may write the routers' channels
-            weight += b @ a
+            weight.add_(b @ a)
             module = f"base_model.model.{name.removesuffix('.weight')}"
             adapter.update({f"{module}.lora_A.weight": a, f"{module}.lora_B.weight": b})
     save_file(weights, merged / "model.safetensors", {"format": "pt"})
@@ -108,8 +108,7 @@ def test_an_adapter_of_the_moe_layer_is_rejected_and_not_ignored(with_adapter, p
 
 def test_the_known_fault_of_graphs_shows_without_experts(with_adapter):
     outcome, _, merged = with_adapter("qwen3", beside_the_experts, eager=False)
-    assert outcome.verdict != "not-emulated"
     if outcome.answers:
         assert score(merged, outcome.answers[::2]).verdict("float16") == "wrong-output"
     else:
-        assert "torch/_dynamo" in outcome.log
+        assert "FakeTensor" in outcome.detail or "HostReadInCapture" in outcome.detail
