@@ -2,7 +2,7 @@ id: format-not-in-release
 summary: Refuses a checkpoint in a format that this release cannot load, and names those that it can.
 symptom: >
   An FP8, AWQ, GPTQ or compressed-tensors checkpoint stops the server with an error that names no
-  way out, such as KeyError: 'model.embed_tokens.weight'. On vllm-ascend 0.12.0rc1, FP8 in
+  way out, such as KeyError: 'model.layers.0.self_attn.q_proj.weight'. On vllm-ascend 0.12.0rc1, FP8 in
   compressed-tensors loads and answers wrongly.
 cause: >
   Before 0.12.0rc1, every quantization_config is taken for ModelSlim's. That release adds a few

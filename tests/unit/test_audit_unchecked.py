@@ -111,7 +111,7 @@ def test_strict_fails_on_what_is_unchecked(cli, paths, tmp_path):
     audit = ["audit", *paths("0.12.0"), "--soc=a2"]
     launch = ["--", "vllm", "serve", tmp_path / "model", "--port=1", "--no-enable-prefix-caching"]
     assert cli(*audit, "--strict", *launch).returncode == 0
-    launch += ["--enable-dbo", "--enable-lora"]
+    launch += ["--enable-dbo", "--disable-cascade-attn"]
     lenient, strict = cli(*audit, *launch), cli(*audit, "--strict", *launch)
     assert (lenient.returncode, strict.returncode) == (0, 1)
     lines = strict.stdout.splitlines()
