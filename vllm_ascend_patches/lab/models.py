@@ -52,8 +52,8 @@ _OLMO: dict[str, Any] = {"num_experts": 16, "num_experts_per_tok": 4, "num_key_v
 # By transformers' `model_type`.
 MODELS: dict[str, dict[str, Any]] = {
     "gpt2": {"max_position_embeddings": 512},
-    # Every other layer has a sliding window.
-    "cohere2": {"sliding_window_pattern": 2, "logit_scale": 0.125, "tie_word_embeddings": True},
+    # Three layers in four have a sliding window.
+    "cohere2": {"num_hidden_layers": 4, "logit_scale": 0.125, "tie_word_embeddings": True},
     "qwen3": {"head_dim": 16, "sliding_window": None},
     "qwen2_moe": {**_QWEN, "shared_expert_intermediate_size": 96},
     "qwen3_moe": {**_QWEN, "head_dim": 16, "norm_topk_prob": True},
