@@ -11,8 +11,13 @@ from typing import Any
 import torch
 
 from vllm_ascend_patches.emulator import launch, observer, placement
+from vllm_ascend_patches.emulator.graphs import ExternalEvent as ExternalEvent
 from vllm_ascend_patches.emulator.graphs import NPUGraph as NPUGraph
 from vllm_ascend_patches.emulator.graphs import graph as graph
+from vllm_ascend_patches.emulator.graphs import graph_task_group_begin as graph_task_group_begin
+from vllm_ascend_patches.emulator.graphs import graph_task_group_end as graph_task_group_end
+from vllm_ascend_patches.emulator.graphs import graph_task_update_begin as graph_task_update_begin
+from vllm_ascend_patches.emulator.graphs import graph_task_update_end as graph_task_update_end
 
 _DEVICES = 16
 _SOC_VERSIONS = {"a2": 220, "a3": 253}
@@ -49,9 +54,6 @@ class Event:
 
     def synchronize(self) -> None:
         synchronize()
-
-
-ExternalEvent = Event
 
 
 class Stream:

@@ -118,3 +118,50 @@ def test_the_meter_counts_what_a_replay_runs():
         graph, _ = capture(lambda: torch_npu.npu_swiglu(x))
         graph.replay()
     assert [event.kind for event in events] == ["capture", "operator", "replay", "operator"]
+
+
+def graph_with_a_task(x, out):
+    """As vllm-ascend captures attention: behind an event, in a group that the host updates."""
+    event, stream, handles = torch.npu.ExternalEvent(), torch.npu.current_stream(), []
+
+    def step():
+        doubled = x * 2
+        event.wait(stream)
+        event.reset(stream)
+        torch.npu.graph_task_group_begin(stream)
+        torch.add(doubled, 1, out=out)
+        handles.append(torch.npu.graph_task_group_end(stream))
+        return doubled, out * 10
+
+    graph, (doubled, result) = capture(step)
+    return graph, event, handles[0], doubled, result
+
+
+def test_a_replay_waits_for_its_event_and_then_runs_the_updated_task():
+    x, out = torch.ones(1, device="npu"), torch.zeros(1, device="npu")
+    graph, event, handle, doubled, result = graph_with_a_task(x, out)
+    x.fill_(2)
+    graph.replay()
+    assert (doubled.item(), result.item()) == (4, 30)
+    with pytest.raises(RuntimeError, match="still waits"):
+        graph.replay()
+    torch.npu.graph_task_update_begin(None, handle)
+    torch.add(doubled, 5, out=out)
+    torch.npu.graph_task_update_end(None)
+    event.record()
+    assert result.item() == 90
+
+    x.fill_(3)
+    graph.replay()
+    assert result.item() == 90  # the graph has reset its event
+    event.record()
+    assert result.item() == 110
+
+
+def test_an_update_cannot_change_the_operator():
+    x, out = torch.ones(1, device="npu"), torch.zeros(1, device="npu")
+    _, _, handle, doubled, _ = graph_with_a_task(x, out)
+    torch.npu.graph_task_update_begin(None, handle)
+    torch.mul(doubled, 5, out=out)
+    with pytest.raises(RuntimeError, match="must repeat"):
+        torch.npu.graph_task_update_end(None)

@@ -71,7 +71,11 @@ def fused_infer_attention_score(
 
     queries = _queries(query, input_layout, num_heads, actual_seq_lengths)
     require(len(queries) == len(keys), "actual_seq_lengths_kv must have one entry a sequence")
-    results = [attend(*each, scale, causal=causal)[0] for each in zip(queries, keys, values)]
+    # A full graph is padded with sequences that have no context, and whose rows nobody reads.
+    results = [
+        attend(q, k, v, scale, causal=causal and len(k) > 0)[0]
+        for q, k, v in zip(queries, keys, values)
+    ]
     result = pad_undefined(torch.cat(results), len(query)).view(*query.shape[:-1], -1)
     if out is None:
         return result.to(query.dtype), torch.zeros(1)
