@@ -48,7 +48,6 @@ class Details(Listed):
     variants: Sequence[Variant]
     verdicts: Sequence[Verdict]
     expires: Expires | None
-    evidence: str
     run_on_npu: bool = False
 
 
@@ -67,7 +66,6 @@ def describe_patch(catalog: Catalog, decision: Decision) -> Details:
         variants=_variants(catalog, patch),
         verdicts=[_verdict(catalog, patch, release) for release in catalog.releases],
         expires=Expires(expiry.release, _vllms(catalog, fixed), expiry.symbol) if expiry else None,
-        evidence=patch.evidence,
     )
 
 

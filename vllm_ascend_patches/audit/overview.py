@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from vllm_ascend_patches.errors import InputError
 from vllm_ascend_patches.plan.catalog import Catalog
+from vllm_ascend_patches.plan.chip import warnings_about
 from vllm_ascend_patches.plan.diagnosis import Decision
 from vllm_ascend_patches.plan.matrix import find_pins, off_pin
 from vllm_ascend_patches.plan.planner import Plan
@@ -20,6 +21,7 @@ class Listed:
     severity: str
     summary: str
     upstream: Sequence[str]
+    evidence: str
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Listing:
     notices: Sequence[str]
     warnings: Sequence[str]
     errors: Sequence[str]
+    chip: str | None  # that vllm-ascend was built for
+    chip_checked: bool
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,8 @@ class Requirements:
 
 def listed(decision: Decision) -> Listed:
     patch, state = decision.patch, decision.state.value
-    return Listed(patch.id, state, decision.reason, patch.severity, patch.summary, patch.upstream)
+    described = (patch.severity, patch.summary, patch.upstream, patch.evidence)
+    return Listed(patch.id, state, decision.reason, *described)
 
 
 def list_patches(plan: Plan, *, unneeded_too: bool) -> Listing:
@@ -61,13 +66,16 @@ def list_patches(plan: Plan, *, unneeded_too: bool) -> Listing:
     notices = [f"{name} is not installed, so no patch applies." for name in missing]
     if not shown and not notices:
         notices.append("This installation needs no patch; --all says why.")
+    chip, off_pins = plan.installation.chip, off_pin(versions, plan.release) if plan.release else []
     return Listing(
         installed={name: versions.get(name) for name in ("vllm", "vllm-ascend")},
         digest=plan.digest(),
         patches=[listed(each) for each in shown],
         notices=notices + plan.notices,
-        warnings=(off_pin(versions, plan.release) if plan.release else []) + plan.warnings,
+        warnings=[*warnings_about(chip), *off_pins, *plan.warnings],
         errors=plan.errors,
+        chip=chip.name if chip else None,
+        chip_checked=bool(chip and chip.checked),
     )
 
 

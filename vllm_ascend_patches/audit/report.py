@@ -17,6 +17,7 @@ from vllm_ascend_patches.launch.expert_map import checked_map
 from vllm_ascend_patches.launch.model import Launch
 from vllm_ascend_patches.launch.offers import read_offers
 from vllm_ascend_patches.launch.triggers import in_words, match, read_trigger
+from vllm_ascend_patches.plan.chip import warnings_about
 from vllm_ascend_patches.plan.diagnosis import Decision, State
 from vllm_ascend_patches.plan.matrix import parse_version
 from vllm_ascend_patches.plan.planner import Plan
@@ -56,6 +57,7 @@ class Audit:
 
 def audit(launch: Launch, plan: Plan) -> Audit:
     understood, warnings = understand(launch), [*launch.misspelt, *launch.warnings]
+    warnings += warnings_about(plan.installation.chip)
     if not launch.release:
         need = "a vLLM and vllm-ascend of the matrix: run this in the image, or give it as --path"
         return Audit("unknown", None, [], [need], launch.soc, plan.errors, understood, [], warnings)

@@ -19,6 +19,8 @@ def reproducers(patches: Sequence[Verified], *, emulated: bool) -> None:
     for patch in patches:
         because = f" ({patch.state}: {patch.reason})" if patch.reason else ""
         paragraph(f"{patch.id}: {patch.result}{because}")
+        if patch.evidence == "reported":
+            paragraph("  Upstream saw this fault on hardware. These runs show its cause.")
         for trial in patch.runs:
             _trial(patch.id, trial)
     if not patches:

@@ -52,6 +52,7 @@ class Verified:
     result: str  # "passed", "failed" or "skipped"
     reason: str | None
     runs: Sequence[Trial] = ()
+    evidence: str | None = None  # of a patch whose reproducer ran
 
     @property
     def is_a_finding(self) -> bool:
@@ -78,7 +79,8 @@ def verify(decision: Decision, fit: Fit = lambda case: case) -> Verified:
         reasons = dict.fromkeys(each.detail for each in trials)
         return Verified(name, state, "skipped", "; ".join(reasons), trials)
     has_failed = not trials or any(each.problem for each in trials)
-    return Verified(name, state, "failed" if has_failed else "passed", None, trials)
+    result = "failed" if has_failed else "passed"
+    return Verified(name, state, result, None, trials, decision.patch.evidence)
 
 
 def try_case(patch: str, case: Case) -> Iterator[Trial]:

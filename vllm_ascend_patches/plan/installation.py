@@ -14,6 +14,7 @@ from typing import NamedTuple
 from packaging.version import Version
 
 from vllm_ascend_patches.errors import InputError
+from vllm_ascend_patches.plan.chip import Chip, built_for
 from vllm_ascend_patches.plan.files import read_bytes
 from vllm_ascend_patches.plan.fixes import PACKAGE
 from vllm_ascend_patches.plan.matrix import PINNED, Release, nearest, read_matrix
@@ -29,6 +30,11 @@ class Installation(NamedTuple):
     @property
     def missing(self) -> list[str]:
         return [name for name, package in _PACKAGES.items() if package not in self.folders]
+
+    @property
+    def chip(self) -> Chip | None:
+        folder = self.folders.get("vllm_ascend")
+        return built_for(str(folder)) if folder else None
 
 
 def find_current() -> Installation:

@@ -26,7 +26,7 @@ def default_plan(environment: Mapping[str, str], root: str = PACKAGE) -> Orders 
         return None
     is_strict(environment)  # refuses a bad value; known source meets either good one
     try:
-        folders = {name: _folder(name) for name in ("vllm", "vllm_ascend")}
+        folders = {name: folder_of(name) for name in ("vllm", "vllm_ascend")}
         for release in json.loads(read_bytes(f"{root}/{INDEX}"))[_digest_of(INDEXED_BY, folders)]:
             plan = json.loads(read_bytes(f"{root}/releases/{release}/{PLAN}"))
             is_installed = any(_has_files(folders, files) for files in plan["sources"])
@@ -44,7 +44,7 @@ def manifests_digest(root: str) -> str:
     return digest(b"\0".join(read_bytes(f"{root}/patches/{name}/manifest.yaml") for name in names))
 
 
-def _folder(package: str) -> str:
+def folder_of(package: str) -> str:
     spec = importlib.util.find_spec(package)
     if spec is None or spec.origin is None:
         raise LookupError(package)

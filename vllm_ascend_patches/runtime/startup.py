@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
+import multiprocessing
 import os
 import threading
 
 from vllm_ascend_patches.errors import InstallError
+from vllm_ascend_patches.plan import chip
 from vllm_ascend_patches.plan.fixes import Orders, plan_digest
-from vllm_ascend_patches.plan.shortcut import default_plan
+from vllm_ascend_patches.plan.shortcut import default_plan, folder_of
 from vllm_ascend_patches.runtime import log
 from vllm_ascend_patches.runtime.edits import Edits
 from vllm_ascend_patches.runtime.guards import Guards
@@ -43,6 +46,10 @@ class _Process:
         log.info(f"active: {summary}")
         if orders.disabled:
             log.info(f"disabled: {', '.join(orders.disabled)}")
+        if multiprocessing.parent_process() is None:  # once a server, not in each of its workers
+            with contextlib.suppress(LookupError):
+                for warning in chip.warnings_about(chip.built_for(folder_of("vllm_ascend"))):
+                    log.warning(warning)
 
 
 this_process = _Process()

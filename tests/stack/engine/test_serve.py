@@ -1,6 +1,10 @@
 """`vllm-ascend-patches emulate -- vllm serve ...`, the reported launches among them."""
 
+import importlib.util
 import json
+import os
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -43,6 +47,23 @@ def test_a_spawned_server_answers_a_chat_rightly(serve, tmp_path):
     server = serve("scaled", "--enforce-eager", VLLM_WORKER_MULTIPROC_METHOD="spawn")
     assert server.wait_until_up().chat().error <= 1e-4
     assert "Nothing runs on an NPU" in server.log
+    assert "a chip that we have not checked" not in server.log
+
+
+@slow
+@pytest.mark.once
+def test_a_server_warns_once_of_a_chip_that_we_have_not_checked(serve, tmp_path):
+    installed = Path(importlib.util.find_spec("vllm_ascend").origin).parent
+    copy = shutil.copytree(installed, tmp_path / "site/vllm_ascend", copy_function=os.symlink)
+    (copy / "_build_info.py").unlink()
+    (copy / "_build_info.py").write_text("__soc_version__ = 'ASCEND310P3'\n")
+    path = os.pathsep.join([os.environ["PYTHONPATH"], str(copy.parent)])
+    server = serve(
+        "mixtral", "--enforce-eager", VLLM_WORKER_MULTIPROC_METHOD="spawn", PYTHONPATH=path
+    )
+    log = server.wait_until_up().log
+    assert log.count("vllm-ascend-patches: active:") > 1  # each process has its own plan
+    assert log.count("built for the 310P3, a chip that we have not checked") == 1
 
 
 @pytest.mark.needs("dp-token-exchange")
@@ -73,7 +94,7 @@ def test_a_misspelt_id_stops_the_server(serve):
             [EP, ascend_scheduler()], True, marks=pytest.mark.releases("<0.10"), id="reported"
         ),
         pytest.param([EP, GRAPHS], True, marks=pytest.mark.releases("==0.10.0"), id="EP graph"),
-        pytest.param([GRAPHS], True, marks=pytest.mark.releases("<0.10.1"), id="graph"),
+        pytest.param([GRAPHS], True, marks=pytest.mark.releases("<0.11"), id="graph"),
         pytest.param(
             [EP, "--enforce-eager"], False, marks=pytest.mark.releases("<0.10"), id="EP eager"
         ),
