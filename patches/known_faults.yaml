@@ -10,6 +10,7 @@
     - {traits: [torchair], dense_too: true}
   workaround: Take torchair_graph_config out of --additional-config. DeepSeek before 0.12.0 then
     needs --enforce-eager.
+  unpatched_because: The emulator cannot run TorchAir graphs, so no patch is proved under them.
   upstream: []
 
 - id: v0-engine-not-covered
@@ -19,6 +20,7 @@
   trigger:
     - {traits: [v0], dense_too: true}
   workaround: Unset VLLM_USE_V1.
+  unpatched_because: Upstream has removed this engine, and no patch is proved on it.
   upstream: []
 
 - id: deepseek-acl-graph
@@ -29,6 +31,7 @@
     - {releases: "<0.12", models: [deepseek_v2,
        deepseek_v3], eager: false, without: [torchair, v0]}
   workaround: Add --enforce-eager.
+  unpatched_because: Upstream refuses it on purpose, and says so at start-up.
   upstream: []
 
 - id: flex-olmo-quantized
@@ -38,6 +41,7 @@
   trigger:
     - {models: [flex_olmo], quantized: true}
   workaround: Serve the float checkpoint.
+  unpatched_because: It is a missing feature, and the server stops at start-up.
   upstream: []
 
 - id: recurrent-layers
@@ -48,6 +52,7 @@
   trigger:
     - {models: [kimi_linear, lfm2_moe, nemotron_h]}
   workaround: Look for a later release in vllm-ascend's list of supported models.
+  unpatched_because: It would take new device kernels.
   upstream: []
 
 - id: ernie-routing-bias
@@ -57,6 +62,7 @@
   trigger:
     - {releases: "<0.10.1", models: [ernie4_5_moe]}
   workaround: Serve ERNIE 4.5 from vLLM 0.10.1 or later.
+  unpatched_because: The server stops at start-up, and later releases serve the model.
   upstream: []
 
 - id: softmax-gating-switch
@@ -71,6 +77,7 @@
     - {releases: "<0.10", variables: [SELECT_GATING_TOPK_SOTFMAX_EXPERTS], quantized: false,
        traits: [routing-bias]}
   workaround: Unset SELECT_GATING_TOPK_SOTFMAX_EXPERTS.
+  unpatched_because: Only an optional switch leads here, and upstream has removed it.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/2112]
 
 - id: all-gather-switch-mismatch
@@ -85,6 +92,7 @@
     - {releases: ">=0.10.2,<0.12", variables: [VLLM_ENABLE_FUSED_EXPERTS_ALLGATHER_EP], expert_parallel:
        true, min_ranks: 2, traits: [custom-layer], without: [256-experts]}
   workaround: Unset VLLM_ENABLE_FUSED_EXPERTS_ALLGATHER_EP.
+  unpatched_because: Only an optional switch leads here, and unsetting it is the fix.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/2791]
 
 - id: all-gather-switch-under-dp
@@ -95,6 +103,7 @@
     - {variables: [VLLM_ENABLE_FUSED_EXPERTS_ALLGATHER_EP], expert_parallel: true, min_dp: 2,
        traits: [custom-layer, 256-experts]}
   workaround: Unset VLLM_ENABLE_FUSED_EXPERTS_ALLGATHER_EP.
+  unpatched_because: Only an optional switch leads here, and unsetting it is the fix.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/2849]
 
 - id: mc2-takes-stages-for-tp
@@ -104,6 +113,7 @@
   trigger:
     - {releases: "<0.10", expert_parallel: true, min_pp: 2, min_ranks: 16, traits: [custom-layer]}
   workaround: Use one pipeline stage, or fewer than 16 ranks a stage.
+  unpatched_because: It takes 32 ranks, and no run has shown it.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/1681]
 
 - id: mc2-unequal-batches
@@ -114,6 +124,7 @@
     - {releases: "<0.10", expert_parallel: true, min_dp: 2, min_ranks: 16, traits: [custom-layer],
        without: [torchair]}
   workaround: Keep --max-num-seqs at or below the TP size, to which each batch is padded.
+  unpatched_because: We know of no report from hardware, and the device may forgive it.
   upstream: []
 
 - id: glm-partial-rotary
@@ -124,50 +135,8 @@
   trigger:
     - {releases: ">=0.10,<0.10.1", models: [glm4_moe]}
   workaround: Serve GLM-4.5 from vllm-ascend 0.10.1rc1 or later.
+  unpatched_because: The emulator cannot tell what the real kernel does.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/2601]
-
-- id: idle-rank-skips-graph
-  summary: An idle rank runs eagerly while its peers replay a graph, which may hang with AIV
-    collectives.
-  severity: hang
-  evidence: contract
-  trigger:
-    - {releases: ">=0.10.1,<0.12", soc: a2, eager: false, min_dp: 2, variables:
-       [HCCL_OP_EXPANSION_MODE]}
-  workaround: Unset HCCL_OP_EXPANSION_MODE, or add --enforce-eager.
-  upstream:
-    - https://github.com/vllm-project/vllm-ascend/pull/3208
-    - https://github.com/vllm-project/vllm-ascend/pull/6011
-
-- id: all-to-all-splits-read-early
-  summary: With one expert per rank, all-to-all may read its split sizes before they reach the host.
-  severity: hang
-  evidence: contract
-  trigger:
-    - {releases: ">=0.10.1,<0.12", traits: [one-expert-a-rank]}
-  workaround: Use fewer expert-parallel ranks than experts.
-  upstream: [https://github.com/vllm-project/vllm-ascend/pull/3005]
-
-- id: unpermute-negative-index
-  summary: All-gather hands npu_moe_token_unpermute row -1 for other ranks' experts, which its
-    manual does not provide for.
-  severity: crash
-  evidence: contract
-  trigger:
-    - {releases: ">=0.10.1,<0.12", soc: a2, expert_parallel: true, min_ranks: 2,
-       without: [custom-layer]}
-  workaround: If it gives NaN or a device error, drop --enable-expert-parallel.
-  upstream: [https://github.com/vllm-project/vllm-ascend/pull/3279]
-
-- id: unpermute-undefined-row
-  summary: All-gather points other ranks' experts at row 1 with weight 0. A rank that computes fewer
-    than two rows leaves that row undefined, and upstream has seen NaN.
-  severity: wrong-output
-  evidence: contract
-  trigger:
-    - {releases: ">=0.11", soc: a2, expert_parallel: true, min_ranks: 2}
-  workaround: If it gives NaN, drop --enable-expert-parallel.
-  upstream: [https://github.com/vllm-project/vllm-ascend/pull/10579]
 
 - id: context-parallel-order
   summary: All-gather undoes data and context parallelism in the wrong order.
@@ -176,6 +145,7 @@
   trigger:
     - {releases: ">=0.11", min_dp: 2, traits: [context-parallel]}
   workaround: Use data parallelism or prefill context parallelism, not both.
+  unpatched_because: No run has context parallelism, so none proves a fix.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/11921]
 
 - id: flashcomm1-sums-other-tokens
@@ -187,6 +157,7 @@
     - {releases: ">=0.11", min_tp: 2, traits: [flashcomm1],
        models: [dots1, hunyuan_v1_moe, kimi_linear, minimax_m2, step3_text]}
   workaround: Unset VLLM_ASCEND_ENABLE_FLASHCOMM1, and switch enable_shared_expert_dp off.
+  unpatched_because: No run has FlashComm1, so none proves a fix.
   upstream: []
 
 - id: second-stream-reads-overwritten-input
@@ -197,6 +168,7 @@
   trigger:
     - {releases: ">=0.11", expert_parallel: true, min_tp: 2, traits: [second-stream]}
   workaround: Switch multistream_overlap_shared_expert off.
+  unpatched_because: We know of no report from hardware. Upstream changed it along with a feature.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/5482]
 
 - id: speculation-under-dp
@@ -207,21 +179,27 @@
   trigger:
     - {releases: ">=0.11", min_dp: 2, traits: [speculation]}
   workaround: Drop --speculative-config, or run the data-parallel ranks as separate servers.
+  unpatched_because: No run has a draft model, so none proves a fix.
   upstream:
     - https://github.com/vllm-project/vllm-ascend/pull/4947
     - https://github.com/vllm-project/vllm-ascend/pull/5118
     - https://github.com/vllm-project/vllm-ascend/pull/5777
 
-- id: graph-mode-not-synced
-  summary: A rank that replays a full graph meets one that prefills eagerly, which may hang on A2.
+- id: graph-mode-beyond-sync
+  summary: With drafts or the recompute scheduler, a DP rank may replay a full graph while another runs
+    eagerly. Upstream has seen that hang with HCCL_OP_EXPANSION_MODE=AIV. A prefill of more tokens
+    than --max-num-seqs may also stop a rank that decodes.
   severity: hang
   evidence: contract
   trigger:
-    - {releases: ">=0.11", soc: a2, min_dp: 2, eager: false, traits: [full-graph]}
+    - {releases: ">=0.11", min_dp: 2, eager: false, traits: [full-graph, speculation]}
+    - {releases: ">=0.11", min_dp: 2, eager: false, traits: [full-graph, recompute-scheduler]}
   workaround: Use piecewise graphs.
+  unpatched_because: No run has a draft model, and that scheduler is there to spare ranks the sync that
+    graph-mode-not-synced relies on.
   upstream:
     - https://github.com/vllm-project/vllm-ascend/pull/6011
-    - https://github.com/vllm-project/vllm-ascend/pull/6043
+    - https://github.com/vllm-project/vllm-ascend/issues/13826
 
 - id: external-launcher-empty-step
   summary: A rank with no tokens skips the collectives of the step.
@@ -230,6 +208,7 @@
   trigger:
     - {releases: ">=0.11", min_dp: 2, traits: [external-launcher]}
   workaround: Use another --distributed-executor-backend.
+  unpatched_because: No run has the external launcher, so none proves a fix.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/6043]
 
 - id: w4a8-per-channel-sharding
@@ -239,17 +218,8 @@
   trigger:
     - {releases: ">=0.11", expert_parallel: false, min_tp: 2, traits: [w4a8]}
   workaround: Add --enable-expert-parallel.
+  unpatched_because: No run has W4A8 weights, so none proves a fix.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/7090]
-
-- id: w8a8-without-nz
-  summary: The fused expert operator takes its weights as NZ format, and this switch leaves them
-    plain.
-  severity: wrong-output
-  evidence: contract
-  trigger:
-    - {releases: ">=0.11", quantized: true, variables_off: [VLLM_ASCEND_ENABLE_NZ]}
-  workaround: Unset VLLM_ASCEND_ENABLE_NZ.
-  upstream: [https://github.com/vllm-project/vllm-ascend/pull/5199]
 
 - id: hierarchical-mc2-arguments
   summary: MC2 is given a global batch size that its hierarchical mode is said to reject.
@@ -259,25 +229,6 @@
     - {releases: ">=0.11", soc: a2, expert_parallel: true, min_ranks: 16, variables:
        [HCCL_INTRA_PCIE_ENABLE], variables_off: [HCCL_INTRA_ROCE_ENABLE]}
   workaround: If dispatch fails, unset both variables.
+  unpatched_because: Upstream reports it only of a later mode on A3, so which arguments A2 needs is
+    not known.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/8039]
-
-- id: expert-buffer-too-small
-  summary: The expert group's buffer is sized for one expert per token, which a large batch on fused
-    all-to-all may overrun.
-  severity: crash
-  evidence: contract
-  trigger:
-    - {releases: ">=0.11", soc: a3, expert_parallel: true, min_ranks: 2, max_ranks: 16, traits:
-       [fused-all-to-all]}
-  workaround: Lower --max-num-batched-tokens.
-  upstream: [https://github.com/vllm-project/vllm-ascend/pull/4947]
-
-- id: eplb-load-on-second-stream
-  summary: Dynamic EPLB counts load on a second stream, which upstream blames for overwritten
-    memory.
-  severity: wrong-output
-  evidence: contract
-  trigger:
-    - {releases: ">=0.11", eplb: [dynamic, record]}
-  workaround: Serve from a static map, recorded in a separate run.
-  upstream: [https://github.com/vllm-project/vllm-ascend/pull/5529]

@@ -34,15 +34,22 @@
 - pipeline-absent-residual
 - pipeline-empty-step
 - pipeline-moved-request
+- idle-rank-skips-graph
+- graph-mode-not-synced
 
 # The choice of communication method.
 - mc2-on-one-rank
 - mc2-over-a2-limits
 - eplb-fused-all-to-all
 - dp-eager-metadata-sync
+- unpermute-negative-index
+- unpermute-undefined-row
+- w8a8-one-expert-a-rank
+- all-to-all-splits-read-early
 
 # Loading: the model is whole before its bias is widened.
 - w8a8-float16-scales
+- w8a8-without-nz
 - quantized-layer-lookup
 - routing-bias-rounded
 

@@ -1,4 +1,5 @@
 # What was found for each patch on vllm-ascend 0.10.0rc1. docs/matrix.md explains the fields.
+all-to-all-splits-read-early: {verdict: absent, run: 1}
 dbrx-experts: faulty
 deepseek-fp16-scale: faulty
 dots1-shared-expert-scale: {verdict: absent, run: 1}
@@ -11,6 +12,7 @@ eplb-expert-mlp-fallback: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updato
 eplb-fused-all-to-all: {verdict: absent, run: 1, with: default}
 eplb-idle-rank-maps: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 eplb-layer-queued-twice: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+eplb-load-on-second-stream: {verdict: absent, lacks: "vllm_ascend.eplb.utils:moe_load_async_stream"}
 eplb-map-file: faulty
 eplb-map-recording: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 eplb-planner-failure: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
@@ -19,13 +21,16 @@ eplb-redundant-experts: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:
 eplb-static-map-ignored: faulty
 eplb-unquantized: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 eplb-unsupported-layout: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+expert-buffer-too-small: {verdict: absent, lacks: "vllm_ascend.utils:calculate_ep_buffer_size"}
 expert-count-uneven: faulty
 expert-group-crosses-stages:
   verdict: faulty
   note: reported by upstream. Its reproducer shows the wrong group, but not the hang, which takes 32
     ranks here
 expert-routing-rule: faulty
+graph-mode-not-synced: {verdict: absent, read: it captures no full graphs}
 hunyuan-layer-names: {verdict: absent, lacks: "vllm_ascend.ops.linear:AscendRowParallelLinear"}
+idle-rank-skips-graph: {verdict: absent, run: 1, with: dp-token-exchange}
 kv-cache-by-layer-name: {verdict: absent, run: 1}
 llama4-chunked-attention:
   verdict: absent
@@ -48,7 +53,10 @@ routed-output-summed-twice: {verdict: absent, run: 1}
 routing-bias-rounded: faulty
 shared-expert-tp-sum: {verdict: absent, run: 2}
 shared-moe-registration: {verdict: absent, lacks: "vllm.model_executor.layers.shared_fused_moe.shared_fused_moe:SharedFusedMoE"}
+unpermute-negative-index: {verdict: absent, lacks: "vllm_ascend.distributed.moe_comm_method:AllGatherCommImpl"}
+unpermute-undefined-row: {verdict: absent, lacks: "vllm_ascend.distributed.moe_comm_method:AllGatherCommImpl"}
 unsupported-model: faulty
 w8a8-float16-scales: faulty
 w8a8-one-expert-a-rank: {verdict: absent, run: 1}
 w8a8-static-scale-type: faulty
+w8a8-without-nz: {verdict: absent, lacks: "vllm_ascend.utils:is_enable_nz"}

@@ -1,4 +1,5 @@
 # What was found for each patch on vllm-ascend 0.12.0rc1. docs/matrix.md explains the fields.
+all-to-all-splits-read-early: {verdict: fixed, run: 1}
 dbrx-experts: faulty
 deepseek-fp16-scale: {verdict: fixed, run: 1}
 dots1-shared-expert-scale: faulty
@@ -11,6 +12,7 @@ eplb-expert-mlp-fallback: faulty
 eplb-fused-all-to-all: faulty
 eplb-idle-rank-maps: faulty
 eplb-layer-queued-twice: faulty
+eplb-load-on-second-stream: faulty
 eplb-map-file: faulty
 eplb-map-recording: faulty
 eplb-planner-failure: faulty
@@ -19,10 +21,13 @@ eplb-redundant-experts: faulty
 eplb-static-map-ignored: {verdict: fixed, run: 3, with: eplb-map-file}
 eplb-unquantized: faulty
 eplb-unsupported-layout: faulty
+expert-buffer-too-small: faulty
 expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
+graph-mode-not-synced: faulty
 hunyuan-layer-names: faulty
+idle-rank-skips-graph: {verdict: fixed, run: 1}
 kv-cache-by-layer-name: {verdict: fixed, run: 1}
 llama4-chunked-attention: faulty
 mc2-on-one-rank: faulty
@@ -43,7 +48,10 @@ routed-output-summed-twice: faulty
 routing-bias-rounded: faulty
 shared-expert-tp-sum: {verdict: fixed, run: 2}
 shared-moe-registration: {verdict: fixed, run: 1}
+unpermute-negative-index: {verdict: fixed, read: "it takes abs(), which leads to unpermute-undefined-row"}
+unpermute-undefined-row: faulty
 unsupported-model: faulty
 w8a8-float16-scales: faulty
 w8a8-one-expert-a-rank: {verdict: fixed, run: 1, with: expert-routing-rule}
 w8a8-static-scale-type: faulty
+w8a8-without-nz: faulty

@@ -1,4 +1,5 @@
 # What was found for each patch on vllm-ascend 0.9.2rc1. docs/matrix.md explains the fields.
+all-to-all-splits-read-early: {verdict: absent, run: 1}
 dbrx-experts: faulty
 deepseek-fp16-scale: faulty
 dots1-shared-expert-scale:
@@ -13,6 +14,7 @@ eplb-expert-mlp-fallback: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updato
 eplb-fused-all-to-all: {verdict: absent, run: 1, with: default}
 eplb-idle-rank-maps: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 eplb-layer-queued-twice: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+eplb-load-on-second-stream: {verdict: absent, lacks: "vllm_ascend.eplb.utils:moe_load_async_stream"}
 eplb-map-file: faulty
 eplb-map-recording: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 eplb-planner-failure: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
@@ -21,10 +23,13 @@ eplb-redundant-experts: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:
 eplb-static-map-ignored: faulty
 eplb-unquantized: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 eplb-unsupported-layout: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+expert-buffer-too-small: {verdict: absent, lacks: "vllm_ascend.utils:calculate_ep_buffer_size"}
 expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
+graph-mode-not-synced: {verdict: absent, read: it captures no full graphs}
 hunyuan-layer-names: {verdict: absent, lacks: "vllm_ascend.ops.linear:AscendRowParallelLinear"}
+idle-rank-skips-graph: {verdict: absent, run: 1, with: dp-token-exchange}
 kv-cache-by-layer-name: {verdict: absent, run: 1}
 llama4-chunked-attention:
   verdict: absent
@@ -47,7 +52,10 @@ routed-output-summed-twice: {verdict: absent, run: 1}
 routing-bias-rounded: faulty
 shared-expert-tp-sum: {verdict: absent, run: 2}
 shared-moe-registration: {verdict: absent, lacks: "vllm.model_executor.layers.shared_fused_moe.shared_fused_moe:SharedFusedMoE"}
+unpermute-negative-index: {verdict: absent, lacks: "vllm_ascend.distributed.moe_comm_method:AllGatherCommImpl"}
+unpermute-undefined-row: {verdict: absent, lacks: "vllm_ascend.distributed.moe_comm_method:AllGatherCommImpl"}
 unsupported-model: faulty
 w8a8-float16-scales: faulty
 w8a8-one-expert-a-rank: {verdict: absent, run: 1, with: quantized-generic-layer}
 w8a8-static-scale-type: faulty
+w8a8-without-nz: {verdict: absent, lacks: "vllm_ascend.utils:is_enable_nz"}

@@ -16,7 +16,8 @@ _TOP = """\
 <!-- Written by scripts/pages from the manifests. -->
 
 Search this page for your symptom or error text, or let [`audit`](audit.md) read your launch
-command. No patch has yet run on an NPU. At the end are the
+command. No patch has yet run on an NPU. Where the evidence is *reported*, upstream saw the fault on
+hardware, and our runs show only its cause. At the end are the
 [known faults without a patch](#known-faults-without-a-patch).
 
 | Patch | Fault | vllm-ascend | What it does |
@@ -48,6 +49,7 @@ def render() -> str:
             f"{_text(fault.summary)} ({fault.severity}, *{fault.evidence}*)",
         ]
         lines += ["", *_triggered_by(fault.trigger), f"- **Workaround:** {_text(fault.workaround)}"]
+        lines.append(f"- **Why no patch:** {_text(fault.unpatched_because)}")
         lines += _links(fault.upstream)
     return "\n".join(lines) + "\n"
 

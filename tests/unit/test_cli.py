@@ -131,6 +131,14 @@ def test_show_tells_the_whole_story(cli, site):
     assert "No patch has yet run on an NPU." in text
 
 
+def test_a_reported_fault_is_in_the_default_set_and_named_as_such(cli, site):
+    idle, folder = "idle-rank-skips-graph", site().folder
+    listed = {each["id"]: each for each in cli("list", "--json", "--path", folder).json["patches"]}
+    assert (listed[idle]["state"], listed[idle]["evidence"]) == ("active", "reported")
+    assert listed[SUM]["evidence"] == "reproduced"
+    assert "upstream saw it on hardware" in cli("show", idle, "--path", folder).stdout
+
+
 @pytest.mark.parametrize("name", CATALOG.patches)
 def test_every_patch_can_be_shown(capsys, name):
     assert main(["show", name]) == 0

@@ -20,9 +20,9 @@ each_sweep = pytest.mark.parametrize("recorded", RECORDED.values(), ids=RECORDED
 
 
 def rows(recorded):
-    """Each case, its runs, and the default patches that it triggers."""
+    """Each case, its runs, and the default patches that it triggers and can show."""
     return [
-        (case, recorded.records["sweep"].of(case.name), recorded.stamps.triggered(case.experiment))
+        (case, recorded.records["sweep"].of(case.name), recorded.stamps.visible(case.experiment))
         for case in recorded.sweep_cases()
     ]
 

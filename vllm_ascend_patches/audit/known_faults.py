@@ -20,6 +20,7 @@ class KnownFault(NamedTuple):
     evidence: str
     trigger: Trigger
     workaround: str
+    unpatched_because: str
     upstream: tuple[str, ...]
 
 
@@ -34,6 +35,7 @@ def load_known_faults(file: Path = _FILE) -> list[KnownFault]:
             entry["evidence"].one_of(["reproduced", "read", "contract"]),
             read_trigger(entry["trigger"]),
             entry["workaround"].text(),
+            entry["unpatched_because"].text(),
             read_links(entry["upstream"]),
         )
         for entry in entries

@@ -59,6 +59,11 @@ class Stamps:
             if match(read_trigger(self.catalog.patches[name].trigger), launch)
         ]
 
+    def visible(self, experiment: Experiment) -> list[str]:
+        """The triggered patches but the `reported` ones, whose faults a plain run need not show."""
+        patches = self.catalog.patches
+        return [each for each in self.triggered(experiment) if patches[each].evidence != "reported"]
+
     def stamp(self, experiment: Experiment, selection: str, also: Collection[str] = ()) -> str:
         """`also` has patches that count whatever their triggers say."""
         patches = {*self.triggered(experiment, selection), *self.active(selection) & set(also)}

@@ -179,6 +179,10 @@ _ENGINE = {
         lambda launch: launch.option("distributed-executor-backend") == "external_launcher",
     ),
     "second-stream": Feature("multistream_overlap_shared_expert", _has_second_stream),
+    "recompute-scheduler": Feature(
+        "the recompute scheduler",
+        lambda launch: launch.settings("additional-config").get("recompute_scheduler_enable"),
+    ),
     "flashcomm1": Feature("FlashComm1", _has_flashcomm1),
     "torchair": Feature("TorchAir graphs", _has_torchair),
     "v0": Feature(

@@ -98,13 +98,14 @@ class _Sweep:
 
     def row(self, case: SweepCase) -> Row:
         runs, triggers = self.records.of(case.name), self.stamps.triggered(case.experiment)
-        return Row(case.name, runs, triggers, list(problems(runs, triggered=bool(triggers))))
+        may_differ = bool(self.stamps.visible(case.experiment))
+        return Row(case.name, runs, triggers, list(problems(runs, triggered=may_differ)))
 
     def run_both_sides(self, chosen: Sequence[SweepCase]) -> None:
         jobs = [sides.job(case, side, self.stamps) for case in chosen for side in sides.BOTH]
         fresh = {(job.case, job.side) for job in renew(jobs, self.records)}
         for case in chosen:
-            if self.stamps.triggered(case.experiment):
+            if self.stamps.visible(case.experiment):
                 continue
             runs = self.records.of(case.name)
             # An earlier sweep may have run on another kind of CPU, which rounds differently.
@@ -117,7 +118,7 @@ class _Sweep:
 
     def leave_one_out(self, chosen: Sequence[SweepCase]) -> tuple[list[str], list[str]]:
         """The unnoticed patches, and the overlapped ones."""
-        triggers = {case.name: self.stamps.triggered(case.experiment) for case in chosen}
+        triggers = {case.name: self.stamps.visible(case.experiment) for case in chosen}
         failing = [case for case in chosen if self._verdict(case, "stock") in FAILURES]
         # A case that triggers the fewest patches is the likeliest to tell.
         failing.sort(key=lambda case: (len(triggers[case.name]), case.experiment.launch.devices))

@@ -1,0 +1,28 @@
+"""Upstream: all-gather has unpermute read row 1 for each choice of another rank's expert.
+Right: it reads only rows that are finite, whatever their weight. Row 1 may be unwritten.
+Fix: point those choices at a spare row of zeros.
+"""
+
+from typing import Any
+
+from vllm_ascend_patches.runtime.hooks import Switch, before, replaces
+
+_EXPERTS_ARE_SPLIT = Switch()
+
+
+@before("runner.load_model")
+def notice_expert_parallelism(runner: Any) -> None:
+    from vllm.distributed import get_ep_group
+
+    if runner.parallel_config.enable_expert_parallel and get_ep_group().world_size > 1:
+        _EXPERTS_ARE_SPLIT.turn_on()
+
+
+@replaces("token_dispatchers:TokenDispatcherWithAllGather.token_combine", when=_EXPERTS_ARE_SPLIT)
+def combine_own_rows(
+    dispatcher: Any, hidden_states: Any, context_metadata: dict[str, Any], bias: Any = None
+) -> Any:
+    from vllm_ascend_patches.kernels import combine
+
+    places, weights = context_metadata["expanded_row_idx"], context_metadata["topk_weights"]
+    return combine(hidden_states, places, weights).view(dispatcher.original_shape)
