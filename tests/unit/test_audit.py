@@ -155,7 +155,8 @@ def test_a_fault_without_a_patch_comes_with_its_workaround(audit):
 
 
 def test_a_refusal_is_a_finding(audit):
-    assert audit("vllm serve qwen -dp 5")["met"] == {"unsupported-model": "refused"}
+    met = audit("vllm serve qwen -dp 5")["met"]
+    assert met == {"unsupported-model": "refused", "idle-rank-skips-graph": "covered"}
 
 
 @pytest.mark.parametrize(("value", "is_met"), [(0.3, False), (-9.0, True)])
