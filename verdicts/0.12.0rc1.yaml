@@ -1,5 +1,6 @@
 # What was found for each patch on vllm-ascend 0.12.0rc1. docs/matrix.md explains the fields.
 afmoe-rope-settings: faulty
+all-to-all-splits-read-early: {verdict: fixed, run: 1}
 allowed-tokens-leak: faulty
 ascend-scheduler-grammar: {verdict: absent, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
 dbrx-experts: faulty
@@ -14,6 +15,7 @@ eplb-expert-mlp-fallback: faulty
 eplb-fused-all-to-all: faulty
 eplb-idle-rank-maps: faulty
 eplb-layer-queued-twice: faulty
+eplb-load-on-second-stream: faulty
 eplb-map-file: faulty
 eplb-map-recording: faulty
 eplb-planner-failure: faulty
@@ -23,6 +25,7 @@ eplb-static-map-ignored: {verdict: fixed, run: 3, with: eplb-map-file}
 eplb-unquantized: faulty
 eplb-unsupported-layout: faulty
 ernie-routing-bias: {verdict: fixed, run: 1, with: default}
+expert-buffer-too-small: faulty
 expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
@@ -31,7 +34,9 @@ glm-partial-rotary: {verdict: fixed, run: 1}
 glm-pipeline-layers: {verdict: fixed, run: 1, with: default}
 grammar-backend-mixed: faulty
 grammar-mask-rows: {verdict: fixed, run: 1}
+graph-mode-not-synced: faulty
 hunyuan-layer-names: faulty
+idle-rank-skips-graph: {verdict: fixed, run: 1}
 kv-cache-by-layer-name: {verdict: fixed, run: 1}
 llama4-chunked-attention: faulty
 logits-processors-ignored: {verdict: fixed, run: 1}
@@ -69,7 +74,10 @@ seed-chunked-prompt: faulty
 shared-expert-tp-sum: {verdict: fixed, run: 2}
 shared-moe-registration: {verdict: fixed, run: 1}
 sliding-window-ignored: faulty
+unpermute-negative-index: {verdict: fixed, read: "it takes abs(), which leads to unpermute-undefined-row"}
+unpermute-undefined-row: faulty
 unsupported-model: faulty
 w8a8-float16-scales: faulty
 w8a8-one-expert-a-rank: {verdict: fixed, run: 1, with: expert-routing-rule}
 w8a8-static-scale-type: faulty
+w8a8-without-nz: faulty
