@@ -95,7 +95,7 @@ def test_a_damaged_answer_is_found_out(folder, greedy):
 @pytest.mark.releases("==0.10.2")
 def test_a_request_that_kills_the_server_hides_no_wrong_answer():
     waves = [[Request(9)], [with_grammar("regex", Request(9))]]
-    wrong = run(served("phimoe", waves), "none")
+    wrong = run(served("glm4_moe", waves, tp=2, expert_parallel=True, soc="a3"), "none")
     assert "WAITING_FOR_FSM" in wrong.log
     assert (wrong.verdict, wrong.plain_is_right) == ("wrong-output", False)
     killed = run(served("qwen3", waves), "none")
