@@ -29,6 +29,7 @@ expert-group-crosses-stages:
 expert-routing-rule: faulty
 grammar-backend-mixed: faulty
 grammar-mask-rows: {verdict: fixed, run: 1}
+grammar-paused-request: {verdict: absent, lacks: "vllm.v1.core.sched.scheduler:Scheduler.get_grammar_bitmask"}
 hunyuan-layer-names: {verdict: absent, lacks: "vllm_ascend.ops.linear:AscendRowParallelLinear"}
 kv-cache-by-layer-name: {verdict: absent, run: 1}
 llama4-chunked-attention: {verdict: absent, run: 1, with: model-routing-function}

@@ -26,6 +26,7 @@ expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
 grammar-backend-mixed: faulty
 grammar-mask-rows: {verdict: fixed, run: 1, with: ascend-scheduler-grammar}
+grammar-paused-request: faulty
 hunyuan-layer-names: {verdict: absent, run: 1}
 kv-cache-by-layer-name: faulty
 llama4-chunked-attention: faulty

@@ -26,6 +26,7 @@ expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
 grammar-backend-mixed: faulty
 grammar-mask-rows: {verdict: fixed, run: 1}
+grammar-paused-request: {verdict: fixed, read: "its runner skips the masks of requests that are not in the batch"}
 hunyuan-layer-names: faulty
 kv-cache-by-layer-name: {verdict: fixed, run: 1}
 llama4-chunked-attention: faulty

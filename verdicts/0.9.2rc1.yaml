@@ -28,6 +28,7 @@ expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
 grammar-backend-mixed: faulty
 grammar-mask-rows: faulty
+grammar-paused-request: {verdict: absent, lacks: "vllm.v1.core.sched.scheduler:Scheduler.get_grammar_bitmask"}
 hunyuan-layer-names: {verdict: absent, lacks: "vllm_ascend.ops.linear:AscendRowParallelLinear"}
 kv-cache-by-layer-name: {verdict: absent, run: 1}
 llama4-chunked-attention:

@@ -149,7 +149,7 @@ def test_no_patch_covers_another_engine(audit, command, fault):
 
 def test_a_fault_without_a_patch_comes_with_its_workaround(audit):
     report = audit("""vllm serve qwen -dp 2 --speculative-config '{"method": "eagle"}'""", "0.12.0")
-    (fault,) = report["faults"]
+    (fault,) = [each for each in report["faults"] if not each["requests"]]
     assert (report["verdict"], fault["covered"]) == ("exposed", False)
     assert "--speculative-config" in fault["remedy"]
 
@@ -166,7 +166,7 @@ def test_the_routing_bias_is_read_from_the_weights(audit, tmp_path, value, is_me
     header = json.dumps({"gate.e_score_correction_bias": tensor}).encode()
     (tmp_path / "glm/model.safetensors").write_bytes(struct.pack("<Q", len(header)) + header + data)
     faults = audit("vllm serve glm", "0.12.0")["faults"]
-    assert [each["certain"] for each in faults] == [True] * is_met
+    assert [each["certain"] for each in faults if not each["requests"]] == [True] * is_met
     # With an index, only the files that it names for a bias are opened.
     homes = {
         "gate.weight": "other.safetensors",

@@ -45,7 +45,7 @@ def test_an_unexamined_release_or_patch_fails_lint(clone, script):
     result = script("fingerprint", "--check", "0.9.2")
     assert result.returncode == 1
     assert "0.9.2rc1.yaml has no verdict for dbrx-experts." in result.stderr
-    assert "0.11.0.yaml has no verdict for dbrx-experts, deepseek" in result.stderr
+    assert f"0.11.0.yaml has no verdict for {', '.join(sorted(CATALOG.patches))}." in result.stderr
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,6 +13,7 @@ from vllm_ascend_patches.lab.seeded import Seeded
 from vllm_ascend_patches.launch.model import Launch
 from vllm_ascend_patches.launch.shaped import VOCABULARY, Shaped
 
+BLOCK = 128  # tokens in a block of the KV cache
 _WORKERS_VARIABLE = "VLLM_WORKER_MULTIPROC_METHOD"
 _FLAGS = {
     "tp": "tensor-parallel-size",
@@ -121,7 +123,10 @@ class Experiment:
     @property
     def request_kinds(self) -> set[str]:
         kinds = {kind for wave in self.requests for each in wave for kind in each.kinds}
-        return kinds | {"preemption"} if "num-gpu-blocks-override" in self.launch.options else kinds
+        needs = [sum(math.ceil(sum(r[:2]) / BLOCK) for r in wave) for wave in self.requests]
+        blocks = max(needs, default=0)
+        has_room = blocks < self.launch.number("num-gpu-blocks-override", 2**20)  # one is reserved
+        return kinds if has_room else kinds | {"preemption"}
 
     @property
     def schedules_in_caller(self) -> bool:

@@ -240,7 +240,8 @@ def _collect(pipes: Mapping[Connection, int], seconds: float, folder: Path) -> l
         has_raised = "WorkerProc hit an exception" in _log(folder)
         ready: list[Any] = wait(waiting, timeout=len(pipes) + 1 if has_raised else 0.5)
         if not ready and has_raised:
-            verdict, cause = explain_failure(_log(folder), _trace(folder), has_started=True)
+            log = _REJECTION.sub("", _log(folder))
+            verdict, cause = explain_failure(log, _trace(folder), has_started=True)
             if verdict == "crash":
                 raise TimeoutError(f"no answer after a worker's {cause}")
             raise _NoAnswer

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from vllm_ascend_patches.lab.experiment import Experiment, Request, served
+from vllm_ascend_patches.lab.experiment import BLOCK, Experiment, Request, served
 from vllm_ascend_patches.lab.jobs import Job
 from vllm_ascend_patches.lab.records import Run
 from vllm_ascend_patches.lab.stamps import Stamps
 from vllm_ascend_patches.lab.traffic import mix
 from vllm_ascend_patches.plan.matrix import in_range
 
-_ROOM = 3 * mix.BLOCK
+_ROOM = 3 * BLOCK
 _FEW_HEADS = {"num_attention_heads": 2, "num_key_value_heads": 2}  # fp16 is slow on a CPU
 
 

@@ -5,10 +5,9 @@ from __future__ import annotations
 import random
 from typing import Any
 
-from vllm_ascend_patches.lab.experiment import Request
+from vllm_ascend_patches.lab.experiment import BLOCK, Request
 from vllm_ascend_patches.launch.shaped import VOCABULARY
 
-BLOCK = 128  # tokens in a block of the KV cache
 _PHONE = "[A-F]{2}[0-9]-[0-9]{2,4}"
 
 
