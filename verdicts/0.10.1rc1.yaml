@@ -37,8 +37,8 @@ glm-partial-rotary: {verdict: fixed, run: 1}
 glm-pipeline-layers: {verdict: fixed, run: 1, with: default}
 grammar-backend-mixed: faulty
 grammar-mask-rows: {verdict: fixed, run: 1}
-graph-mode-not-synced: {verdict: absent, read: it captures no full graphs}
 grammar-paused-request: {verdict: absent, lacks: "vllm.v1.core.sched.scheduler:Scheduler.get_grammar_bitmask"}
+graph-mode-not-synced: {verdict: absent, read: it captures no full graphs}
 hunyuan-layer-names: {verdict: absent, lacks: "vllm_ascend.ops.linear:AscendRowParallelLinear"}
 idle-rank-skips-graph: faulty
 kv-cache-by-layer-name: {verdict: absent, run: 1}

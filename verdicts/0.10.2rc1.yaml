@@ -34,8 +34,8 @@ glm-partial-rotary: {verdict: fixed, run: 1}
 glm-pipeline-layers: {verdict: fixed, run: 1, with: default}
 grammar-backend-mixed: faulty
 grammar-mask-rows: {verdict: fixed, run: 1, with: ascend-scheduler-grammar}
-graph-mode-not-synced: {verdict: absent, read: it captures no full graphs}
 grammar-paused-request: faulty
+graph-mode-not-synced: {verdict: absent, read: it captures no full graphs}
 hunyuan-layer-names: {verdict: absent, run: 1}
 idle-rank-skips-graph: faulty
 kv-cache-by-layer-name: faulty

@@ -34,8 +34,8 @@ glm-partial-rotary: {verdict: fixed, run: 1}
 glm-pipeline-layers: {verdict: fixed, run: 1, with: default}
 grammar-backend-mixed: faulty
 grammar-mask-rows: {verdict: fixed, run: 1}
-graph-mode-not-synced: faulty
 grammar-paused-request: {verdict: fixed, read: "its runner skips the masks of requests that are not in the batch"}
+graph-mode-not-synced: faulty
 hunyuan-layer-names: faulty
 idle-rank-skips-graph: {verdict: fixed, run: 1}
 kv-cache-by-layer-name: {verdict: fixed, run: 1}

@@ -36,8 +36,8 @@ glm-partial-rotary: faulty
 glm-pipeline-layers: {verdict: absent, lacks: "vllm.model_executor.models.glm4_moe:Glm4MoeForCausalLM"}
 grammar-backend-mixed: faulty
 grammar-mask-rows: faulty
-graph-mode-not-synced: {verdict: absent, read: it captures no full graphs}
 grammar-paused-request: {verdict: absent, lacks: "vllm.v1.core.sched.scheduler:Scheduler.get_grammar_bitmask"}
+graph-mode-not-synced: {verdict: absent, read: it captures no full graphs}
 hunyuan-layer-names: {verdict: absent, lacks: "vllm_ascend.ops.linear:AscendRowParallelLinear"}
 idle-rank-skips-graph: {verdict: absent, run: 1, with: dp-token-exchange}
 kv-cache-by-layer-name: {verdict: absent, run: 1}
