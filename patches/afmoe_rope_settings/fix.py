@@ -10,7 +10,7 @@ import wrapt
 from vllm_ascend_patches.runtime.hooks import Function, wraps
 
 
-class _WithItems(wrapt.ObjectProxy):  # type: ignore[misc]
+class _WithItems(wrapt.ObjectProxy):  # type: ignore[type-arg]
     def __getitem__(self, name: str) -> Any:
         return getattr(self, name)
 
