@@ -2,7 +2,7 @@
 afmoe-rope-settings: faulty
 all-to-all-splits-read-early: {verdict: fixed, run: 1}
 allowed-tokens-leak: faulty
-ascend-scheduler-grammar: {verdict: absent, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
+ascend-scheduler-grammar: {verdict: fixed, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
 dbrx-experts: faulty
 deepseek-fp16-scale: {verdict: fixed, run: 1}
 dots1-shared-expert-scale: faulty

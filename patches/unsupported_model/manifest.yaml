@@ -12,7 +12,8 @@ refuses: true
 evidence: reproduced
 trigger:
   - {models: [gpt_oss, grok-1, jamba, lfm2_moe, longcat_flash, minimax, minimax_m1,
-              minimax_text_01, nemotron_h]}
+              minimax_text_01]}
+  - {models: [nemotron_h]}  # with experts, as every trigger
   - {models: [granitemoehybrid], traits: [state-space]}
   - {models: [dbrx], expert_parallel: true}
   - {traits: [beyond-attention-chunk]}

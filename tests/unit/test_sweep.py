@@ -77,8 +77,8 @@ def test_audit_agrees_with_the_unpatched_runs(recorded):
         warns = triggers or any(match(fault.trigger, launch, requests=()) for fault in known)
         if runs["stock"].verdict == "right":
             warned_of_right.append(bool(warns))
-        elif runs["stock"].verdict != "not-emulated":
-            assert warns, case.name
+        elif runs["stock"].verdict != "not-emulated":  # a `reported` fault may show too
+            assert warns or recorded.stamps.triggered(case.experiment), case.name
     assert sum(warned_of_right) <= 0.05 * len(warned_of_right)
 
 
