@@ -12,6 +12,7 @@ from torch._ops import OpOverload
 from torch.utils._pytree import tree_map_only
 
 from vllm_ascend_patches.emulator import memory, meter, observer
+from vllm_ascend_patches.emulator.gaps import NotEmulated
 from vllm_ascend_patches.emulator.sides import tensors_in
 
 
@@ -47,9 +48,7 @@ class ExternalEvent:
 
     def reset(self, stream: object = None) -> None:
         if _capture[-1:] != [_Wait(self)]:
-            raise NotImplementedError(
-                "The emulator does not reset an event but right after its wait"
-            )
+            raise NotEmulated("resetting an event is emulated only right after its wait")
 
     def record(self, stream: object = None) -> None:
         self.is_set = True

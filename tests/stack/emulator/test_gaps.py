@@ -26,7 +26,7 @@ def traced_without_shapes():
 
 
 ANNOUNCED = {
-    "a function": lambda: torch.npu.graph_task_group_begin(None),
+    "a function": lambda: torch.npu.memory_snapshot(None),
     "a method": lambda: torch.npu.Event().reset(),
     "a graph's method": lambda: torch.npu.NPUGraph().update(),
     "an argument": lambda: torch.npu.graph(torch.npu.NPUGraph(), auto_dispatch_capture=True),
