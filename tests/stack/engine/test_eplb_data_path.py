@@ -85,6 +85,8 @@ def watch_layers(worker, watching):
         for layer in worker.model_runner.model.modules():
             if hasattr(layer, "log2phy"):
                 layer.quant_method.apply = watching(worker.notes)(layer.quant_method.apply)
+            elif getattr(layer, "sliding_window", None) and hasattr(layer, "impl"):
+                layer.impl.forward = watching(worker.notes)(layer.impl.forward)
     return worker.notes
 
 
@@ -116,12 +118,17 @@ def test_every_function_of_the_shim_runs_in_the_engine():
     rule = {"norm_topk_prob": False}
     outcome = run_right(tiny("glm4_moe", config=rule, probe=probe, requests=[REQUESTS[:1]]))
     ran.update(map(tuple, outcome.workers_after[0]["probe"]))
+    # The context grows beyond the window while it decodes.
+    window = {"config": {"sliding_window": 8}, "requests": [[Request(5, 6)]]}
+    outcome = run_right(tiny("mixtral", dtype="float16", probe=probe, **window))
+    ran.update(map(tuple, outcome.workers_after[0]["probe"]))
+    # The reproducers of their patches run these: on an older release, or while the model loads.
+    elsewhere = ("quantize", "write_cache", "convert_to_nz")
     defined = {
         (path.name, node.lineno)
         for path in SHIM.glob("*.py")
         for node in ast.walk(ast.parse(path.read_text()))
-        # That one runs on an older release, in the reproducer of quantized-generic-layer.
-        if isinstance(node, ast.FunctionDef) and node.name != "quantize"
+        if isinstance(node, ast.FunctionDef) and node.name not in elsewhere
     }
     assert len(defined) > 4
     assert defined <= ran
