@@ -144,8 +144,7 @@ def _run_both_sides(prepared: Prepared, experiment: Experiment, log: TextIO | No
             print(f"==== {title} ====\n{outcomes[side].log}", file=log, flush=True)
     stock, patched = map(_side, outcomes.values())
     is_wrong = any(each.answers and not each.plain_is_right for each in outcomes.values())
-    # Where plain requests fail already, the patches for other requests explain nothing.
-    requests = experiment.request_kinds if outcomes["stock"].plain_is_right else set()
+    as_typed = replace(launch, variables=prepared.real.variables)
     lacking = [patched.detail] if patched.verdict == "not-emulated" else []
     return Rehearsal(
         patched.verdict,
@@ -154,7 +153,7 @@ def _run_both_sides(prepared: Prepared, experiment: Experiment, log: TextIO | No
         differences.changed,
         [*lacking, *differences.unchecked],
         [*prepared.real.warnings, *prepared.plan.warnings],
-        _triggered(replace(launch, variables=prepared.real.variables), requests, prepared.plan),
+        _causes(as_typed, experiment.request_kinds, outcomes["stock"], prepared.plan),
         tokens_side_by_side(reference, outcomes) if is_wrong else None,
     )
 
@@ -164,9 +163,13 @@ def _side(outcome: Outcome) -> Side:
     return Side(outcome.verdict, error, outcome.detail, exchanges, outcome.plain_is_right)
 
 
-def _triggered(launch: Launch, requests: Collection[str], plan: Plan) -> list[str]:
+def _causes(launch: Launch, requests: Collection[str], stock: Outcome, plan: Plan) -> list[str]:
+    """The triggered patches, less those that cannot explain how the unpatched side ended."""
     active = [decision.patch for decision in plan.having(State.ACTIVE)]
-    return sorted(each.id for each in active if match(read_trigger(each.trigger), launch, requests))
+    if stock.answers:  # the effect of a `reported` fault is in no emulated answer
+        active = [each for each in active if each.evidence != "reported"]
+    sent = requests if stock.plain_is_right else ()
+    return sorted(each.id for each in active if match(read_trigger(each.trigger), launch, sent))
 
 
 class _Progress:
