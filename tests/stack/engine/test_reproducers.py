@@ -91,4 +91,4 @@ def test_the_verify_command(monkeypatch):
             "seconds",
             "problem",
         }
-    assert "phimoe-head-bias [1/1]" in result.stderr
+    assert "phimoe-head-bias [2/2]" in result.stderr
