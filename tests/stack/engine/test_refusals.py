@@ -22,6 +22,7 @@ def test_experts_ignore_a_gelu_activation():
     assert asked.answers == run(plain, "default").answers
 
 
+@pytest.mark.releases(">=0.10.1")  # earlier ones have no Llama4ForCausalLM
 def test_llama_4_is_wrong_beyond_a_chunk_and_so_refused():
     long = tiny(
         "llama4_text",
