@@ -15,6 +15,7 @@ from torch import Tensor
 
 from vllm_ascend_patches.lab import modelslim, reference, routers
 from vllm_ascend_patches.lab.seeding import seed_weights, write_tokenizer
+from vllm_ascend_patches.lab.traffic.vocabulary import END
 from vllm_ascend_patches.launch.checkpoint import DESCRIPTION
 from vllm_ascend_patches.launch.model import Launch
 from vllm_ascend_patches.launch.shaped import VOCABULARY, Shaped
@@ -94,6 +95,7 @@ def _inputs(names: str, weights: dict[str, Tensor], twin: Path) -> dict[str, Ten
 def _write_config(settings: Mapping[str, Any], defaults: Mapping[str, Any], folder: Path) -> None:
     config = {key: value for key, value in settings.items() if key != "auto_map"}
     config.setdefault("architectures", defaults["architectures"])
+    config.setdefault("eos_token_id", END)  # the class's default is an ordinary word here
     if "AutoConfig" in (settings.get("auto_map") or ()):
         config["auto_map"] = {"AutoConfig": "configuration.Config"}
         own = ("model_type", "transformers_version", "rope_parameters", "dtype", "torch_dtype")
