@@ -28,7 +28,7 @@ class Recorded:
     def sweep_cases(self) -> list[SweepCase]:
         """Only the stack can tell which models it has, so a first sweep is due for all."""
         head = self.records["sweep"].head
-        return cases(head.get("models", MODELS), head.get("published", CONFIGS))
+        return cases(head.get("models", MODELS), head.get("published", CONFIGS), self.release.name)
 
     def jobs(self, part: str) -> list[Job]:
         if part == "reproducers":

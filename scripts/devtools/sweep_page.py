@@ -17,6 +17,7 @@ MARKS = {
     "right": "\N{WHITE HEAVY CHECK MARK}",
     "refused": "\N{NO ENTRY SIGN}",
     "not-emulated": "\N{WHITE QUESTION MARK ORNAMENT}",
+    "wrong-drafts": "\N{TURTLE}",
     "crash": "\N{COLLISION SYMBOL}",
     "hang": "\N{HOURGLASS}",
     "wrong-output": "\N{CROSS MARK}",
@@ -76,7 +77,7 @@ def render(sweeps: Sequence[Sweep]) -> str:
 def _release(sweep: Sweep) -> Iterator[str]:
     cells: dict[str, dict[str, str]] = {}
     for case, runs in sweep.runs:
-        if not (case.unusual or case.is_published):
+        if not (case.unusual or case.is_published or case.mode):
             cells.setdefault(case.experiment.launch.model, {})[_layout(case)] = _cell(runs)
     # Models that cannot be quantized run the W8A8 layout in float16.
     common = [each for each in cells["qwen3_moe"] if each in cells["mixtral"]]
@@ -87,6 +88,15 @@ def _release(sweep: Sweep) -> Iterator[str]:
             [c.experiment.launch.model, _layout(c), c.experiment.launch.dtype, _cell(r)]
             for c, r in sweep.runs
             if c.is_published
+        ],
+    )
+    yield ""
+    yield from _table(
+        ["In production's modes", "Layout", "With", ""],
+        [
+            [c.experiment.launch.model, _layout(c), c.mode, _cell(r)]
+            for c, r in sweep.runs
+            if c.mode
         ],
     )
     yield ""

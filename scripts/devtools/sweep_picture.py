@@ -13,6 +13,7 @@ _COLOURS = {
     "right": "#009e73",
     "refused": "#56b4e9",
     "not-emulated": "#bbbbbb",
+    "wrong-drafts": "#f0e442",
     "crash": "#e69f00",
     "hang": "#000000",
     "wrong-output": "#d55e00",
@@ -30,7 +31,7 @@ def render(sweeps: Sequence[Sweep]) -> str:
         parts += _release(sweep, models, _LEFT + _RELEASE * column)
     parts.append(_text(8, legend + 12, "blank: not checked", "start"))
     for number, (verdict, colour) in enumerate(_COLOURS.items()):
-        x = _LEFT + 115 * number
+        x = _LEFT + 100 * number
         parts += [_box(x, legend, 14, 14, colour), _text(x + 20, legend + 12, verdict, "start")]
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {legend + 28}" '
@@ -58,7 +59,7 @@ def _counted(sweep: Sweep, model: str) -> list[Mapping[str, Run]]:
     """The cases in the published shape, where there are any. Others show faults that it lacks."""
     own = [(case, runs) for case, runs in sweep.runs if case.experiment.launch.model == model]
     published = [runs for case, runs in own if case.is_published]
-    return published or [runs for case, runs in own if not case.unusual]
+    return published or [runs for case, runs in own if not (case.unusual or case.mode)]
 
 
 def _box(x: float, y: float, width: float, height: float, colour: str) -> str:

@@ -17,7 +17,7 @@ _Result = TypeVar("_Result")  # a dataclass, whose fields are those of the JSON
 _STYLES = {
     **dict.fromkeys(["active", "right"], "green"),
     **dict.fromkeys(["disabled", "unsupported"], "yellow"),
-    **dict.fromkeys(["drifted", "wrong-output", "hang", "crash"], "red"),
+    **dict.fromkeys(["drifted", "wrong-output", "wrong-drafts", "hang", "crash"], "red"),
 }
 
 

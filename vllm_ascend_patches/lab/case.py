@@ -12,7 +12,7 @@ class Case:
     """An experiment that fails without the patch, and how."""
 
     experiment: Experiment
-    fails_as: str = "wrong-output"  # or "hang" or "crash"
+    fails_as: str = "wrong-output"  # or "hang", "crash" or "wrong-drafts"
     saying: str = ""  # a regular expression for the message of the hang or the crash
     exchange: str | None = None  # what must have run: "mc2", "all-to-all" or "all-gather"
     releases: str = ""  # a range of vllm-ascend; by default all that have the fault

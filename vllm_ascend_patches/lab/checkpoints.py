@@ -31,7 +31,8 @@ def _cache(parent: str) -> tempfile.TemporaryDirectory[str]:
 def checkpoint_for(launch: Launch) -> tuple[Path, Path]:
     """The checkpoint to serve, and a float one of the same values for the reference."""
     is_seeded = isinstance(launch.checkpoint, Seeded)
-    recipe = repr((launch.checkpoint, launch.dtype == "float32" if is_seeded else launch.dtype))
+    use = launch.dtype == "float32" if is_seeded else (launch.dtype, launch.speculation)
+    recipe = repr((launch.checkpoint, use))
     folder = Path(_cache(tempfile.gettempdir()).name, digest(recipe.encode()), "model")
     done = folder.with_name("reference")
     if not done.exists():

@@ -130,8 +130,8 @@ class Experiment:
 
     @property
     def schedules_in_caller(self) -> bool:
-        """A pipeline needs the engine's own loop, and so do drafts."""
-        if self.launch.settings("speculative-config"):
+        """A pipeline needs the engine's own loop, and so do drafts and async scheduling."""
+        if self.launch.speculation or self.launch.switch("async-scheduling"):
             return False
         return not self.served and self.launch.pp == 1 and (self.launch.dp == 1 or self.quick)
 

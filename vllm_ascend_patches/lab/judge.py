@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -64,9 +64,10 @@ class Outcome:
     workers_after: Sequence[Mapping[str, Any]] = field(default=(), repr=False)
     log: str = field(default="", repr=False)
     seconds: float = 0
-    # Ranks that are both idle and in a pipeline take as many steps as there is time for.
+    # In the engine's own loop, an idle rank takes as many steps as there is time for.
     steps_vary: bool = False
     served: Mapping[str, int] = field(default_factory=dict)
+    drafts: Mapping[str, int] = field(default_factory=dict)
     plain_is_right: bool = False  # so that a failure is owed to the other requests
 
     def record(self) -> Run:
@@ -89,6 +90,7 @@ class Outcome:
             bits=digest(repr(self.answers).encode()),
             seconds=self.seconds,
             served=self.served,
+            drafts=self.drafts,
         )
 
     def names(self, kind: str, rank: int = 0) -> list[str]:
@@ -130,6 +132,14 @@ def with_replies(plain: Score, checkpoint: Path, replies: Sequence[Reply], dtype
     found = check(checkpoint, replies, TOLERANCE[dtype])
     agreeing, tokens = plain.agreeing + found.agreeing, plain.tokens + found.tokens
     return Score(max(plain.error, found.error), agreeing, tokens, found.problems)
+
+
+def with_drafts(outcome: Outcome, counts: Mapping[str, int]) -> Outcome:
+    right, checked = counts.get("right", 0), counts.get("checked", 0)
+    if outcome.verdict != "right" or right == checked:
+        return replace(outcome, drafts=counts)
+    detail = f"{outcome.detail}; {right} of {checked} drafts are the reference's"
+    return replace(outcome, verdict="wrong-drafts", detail=detail, drafts=counts)
 
 
 def tokens_side_by_side(checkpoint: Path, outcomes: Mapping[str, Outcome]) -> dict[str, list[int]]:

@@ -31,7 +31,7 @@ def description(config: Mapping[str, Any], float_layers: Collection[int] = ()) -
         queries = ["q_a_proj", "q_b_proj"] if config["q_lora_rank"] else ["q_proj"]
         attention = [*queries, "kv_a_proj_with_mqa", "o_proj"]
     kinds = {"model_quant_type": STATIC, "model.embed_tokens.weight": FLOAT}
-    for number in range(config["num_hidden_layers"]):
+    for number in range(config["num_hidden_layers"] + config.get("num_nextn_predict_layers", 0)):
         layer = {"input_layernorm.bias": FLOAT, "post_attention_layernorm.bias": FLOAT}
         layer.update({f"self_attn.{name}.weight": STATIC for name in attention})
         if number < config.get("first_k_dense_replace", 0):
@@ -48,13 +48,21 @@ def description(config: Mapping[str, Any], float_layers: Collection[int] = ()) -
 
 
 def as_published(
-    experiment: Experiment, config: Mapping[str, Any], *, w8a8: bool = False
+    experiment: Experiment,
+    config: Mapping[str, Any],
+    *,
+    w8a8: bool = False,
+    float_mtp: bool = False,
 ) -> Experiment:
     """The experiment on that model, shrunk for its layout as a rehearsal would. Call it last."""
     options = {**experiment.launch.options, **({"quantization": "ascend"} if w8a8 else {})}
     if "auto_map" in config:
         options["trust-remote-code"] = True
-    full_size = Shaped(config, description(config) if w8a8 else {})
+    kinds = description(config) if w8a8 else {}
+    if float_mtp:  # as in some published W8A8 checkpoints
+        mtp = f".{config['num_hidden_layers']}."
+        kinds = {name: FLOAT if mtp in name else kind for name, kind in kinds.items()}
+    full_size = Shaped(config, kinds)
     real = replace(experiment.launch, options=options, checkpoint=full_size)
     small = replace(real, checkpoint=shrink_model(real, real, Differences()))
     return replace(experiment, launch=small)

@@ -22,9 +22,15 @@ from typing import Any
 from transformers import dynamic_module_utils
 
 from vllm_ascend_patches import status
+from vllm_ascend_patches.lab import drafts
 from vllm_ascend_patches.lab.experiment import Answer, Experiment
+from vllm_ascend_patches.lab.probes import watching
 from vllm_ascend_patches.lab.server import served_steps
 from vllm_ascend_patches.lab.sessions import SHOW_STACKS, end_session
+from vllm_ascend_patches.launch.model import Launch
+from vllm_ascend_patches.runtime.hooks import Function
+
+_MTP_CLASSES = ("DeepSeekMTPModel", "Glm4MoeMTPModel")
 
 
 class WorkerProbe:
@@ -74,7 +80,9 @@ def serve_rank(
     threading.Thread(target=_die_with_parent, args=[os.getppid()], daemon=True).start()
     try:
         checkpoint = folder / "model"
-        _load_model_class(checkpoint)
+        _load_model_classes(experiment.launch, checkpoint)
+        if experiment.launch.speculation:
+            _watch_drafts()
         _rank_tokens_untraced()
         if experiment.served:
             if experiment.quick:
@@ -127,15 +135,26 @@ def _hold_first_step(requests: int) -> None:
     EngineCoreProc._process_input_queue = read_all  # the engine's process is forked from this one
 
 
-def _load_model_class(checkpoint: Path) -> None:
+def _watch_drafts() -> None:
+    from vllm.v1.engine.core import EngineCore
+
+    @watching(EngineCore, "_initialize_kv_caches")  # the engine's process is forked from this one
+    def then_watch(original: Function, core: Any, *args: Any) -> Any:
+        result = original(core, *args)
+        core.model_executor.collective_rpc(drafts.watch)
+        return result
+
+
+def _load_model_classes(launch: Launch, checkpoint: Path) -> None:
     """Given only a model's name, vLLM starts another Python to look at its class."""
     from vllm import ModelRegistry
     from vllm.plugins import load_general_plugins
 
     load_general_plugins()
     architecture = json.loads((checkpoint / "config.json").read_text())["architectures"][0]
-    if registered := ModelRegistry.models.get(architecture):
-        ModelRegistry.register_model(architecture, registered.load_model_cls())
+    for name in [architecture, *_MTP_CLASSES * launch.runs_mtp_layer]:
+        if registered := ModelRegistry.models.get(name):
+            ModelRegistry.register_model(name, registered.load_model_cls())
 
 
 def _start_engine(experiment: Experiment, checkpoint: Path) -> Any:
@@ -164,7 +183,7 @@ def _generate(engine: Any, experiment: Experiment, rank: int) -> list[Answer]:
     requests = experiment.requests[rank]
     prompts = [request.prompt(seed=100 * rank + n) for n, request in enumerate(requests)]
     # vLLM drafts nothing for a request that asks for log-probabilities.
-    top = None if experiment.launch.settings("speculative-config") else 5
+    top = None if experiment.launch.speculation else 5
     outputs = engine.generate(
         [{"prompt_token_ids": prompt} for prompt in prompts],
         [

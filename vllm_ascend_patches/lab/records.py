@@ -11,7 +11,8 @@ from typing import Any
 
 from vllm_ascend_patches.errors import InputError
 
-VERDICTS = ("right", "refused", "not-emulated", "crash", "hang", "wrong-output")  # worst last
+# The worst is last. Wrong drafts leave the answers right, and cost speed.
+VERDICTS = ("right", "refused", "not-emulated", "wrong-drafts", "crash", "hang", "wrong-output")
 FAILURES = VERDICTS[3:]
 
 
@@ -27,12 +28,17 @@ class Run:
     seconds: float = 0
     stamp: str = ""  # see stamps.py
     served: Mapping[str, int] = field(default_factory=dict)  # a server's requests and counters
+    drafts: Mapping[str, int] = field(default_factory=dict)  # see drafts.py
+
+    @property
+    def lacks_drafts(self) -> bool:
+        """It shows little of speculation unless some drafts were accepted, and some rejected."""
+        return bool(self.drafts) and not 0 < self.drafts["accepted"] < self.drafts["scheduled"]
 
     def to_json(self) -> dict[str, Any]:
         names = ("error", "exchanges", "collectives", "bits") if self.bits else ("detail",)
         known = {name: getattr(self, name) for name in ("verdict", *names)}
-        if self.served:
-            known["served"] = self.served
+        known.update({name: vars(self)[name] for name in ("served", "drafts") if vars(self)[name]})
         return {**known, "seconds": round(self.seconds), "of": self.stamp}
 
     @classmethod

@@ -15,7 +15,7 @@ import transformers
 from packaging.version import Version
 from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
 
-from vllm_ascend_patches.lab import newer_transformers
+from vllm_ascend_patches.lab import mtp_reference, newer_transformers
 from vllm_ascend_patches.launch.differences import CannotRehearse
 
 _Result = TypeVar("_Result")
@@ -66,6 +66,15 @@ def log_probabilities(
     return [row[len(prompt) - 1 : -1].log_softmax(-1) for row, prompt in zip(rows, prompts)]
 
 
+def draft_log_probabilities(
+    folder: Path, steps: Sequence[tuple[Sequence[int], Sequence[int]]]
+) -> list[list[torch.Tensor]]:
+    """For each context and the drafts that follow it, the MTP layer's row for each draft."""
+    layer = _kept_with_mtp(folder)[1]
+    assert layer
+    return [list(layer.rows(context, drafts)) for context, drafts in steps]
+
+
 def logits(folder: Path, sequences: Sequence[Sequence[int]]) -> list[torch.Tensor]:
     return [_logits(_kept(folder), tokens) for tokens in sequences]
 
@@ -88,8 +97,12 @@ def inputs(folder: Path, names: str, prompts: Sequence[Sequence[int]]) -> dict[s
     for name, module in model.named_modules():
         if re.search(names, name):
             module.register_forward_pre_hook(functools.partial(keep, name))
+    mtp = mtp_reference.split_off(model, folder)
     for prompt in prompts:
-        _logits(model, prompt)
+        if mtp:  # it runs the model too, and its later drafts start from other states
+            list(mtp.rows(prompt, drafts=prompt[:2]))
+        else:
+            _logits(model, prompt)
     return {name: torch.cat(rows) for name, rows in seen.items()}
 
 
@@ -129,7 +142,15 @@ def _load(folder: Path) -> Any:
     return model
 
 
-_kept = functools.lru_cache(maxsize=4)(_load)
+@functools.lru_cache(maxsize=4)
+def _kept_with_mtp(folder: Path) -> tuple[Any, mtp_reference.MtpLayer | None]:
+    model = _load(folder)
+    mtp = mtp_reference.split_off(model, folder)
+    return mtp.target if mtp else model, mtp
+
+
+def _kept(folder: Path) -> Any:
+    return _kept_with_mtp(folder)[0]
 
 
 def _token_by_token(forward: Any, states: torch.Tensor) -> tuple[torch.Tensor, ...]:

@@ -31,6 +31,8 @@ class Claim(NamedTuple):
             return f"expected a message like {self.saying!r}"
         if self.exchange and run.bits and self.exchange not in run.exchanges:
             return f"expected a step on {self.exchange}"
+        if self.verdict == "right" and "checked" in run.drafts and run.lacks_drafts:
+            return "expected some drafts to be accepted, and some rejected"
         return None
 
 

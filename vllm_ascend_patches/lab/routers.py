@@ -22,6 +22,7 @@ ROUTER = r"\.(gate|router)(\.layer|\.wg|\.classifier|\.gate)?"
 _WRITER = re.compile(r"\.(o_proj|out_proj|down_proj|w2|output_linear)(\.weight|\.bias|_bias)?$")
 _BIAS = re.compile(r"(correction|expert)_bias$")
 _CHOICES = 31  # one more channel stays empty, to measure a LayerNorm's shift
+CHANNELS = _CHOICES + 1
 _MARK = 3.0
 # Many times what bfloat16 rounds them by.
 _LOGIT_GAP, _SCORE_GAP = 0.2, 0.02
@@ -31,16 +32,16 @@ _PUSH = 0.1
 def reserve_channels(weights: MutableMapping[str, Tensor], model_type: str) -> None:
     embeddings = next(each for name, each in weights.items() if re.search(r"embed|\.wte\.", name))
     tokens, hidden = embeddings.shape
-    embeddings[:, : _CHOICES + 1] = 0
+    embeddings[:, :CHANNELS] = 0
     embeddings[torch.arange(tokens), torch.arange(tokens) % _CHOICES] = _MARK
     for name, weight in weights.items():
         if _WRITER.search(name) and weight.numel():
             is_linear = name.endswith(".weight") and weight.dim() == 2
             outputs = 0 if is_linear else len(weight.shape) - 1 - weight.shape[::-1].index(hidden)
-            weight.narrow(outputs, 0, _CHOICES + 1).zero_()
+            weight.narrow(outputs, 0, CHANNELS).zero_()
         elif re.search(r"norm(_\w)?\.", name) and weight.shape == (hidden,) and "attn." not in name:
             is_scale = name.endswith("weight") and model_type not in NORMS_ADD_ONE
-            weight[: _CHOICES + 1] = float(is_scale)
+            weight[:CHANNELS] = float(is_scale)
 
 
 def set_routers(
@@ -67,7 +68,8 @@ def _layer(name: str) -> int:
 
 
 def _marks(rows: Tensor) -> Tensor:
-    return rows[:, :_CHOICES].amax(1) - rows[:, _CHOICES]
+    marks = rows[:, :_CHOICES].amax(1) - rows[:, _CHOICES]
+    return marks[marks != 0]  # an MTP layer gets no token at the first position
 
 
 def _separate(logits: Tensor, scales: Tensor, biases: Sequence[Tensor], launch: Launch) -> None:

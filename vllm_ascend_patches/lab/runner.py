@@ -20,10 +20,19 @@ import torch
 
 from vllm_ascend_patches.emulator import launch as emulator
 from vllm_ascend_patches.emulator.meter import read_trace, was_a_rank
+from vllm_ascend_patches.lab import drafts
 from vllm_ascend_patches.lab.checkpoints import checkpoint_for
 from vllm_ascend_patches.lab.config_class import with_config_class
 from vllm_ascend_patches.lab.experiment import Answer, Experiment, Request
-from vllm_ascend_patches.lab.judge import Outcome, Trace, explain_failure, score, with_replies
+from vllm_ascend_patches.lab.judge import (
+    TOLERANCE,
+    Outcome,
+    Trace,
+    explain_failure,
+    score,
+    with_drafts,
+    with_replies,
+)
 from vllm_ascend_patches.lab.ports import claimed_ports
 from vllm_ascend_patches.lab.rank import serve_rank
 from vllm_ascend_patches.lab.sessions import end_session, killed_members, show_stacks
@@ -89,7 +98,9 @@ def run(
     # vLLM picks a free port and binds it later, so another launch can take it in between.
     if "EADDRINUSE" in outcome.log:
         outcome = _run_once(experiment, selection, progress)
-    steps_vary = experiment.launch.dp > 1 and experiment.launch.pp > 1
+    launch = experiment.launch
+    is_ahead = launch.switch("async-scheduling")
+    steps_vary = is_ahead or (launch.dp > 1 and bool(launch.pp > 1 or launch.speculation))
     return replace(outcome, seconds=time.monotonic() - started, steps_vary=steps_vary)
 
 
@@ -119,7 +130,14 @@ def _run_once(experiment: Experiment, selection: str, progress: Callable[[str], 
             return Outcome(*heard.failure, workers=heard.workers, log=_log(folder))
         progress("scoring the answers against transformers")
         dtype = "W8A8" if launch.quantized else launch.dtype
-        return replace(_judge(heard, reference, dtype), log=_log(folder))
+        outcome = replace(_judge(heard, reference, dtype), log=_log(folder))
+        if launch.speculation and outcome.score:
+            # A draft has the rounding of the model, and then that of the MTP layer.
+            tolerance = 2 * TOLERANCE[dtype] if launch.runs_mtp_layer else None
+            outcome = with_drafts(
+                outcome, drafts.count(folder, reference, heard.answers, tolerance)
+            )
+        return outcome
 
 
 def _listen(

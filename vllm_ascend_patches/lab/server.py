@@ -61,9 +61,11 @@ def _serve(words: list[str]) -> None:
 def _send(client: Client, experiment: Experiment, number: int) -> list[Reply]:
     wave = experiment.requests[number]
     prompts = [each.prompt(seed=n and 1000 * number + n) for n, each in enumerate(wave)]
+    if experiment.launch.speculation and number < experiment.plain_waves:
+        wave = [each.asking(logprobs=None) for each in wave]  # or vLLM may draft nothing for it
     return client.send(zip(wave, prompts), pause=0.2 if experiment.quick else 0)
 
 
 def _answer(reply: Reply) -> Answer:
     (choice,) = reply.choices
-    return Answer(reply.prompt, choice.tokens, choice.likeliest)
+    return Answer(reply.prompt, choice.tokens, choice.likeliest or [{}] * len(choice.tokens))

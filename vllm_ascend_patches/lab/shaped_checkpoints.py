@@ -13,7 +13,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from vllm_ascend_patches.lab import modelslim, reference, routers
+from vllm_ascend_patches.lab import drafters, modelslim, reference, routers
 from vllm_ascend_patches.lab.seeding import seed_weights, write_tokenizer
 from vllm_ascend_patches.lab.traffic.vocabulary import END
 from vllm_ascend_patches.launch.checkpoint import DESCRIPTION
@@ -44,9 +44,14 @@ def write_shaped(launch: Launch, folder: Path, twin: Path) -> None:
     shaped = launch.checkpoint
     assert isinstance(shaped, Shaped)
     dtype = getattr(torch, launch.stored_dtype)
-    defaults = reference.create(shaped.settings, twin)
+    deeper = {"num_hidden_layers": launch.layers + 1} if launch.runs_mtp_layer else {}
+    defaults = reference.create({**shaped.settings, **deeper}, twin)
     weights = {name: each.float() for name, each in load_file(twin / _WEIGHTS).items()}
+    if launch.runs_mtp_layer:
+        drafters.add_mtp_layer(weights, launch.layers)
     seed_weights(weights, launch.model, shaped.bias_offset)
+    if launch.speculation:
+        drafters.make_foreseeable(weights)
     if "lm_head.weight" not in weights:
         _suit_a_tied_head(weights)
     for name, weight in weights.items():
@@ -54,6 +59,9 @@ def write_shaped(launch: Launch, folder: Path, twin: Path) -> None:
             weight.mul_(_SHARE_OF_THE_OUTPUT.get(modelslim.kind_of(name, shaped.kinds), 1))
     if launch.experts > 1:
         routers.reserve_channels(weights, launch.model)
+    if launch.runs_mtp_layer:
+        drafters.connect_mtp_layer(weights, launch.layers)
+    if launch.experts > 1:
         routers.set_routers(weights, launch, {})
         routers.set_routers(weights, launch, _inputs(routers.ROUTER + "$", weights, twin))
     for name, weight in weights.items():

@@ -60,6 +60,7 @@ _TUNING = (
     "num_iterations_eplb_update",
     "num_wait_worker_iterations",
 )
+_OF_THE_DRAFTER = ("disable_padded_drafter_batch", "enforce_eager", "disable_by_batch_size")
 _SHAPE = ("256-experts", "limited-groups", "routed-scale", "shared-expert")
 _KINDS = {STATIC: "static W8A8", DYNAMIC: "dynamic W8A8"}
 
@@ -95,6 +96,8 @@ def of_format(launch: Launch) -> Iterator[str]:
     yield from (f"{_KINDS.get(kind, kind)} weights" for kind in sorted(weights.kinds - {FLOAT}))
     if weights.has_norm_bias:
         yield "norm biases"
+    if FEATURES["float-mtp"].is_in(launch):
+        yield "an MTP layer in float"
     if weights.has_quantized_cache:
         yield "a quantized KV cache"
 
@@ -126,9 +129,11 @@ def of_mode(launch: Launch) -> Iterator[str]:
 
 
 def of_features(launch: Launch) -> Iterator[str]:
-    if speculation := launch.settings("speculative-config"):
-        method = str(speculation.get("method", "a draft model"))
-        yield f"speculative decoding ({'MTP' if 'mtp' in method else method})"
+    if method := launch.speculation:
+        yield f"speculative decoding ({'MTP' if method == 'mtp' else method})"
+        yield from ["several drafts per step"] * (launch.drafts > 1)
+        speculation = launch.settings("speculative-config")
+        yield from (key for key in _OF_THE_DRAFTER if speculation.get(key))
     if transfer := launch.settings("kv-transfer-config"):
         yield f"KV transfer ({transfer.get('kv_connector')})"
     if (backend := launch.option("distributed-executor-backend", "mp")) not in ("mp", "uni"):

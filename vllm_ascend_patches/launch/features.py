@@ -175,6 +175,10 @@ _QUANTIZATION = {
         "a MoE layer in float among quantized ones",
         lambda launch: FLOAT in launch.weights.expert_kinds,
     ),
+    "float-mtp": Feature(
+        "an MTP layer in float behind a quantized model",
+        lambda launch: launch.speculation == "mtp" and launch.weights.has_float_mtp,
+    ),
     "dynamic-w8a8": Feature("dynamic W8A8 weights", lambda launch: DYNAMIC in launch.weights.kinds),
     "static-w8a8-recast": Feature(
         "static W8A8 weights, served in another type than they were quantized in",
@@ -210,16 +214,11 @@ _ENGINE = {
     ),
     "small-graphs": Feature("graphs of under 20 tokens only", _has_small_graphs),
     "full-graph": Feature("full decode graphs", _has_full_graphs),
-    "speculation": Feature(
-        "speculative decoding", lambda launch: launch.settings("speculative-config")
-    ),
-    "ngram": Feature(
-        "ngram speculation",
-        lambda launch: any(
-            launch.settings("speculative-config").get(key) in ("ngram", "[ngram]")
-            for key in ("method", "model")
-        ),
-    ),
+    "speculation": Feature("speculative decoding", lambda launch: launch.speculation),
+    "ngram": Feature("ngram speculation", lambda launch: launch.speculation == "ngram"),
+    "mtp": Feature("MTP", lambda launch: launch.speculation == "mtp"),
+    "several-drafts": Feature("several drafts per step", lambda launch: launch.drafts > 1),
+    "async": Feature("async scheduling", lambda launch: launch.switch("async-scheduling")),
     "lora": Feature("LoRA", lambda launch: launch.switch("enable-lora")),
     "external-launcher": Feature(
         "the external launcher",

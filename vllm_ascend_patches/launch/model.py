@@ -300,6 +300,28 @@ class Launch:
         return summarize(self.description, self.layers)
 
     @property
+    def speculation(self) -> str | None:
+        """The method: "mtp", "ngram", or another of vLLM's."""
+        if not (settings := self.settings("speculative-config")):
+            return None
+        method, model = str(settings.get("method") or ""), settings.get("model")
+        if method.endswith("mtp") or not (method or model):  # vLLM then looks for an MTP layer
+            return "mtp"
+        return method or ("ngram" if model in ("ngram", "[ngram]") else "a draft model")
+
+    @property
+    def drafts(self) -> int:
+        """Per step and request."""
+        count = self.settings("speculative-config").get("num_speculative_tokens") or 1
+        if not isinstance(count, int):
+            raise Unknown("a whole number for num_speculative_tokens in --speculative-config")
+        return count if self.speculation else 0
+
+    @property
+    def runs_mtp_layer(self) -> bool:
+        return self.speculation == "mtp" and bool(self.setting("num_nextn_predict_layers"))
+
+    @property
     def eplb(self) -> set[str]:
         extra = self.settings("additional-config")
         keys = {

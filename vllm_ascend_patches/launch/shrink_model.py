@@ -115,7 +115,8 @@ def _by_layer(real: Launch) -> dict[int, dict[str, Any]]:
     for name, kind in real.description.items():
         if (parts := _IN_A_LAYER.fullmatch(name)) and not _LATER_EXPERT.search(name):
             layers[int(parts[2])][f"{parts[1]}{{}}{parts[3]}"] = kind
-    return {number: layers[number] for number in sorted(layers) if number < real.layers}
+    depth = real.layers + real.runs_mtp_layer
+    return {number: layers[number] for number in sorted(layers) if number < depth}
 
 
 def _other_formats(real: Launch, origins: Sequence[int]) -> list[int]:
@@ -123,7 +124,11 @@ def _other_formats(real: Launch, origins: Sequence[int]) -> list[int]:
     layers = _by_layer(real)
     seen, others = [layers.get(number) for number in origins], []
     for number, entries in layers.items():
-        if entries not in seen and any(".experts." in name for name in entries):
+        if (
+            number < real.layers
+            and entries not in seen
+            and any(".experts." in name for name in entries)
+        ):
             seen.append(entries)
             others.append(number)
     return others[:_MOST_LAYER_FORMATS]
@@ -132,8 +137,8 @@ def _other_formats(real: Launch, origins: Sequence[int]) -> list[int]:
 def _kinds(real: Launch, origins: Sequence[int]) -> dict[str, Any]:
     layers = _by_layer(real)
     kinds = {name: kind for name, kind in real.description.items() if ".layers." not in name}
-    for place, number in enumerate(origins):
-        if number not in layers and real.description:
+    for place, number in enumerate([*origins, *[real.layers] * real.runs_mtp_layer]):
+        if number not in layers and number < real.layers and real.description:
             raise Unknown(f"the tensors of layer {number} in the quantization's description")
         entries = layers.get(number, {})
         kinds.update({name.replace("{}", str(place)): kind for name, kind in entries.items()})

@@ -15,6 +15,7 @@ class Weights(NamedTuple):
     expert_kinds: frozenset[str] = frozenset()
     has_norm_bias: bool = False
     has_quantized_cache: bool = False
+    has_float_mtp: bool = False
 
 
 def summarize(description: Mapping[str, Any], layers: int) -> Weights:
@@ -29,4 +30,5 @@ def summarize(description: Mapping[str, Any], layers: int) -> Weights:
         frozenset(kind for name, kind in kinds.items() if ".experts.0." in name),
         any("norm.bias" in name for name in description),
         any(description.get(key) for key in ("fa_quant_type", "kv_quant_type")),
+        FLOAT in (kind for name, kind in description.items() if f"{drafts}mlp.experts.0." in name),
     )

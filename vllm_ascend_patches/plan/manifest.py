@@ -9,7 +9,7 @@ from typing import NamedTuple
 from vllm_ascend_patches.plan import document
 from vllm_ascend_patches.plan.document import Field
 
-SEVERITIES = ("wrong-output", "hang", "crash")
+SEVERITIES = ("wrong-output", "hang", "crash", "wrong-drafts")
 EVIDENCE = ("reproduced", "reported", "contract")
 SYMBOL = r"vllm(_ascend)?(\.\w+)*:\w+(\.\w+)*"
 

@@ -10,19 +10,14 @@ from vllm_ascend_patches.launch.weights import DYNAMIC, FLOAT, STATIC
 
 _ASPECTS = (
     "TorchAir graphs",
-    "full graphs",
     "a multimodal model",
     "sparse attention",
     "a quantized KV cache",
     "prefill context parallelism",
     "decode context parallelism",
-    "speculative decoding",
     "KV transfer",
-    "FlashComm1",
-    "enable_shared_expert_dp",
     "enable_npugraph_ex",
     "xlite_graph_config",
-    "--async-scheduling",
     "--data-parallel-backend",
     "--distributed-executor-backend",
     "--ec-transfer-config",
@@ -38,6 +33,8 @@ def beyond_the_emulator(launch: Launch, loadable_formats: Sequence[str]) -> Iter
     yield from (
         f"{kind} weights" for kind in sorted(launch.weights.kinds - {FLOAT, STATIC, DYNAMIC})
     )
+    if launch.speculation not in (None, "mtp", "ngram"):
+        yield f"speculative decoding ({launch.speculation})"
     if STATIC in launch.weights.expert_kinds:
         yield "experts in static W8A8"
     # A format that the release cannot load is tried, as the run then shows how it fails.

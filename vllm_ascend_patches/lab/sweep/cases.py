@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from vllm_ascend_patches.lab import published
-from vllm_ascend_patches.lab.experiment import Experiment, Request, tiny
+from vllm_ascend_patches.lab.experiment import Experiment
 from vllm_ascend_patches.lab.late_reader import FULL_PIPELINE
+from vllm_ascend_patches.lab.sweep import modes
+from vllm_ascend_patches.lab.sweep.layouts import GROUPS, in_layout
 from vllm_ascend_patches.launch.shaped import Shaped
 
 # DP, PP, TP, expert parallel, SoC, mode, type
@@ -40,16 +42,9 @@ _SIXTEEN_RANKS = {
     "qwen2_moe": "4 1 4  EP  a3  eager  float16",
     "qwen3_moe": "1 1 16  EP  a2  eager  bfloat16",
 }
-_WITH_LONG_PROMPTS = ("glm4_moe", "qwen2_moe")
 # W8A8 checkpoints have a matrix and scales for each expert. These models stack their experts.
 _NEVER_W8A8 = ("dbrx", "gpt_oss", "granitemoe", "jamba", "llama4_text")
 
-_GROUPS = {"n_group": 4, "topk_group": 2}
-_AS_PUBLISHED: dict[str, dict[str, Any]] = {
-    "deepseek_v2": {**_GROUPS, "topk_method": "group_limited_greedy", "routed_scaling_factor": 2.0},
-    "deepseek_v3": {**_GROUPS, "routed_scaling_factor": 2.5},
-    "dots1": {"routed_scaling_factor": 2.5},
-}
 _LIKE_V3 = {"n_routed_experts": 256, "n_group": 8, "topk_group": 4, "num_experts_per_tok": 8}
 _HYBRID = {"layer_types": ["linear_attention", "full_attention"]}
 _EP2 = "1 1 2  EP  a3  eager  bfloat16"
@@ -59,7 +54,7 @@ _UNUSUAL_MODELS: list[tuple[str, str, dict[str, Any], str]] = [
     ("qwen3_moe", "256 experts", {"num_experts": 256}, "1 1 1  -  a2  eager  bfloat16"),
     ("deepseek_v3", "weights not normalised", {"norm_topk_prob": False}, _EP2),
     ("deepseek_v3", "groups of two", {"n_group": 8, "topk_group": 3}, _EP2),
-    ("glm4_moe", "groups", _GROUPS, "1 1 2  EP  a2  graph  float16"),
+    ("glm4_moe", "groups", GROUPS, "1 1 2  EP  a2  graph  float16"),
     ("deepseek_v3", "a large bias", {"n_group": 1, "topk_group": 1, "bias_offset": 32}, _EP2),
     ("qwen3_moe", "narrow experts", {"moe_intermediate_size": 47}, "1 1 2  -  a2  eager  float16"),
     ("deepseek_v3", "no shared expert", {"n_shared_experts": 0}, _EP2),
@@ -95,26 +90,34 @@ _PARTLY_FLOAT = "1 1 2  EP  a3  eager  w8a8"
 class SweepCase(NamedTuple):
     experiment: Experiment
     unusual: str = ""  # how the model differs from published ones, or the load from the others
+    mode: str = ""  # words of modes.py
 
     @property
     def is_published(self) -> bool:
-        return isinstance(self.experiment.checkpoint, Shaped)
+        return isinstance(self.experiment.checkpoint, Shaped) and not self.mode
 
     @property
     def name(self) -> str:
         note = (
             f"as published, {self.experiment.launch.dtype}" if self.is_published else self.unusual
         )
+        if self.mode:
+            note = f"{self.experiment.launch.dtype}, with {self.mode}"
         return f"{self.experiment}, {note}" if note else str(self.experiment)
 
 
-def cases(models: Collection[str], published_models: Collection[str] = ()) -> list[SweepCase]:
-    """`models` run in a tiny shape, and `published_models` in their own."""
+def cases(
+    models: Collection[str], published_models: Collection[str] = (), release: str = ""
+) -> list[SweepCase]:
+    """`models` run in a tiny shape; `published_models` in their own, and in the modes too."""
     found = [case for case in _tiny_cases(sorted(models)) if case.experiment.launch.model in models]
     for model in sorted(published_models):
         rows = _EVERY_MAIN_MODEL if model in _MAIN_MODELS else _EVERY_PUBLISHED_MODEL
         rows += _PUBLISHED_ON_SIXTEEN.get(model, "")
         found += [SweepCase(_published(model, row)) for row in rows.splitlines() if row.strip()]
+    for row in modes.rows(release) if release else ():
+        if row.split()[0] in published_models:
+            found.append(SweepCase(modes.in_mode(row), mode=" ".join(row.split()[8:])))
     return found
 
 
@@ -123,15 +126,15 @@ def _tiny_cases(models: Collection[str]) -> Iterator[SweepCase]:
         rows = _EVERY_MODEL + _EVERY_LAYER * (model in _SIXTEEN_RANKS)
         if model.startswith(_NEVER_W8A8):
             rows = rows.replace("w8a8", "float16")
-        yield from (SweepCase(_experiment(model, row)) for row in rows.splitlines() if row.strip())
+        yield from (SweepCase(in_layout(model, row)) for row in rows.splitlines() if row.strip())
     for model, unusual, config, row in _UNUSUAL_MODELS:
-        yield SweepCase(_experiment(model, row, config), unusual)
+        yield SweepCase(in_layout(model, row, config), unusual)
     # A spawned worker misses what vllm-ascend patches in its parent, as for this model's layer.
-    yield SweepCase(_experiment("llama4_text", _EP2).but(workers="spawn"), "spawned workers")
+    yield SweepCase(in_layout("llama4_text", _EP2).but(workers="spawn"), "spawned workers")
     yield SweepCase(FULL_PIPELINE, "a full pipeline on a busy host")
     for model, row in _SIXTEEN_RANKS.items():
-        yield SweepCase(_experiment(model, _PARTLY_FLOAT).but(float_layers=[0]), "a float layer")
-        yield SweepCase(_experiment(model, row))
+        yield SweepCase(in_layout(model, _PARTLY_FLOAT).but(float_layers=[0]), "a float layer")
+        yield SweepCase(in_layout(model, row))
 
 
 @functools.cache
@@ -139,34 +142,5 @@ def _published(model: str, row: str) -> Experiment:
     layout, _, kind = row.rpartition(" ")
     dtype = "float16" if "float16" in kind.split("-") else "bfloat16"
     config = {**published.CONFIGS[model], "torch_dtype": dtype}
-    experiment = _experiment(model, f"{layout} {dtype}")
+    experiment = in_layout(model, f"{layout} {dtype}")
     return published.as_published(experiment, config, w8a8=kind.startswith("w8a8"))
-
-
-def _experiment(model: str, row: str, config: Mapping[str, Any] | None = None) -> Experiment:
-    *sizes, expert_parallel, soc, mode, dtype = row.split()
-    dp, pp, tp = map(int, sizes)
-    # On A3, one release's layer takes all-to-all only for steps of over 512 x TP tokens.
-    is_long = (expert_parallel, soc) == ("EP", "a3") and model in _WITH_LONG_PROMPTS and tp <= 2
-    long = 512 * tp + 7 if is_long else 22
-    # Two requests run at a time: counts that do not divide, a prefill beside a decode, and a last
-    # token alone. The other ranks idle while the first prefills, and while it decodes.
-    # In a pipeline that last token's request also moves up, as the one before it has ended.
-    first, second = (5, 2) if pp > 1 else (2, 5)
-    requests = [[Request(5, first), Request(10, second), Request(long, 4)]]
-    requests += [[Request(7 - 2 * rank, 2 + rank)] for rank in range(dp - 1)]
-    return tiny(
-        model,
-        soc=soc,
-        tp=tp,
-        expert_parallel=expert_parallel == "EP",
-        eager=mode == "eager",
-        dtype=dtype,
-        w8a8=dtype == "w8a8",
-        pp=pp,
-        quick=True,
-        answer_within=20,
-        requests=requests,
-        config={**_AS_PUBLISHED.get(model, {}), **(config or {})},
-        options={"max-num-seqs": 2, "num-gpu-blocks-override": 32},
-    )

@@ -65,7 +65,7 @@ def run_sweep(plan: Plan, file: Path | None, choice: Choice) -> SweepReport:
     unavailable = [name for name, each in plan.decisions.items() if each.finding is None]
     sweep = _Sweep(Records(file, installed), Stamps(plan.catalog, release, unavailable))
     found = architectures.find(plan.installation)
-    chosen = _choose(cases(found.models, found.published), choice)
+    chosen = _choose(cases(found.models, found.published, release), choice)
     sweep.records.head.update(found._asdict())
     sides.renew_earlier_stamps(sweep.records, sweep.stamps)
     sweep.records.save()  # a path that cannot be written should fail now, not after the first case

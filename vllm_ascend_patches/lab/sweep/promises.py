@@ -11,6 +11,8 @@ def problems(runs: Mapping[str, Run], *, triggered: bool) -> Iterator[str]:
     stock, patched = runs["stock"], runs["patched"]
     if patched.verdict in FAILURES:
         yield f"{patched.verdict} when patched"
+    elif patched.lacks_drafts:
+        yield "it should have both accepted and rejected drafts"
     elif stock.verdict == "right" and patched.verdict != "right":
         yield f"right unpatched, but {patched.verdict} when patched"
     elif stock.verdict == "right" and not triggered:

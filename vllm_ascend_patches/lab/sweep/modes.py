@@ -1,0 +1,113 @@
+"""The sweep's cases in the modes that production runs. The models are shaped as published,
+but for the number of experts.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Callable
+
+import yaml
+
+from vllm_ascend_patches.lab import eplb
+from vllm_ascend_patches.lab.experiment import Experiment, Request
+from vllm_ascend_patches.lab.published import CONFIGS, as_published
+from vllm_ascend_patches.lab.sweep.layouts import in_layout
+from vllm_ascend_patches.launch.model import EXPERT_COUNT
+from vllm_ascend_patches.plan.matrix import in_range
+
+Change = Callable[[Experiment], Experiment]
+_ROWS: dict[str, dict[str, list[str]]] = yaml.safe_load(
+    Path(__file__).with_suffix(".yaml").read_bytes()
+)
+
+
+def _flag(name: str, value: Any = True) -> Change:
+    return lambda experiment: experiment.but(options={name: value})
+
+
+def _setting(flag: str, **settings: Any) -> Change:
+    return lambda each: each.but(options={flag: {**each.launch.settings(flag), **settings}})
+
+
+def _extra(**settings: Any) -> Change:
+    return _setting("additional-config", **settings)
+
+
+def _variable(name: str, value: str = "1") -> Change:
+    return lambda experiment: experiment.but(variables={name: value})
+
+
+def _drafts(count: int, **settings: Any) -> Change:
+    return _setting("speculative-config", num_speculative_tokens=count, **settings)
+
+
+def _with_long_prompt(experiment: Experiment) -> Experiment:
+    """It is beyond MC2's capacity, and comes when the other DP ranks have gone idle."""
+    first, *others = experiment.requests
+    requests = [[*first, Request(9, 2), Request(530, 3)], *others]
+    return experiment.but(requests=requests)
+
+
+def _with_map(experiment: Experiment) -> Experiment:
+    launch = experiment.launch
+    shuffled = eplb.shuffled_map(launch.ep, layers=launch.moe_layers, experts=launch.experts)
+    return eplb.with_map(experiment, shuffled)
+
+
+WORDS: dict[str, Change] = {
+    "mtp": _drafts(1, method="deepseek_mtp"),  # the name that every release knows
+    "ngram": _drafts(1, method="ngram", prompt_lookup_min=1, prompt_lookup_max=3),
+    "2-drafts": _drafts(2),
+    "3-drafts": _drafts(3),
+    "unpadded-drafter": _setting("speculative-config", disable_padded_drafter_batch=True),
+    "full-decode": _setting("compilation-config", cudagraph_mode="FULL_DECODE_ONLY"),
+    "full": _setting("compilation-config", cudagraph_mode="FULL"),
+    "async": _flag("async-scheduling"),
+    "long-prompt": _with_long_prompt,
+    "chunks": _flag("max-num-batched-tokens", 16),
+    "block-16": _flag("block-size", 16),
+    "rebalancing": eplb.rebalancing,
+    "expert-map": _with_map,
+    "ascend-scheduler": _extra(ascend_scheduler_config={"enabled": True}),
+    "chunked-mla": _extra(chunked_prefill_for_mla=True),
+    "aiv": _variable("HCCL_OP_EXPANSION_MODE", "AIV"),
+    "flashcomm1": _variable("VLLM_ASCEND_ENABLE_FLASHCOMM1"),
+    "shared-expert-dp": _extra(enable_shared_expert_dp=True),
+    "mlapo": _variable("VLLM_ASCEND_ENABLE_MLAPO"),
+}
+# These choose the checkpoint.
+_FLOAT_MTP, _FUSED, _ALL_EXPERTS = "float-mtp", "fused-mc2", "all-experts"
+_EXPERTS = 32  # loading the published number would take most of a run's time
+
+
+def rows(release: str) -> Iterator[str]:
+    for topic in _ROWS.values():
+        for releases, listed in topic.items():
+            yield from listed if in_range(release, releases) else ()
+
+
+@functools.cache
+def in_mode(row: str) -> Experiment:
+    """A row has a model, a layout as in layouts.py, and then words."""
+    model, *layout = row.split()[:8]
+    words, kind = row.split()[8:], layout.pop()
+    dtype = "float16" if "float16" in kind.split("-") else "bfloat16"
+    experiment = in_layout(model, " ".join([*layout, dtype]))
+    # Three requests are padded to four, and end one by one. The other ranks go idle before that.
+    requests = [[Request(5, 7), Request(10, 10), Request(22, 14)]]
+    requests += [[Request(7 + rank, 3 + 2 * rank)] for rank in range(experiment.launch.dp - 1)]
+    experiment = experiment.but(requests=requests, answer_within=40, options={"max-num-seqs": 4})
+    config = {**CONFIGS[model], "torch_dtype": dtype}
+    if _ALL_EXPERTS not in words:
+        config.update({name: _EXPERTS for name in EXPERT_COUNT if name in config})
+    if _FUSED in words:
+        config["quantize"] = "w8a8_dynamic"
+    stored = {"w8a8": kind.startswith("w8a8"), "float_mtp": _FLOAT_MTP in words}
+    experiment = as_published(experiment, config, **stored)
+    for word in words:
+        if word not in (_FLOAT_MTP, _FUSED, _ALL_EXPERTS):
+            experiment = WORDS[word](experiment)
+    return as_published(experiment, config, **stored)  # a word may have added the MTP layer
