@@ -85,6 +85,33 @@ releases:
       lora_wrapper: vllm_ascend.lora.punica_npu:PunicaWrapperNPU
       map_reader: vllm_ascend.ops.expert_load_balancer:ExpertLoadBalancer
 
+  - pins: {vllm: "0.11.0", vllm-ascend: "0.11.0", torch: "2.7.1", torch-npu: "2.7.1"}
+    cann: "8.3.RC2"
+    lock: {torchvision: "0.22.1", transformers: "4.57.1", as_of: "2025-12-17"}
+    schemas: "2.8.0"  # of the same day; in 2.7.1 the compiler has cut ATB's schemas up
+    roles:
+      vllm_config: vllm.config:VllmConfig
+      model_config: vllm.config.model:ModelConfig
+      worker_base: vllm.v1.worker.worker_base:WorkerBase
+      worker: vllm_ascend.worker.worker_v1:NPUWorker
+      runner: vllm_ascend.worker.model_runner_v1:NPUModelRunner
+      moe_layer: vllm_ascend.ops.common_fused_moe:AscendFusedMoE
+      shared_moe_layer: vllm_ascend.ops.common_fused_moe:AscendSharedFusedMoE
+      float_method: vllm_ascend.ops.common_fused_moe:AscendUnquantizedFusedMoEMethod
+      quantized_method: vllm_ascend.quantization.quant_config:AscendFusedMoEMethod
+      w8a8_method: vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod
+      expert_selection: vllm_ascend.ops.moe.experts_selector
+      token_dispatchers: vllm_ascend.ops.moe.token_dispatcher
+      comm_method: vllm_ascend.ops.moe.moe_comm_method:MoECommMethod
+      expert_mlp: vllm_ascend.ops.moe.moe_mlp
+      lora_wrapper: vllm_ascend.lora.punica_npu:PunicaWrapperNPU
+      map_reader: vllm_ascend.ops.expert_load_balancer:ExpertLoadBalancer
+      eplb_adaptor: vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor
+      eplb_updator: vllm_ascend.eplb.eplb_updator:EplbUpdator
+      eplb_loader: vllm_ascend.eplb.core.eplb_device_transfer_loader:D2DExpertWeightLoader
+      eplb_planner: vllm_ascend.eplb.core.eplb_worker:EplbWorker
+      eplb_process: vllm_ascend.eplb.core.eplb_worker:EplbProcess
+
   - pins: {vllm: "0.12.0", vllm-ascend: "0.12.0rc1", torch: "2.8.0", torch-npu: "2.8.0"}
     cann: "8.3.RC2"
     lock: {torchvision: "0.23.0", transformers: "4.57.1", as_of: "2025-12-20"}
@@ -105,6 +132,31 @@ releases:
       expert_mlp: vllm_ascend.ops.fused_moe.moe_mlp
       lora_wrapper: vllm_ascend.lora.punica_npu:PunicaWrapperNPU
       map_reader: vllm_ascend.ops.expert_load_balancer:ExpertLoadBalancer
+      eplb_adaptor: vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor
+      eplb_updator: vllm_ascend.eplb.eplb_updator:EplbUpdator
+      eplb_loader: vllm_ascend.eplb.core.eplb_device_transfer_loader:D2DExpertWeightLoader
+      eplb_planner: vllm_ascend.eplb.core.eplb_worker:EplbWorker
+      eplb_process: vllm_ascend.eplb.core.eplb_worker:EplbProcess
+
+  - pins: {vllm: "0.13.0", vllm-ascend: "0.13.0", torch: "2.8.0", torch-npu: "2.8.0.post2"}
+    cann: "8.5.0"
+    lock: {torchvision: "0.23.0", transformers: "4.57.6", as_of: "2026-02-06"}
+    roles:
+      vllm_config: vllm.config.vllm:VllmConfig
+      model_config: vllm.config.model:ModelConfig
+      worker_base: vllm.v1.worker.worker_base:WorkerBase
+      worker: vllm_ascend.worker.worker:NPUWorker
+      runner: vllm_ascend.worker.model_runner_v1:NPUModelRunner
+      moe_layer: vllm_ascend.ops.fused_moe.fused_moe:AscendFusedMoE
+      shared_moe_layer: vllm_ascend.ops.fused_moe.fused_moe:AscendSharedFusedMoE
+      float_method: vllm_ascend.ops.fused_moe.fused_moe:AscendUnquantizedFusedMoEMethod
+      quantized_method: vllm_ascend.quantization.quant_config:AscendFusedMoEMethod
+      w8a8_method: vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod
+      expert_selection: vllm_ascend.ops.fused_moe.experts_selector
+      token_dispatchers: vllm_ascend.ops.fused_moe.token_dispatcher
+      comm_method: vllm_ascend.ops.fused_moe.moe_comm_method:MoECommMethod
+      expert_mlp: vllm_ascend.ops.fused_moe.moe_mlp
+      lora_wrapper: vllm_ascend.lora.punica_npu:PunicaWrapperNPU
       eplb_adaptor: vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor
       eplb_updator: vllm_ascend.eplb.eplb_updator:EplbUpdator
       eplb_loader: vllm_ascend.eplb.core.eplb_device_transfer_loader:D2DExpertWeightLoader

@@ -7,6 +7,7 @@ import ast
 import functools
 import json
 import re
+import sys
 import tempfile
 import zipfile
 from pathlib import Path
@@ -69,6 +70,10 @@ def _registered_schemas(library: bytes) -> dict[str, str]:
     return found
 
 
+def _is_whole(schema: str) -> bool:
+    return bool(re.fullmatch(r"Tensor\S*|\(.*\)", schema.rpartition(" -> ")[2]))
+
+
 def _read_operators(version: str, emulated: set[str]) -> dict[str, object]:
     with zipfile.ZipFile(_published(version)) as wheel:
         npu_overloads, atb_names = _npu_overloads(wheel), _atb_names(wheel)
@@ -79,6 +84,12 @@ def _read_operators(version: str, emulated: set[str]) -> dict[str, object]:
         return overload.partition(".")[0]
 
     emulated_atb = emulated & {name for names in atb_names.values() for name in names}
+    if lost := emulated_atb - {operator(each) for each in atb if _is_whole(atb[each])}:
+        sys.exit(
+            f"torch_npu {version} has no readable schema for {', '.join(sorted(lost))}: its "
+            "compiler has cut those texts up. Name a torch_npu of the same day under `schemas` "
+            "in compat_matrix.yaml."
+        )
     return {
         "schemas": {
             "npu": sorted(npu[each] for each in npu_overloads if operator(each) in emulated),

@@ -17,7 +17,7 @@ from vllm_ascend_patches.errors import InputError
 from vllm_ascend_patches.plan.chip import Chip, built_for
 from vllm_ascend_patches.plan.files import read_bytes
 from vllm_ascend_patches.plan.fixes import PACKAGE
-from vllm_ascend_patches.plan.matrix import PINNED, Release, nearest, read_matrix
+from vllm_ascend_patches.plan.matrix import PINNED, Release, in_range, nearest, read_matrix
 
 _PACKAGES = {"vllm": "vllm", "vllm-ascend": "vllm_ascend"}
 _METADATA = {"dist-info": "METADATA", "egg-info": "PKG-INFO"}
@@ -57,6 +57,11 @@ def nearest_release() -> Release:
     """Of the matrix, to what this interpreter has installed."""
     versions = {name: found[0] for name, found in _versions(list(map(Path, sys.path))).items()}
     return nearest(versions, read_matrix(Path(PACKAGE)).values())
+
+
+def is_release(versions: str) -> bool:
+    """Whether the installed release is in that range of vllm-ascend."""
+    return in_range(nearest_release().name, versions)
 
 
 def has_cann(version: str) -> bool:

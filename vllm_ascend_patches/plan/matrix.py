@@ -105,10 +105,11 @@ def identify(versions: Mapping[str, str], releases: Collection[Release]) -> Rele
 
 
 def nearest(versions: Mapping[str, str], releases: Collection[Release]) -> Release:
-    """For any installation: the newest release that is not later than it."""
+    """For any installation: the newest release that is not later than its final release."""
     for package in ("vllm-ascend", "vllm", "torch"):
         if version := parse_version(versions.get(package, "")):
-            earlier = [each for each in releases if Version(each.pins[package]) <= version]
+            final = Version(version.base_version)
+            earlier = [each for each in releases if Version(each.pins[package]) <= final]
             return identify(versions, releases) or (earlier or list(releases)[:1])[-1]
     return list(releases)[-1]
 
