@@ -13,6 +13,7 @@ from torch import Tensor
 
 from vllm_ascend_patches.emulator import launch
 from vllm_ascend_patches.emulator.operators import compiled, lora
+from vllm_ascend_patches.plan.installation import is_release
 
 _BUILD_INFO = "vllm_ascend._build_info"
 _KERNELS = "vllm_ascend.vllm_ascend_C"
@@ -53,6 +54,8 @@ def might_have(namespace: str, asking: FrameType) -> bool:
 
 def _build_setting(name: str) -> str:
     # Looked up on each use, so that a process can import vllm-ascend and then fork for any SoC.
+    if name == "__device_type__" and is_release(">=0.13"):
+        return launch.soc().upper()
     try:
         return _BUILDS[launch.soc()][name]
     except KeyError:
@@ -73,7 +76,7 @@ def _define_kernels() -> None:
                 library.impl(name, kernel, key)
         for schema, kernel in compiled.kernels().items():
             library.impl(library.define(schema), kernel, "CPU")
-        for name, fake in lora.FAKES.items():
+        for name, fake in {**lora.FAKES, **compiled.fakes()}.items():
             library.impl(name, fake, "Meta")
 
 

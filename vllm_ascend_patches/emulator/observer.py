@@ -13,6 +13,8 @@ import torch
 from torch import Tensor
 from torch._C import DispatchKey, DispatchKeySet
 from torch._ops import OpOverload
+from torch._subclasses.fake_tensor import FakeTensor
+from torch._subclasses.functional_tensor import FunctionalTensor
 from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes
 
 from vllm_ascend_patches.emulator import memory, meter, sides
@@ -22,6 +24,7 @@ from vllm_ascend_patches.emulator.sides import tensors_in
 Recorder = Callable[[OpOverload, Any, Any, Any], None]
 
 _COLLECTIVE_NAMESPACES = ("c10d", "_c10d_functional")
+_TRACED = (FakeTensor, FunctionalTensor)
 _COPIES = {torch.ops.aten.copy_.default, torch.ops.aten.clone.default}
 
 # Operators whose result, or its shape, the host learns from the data. In inference mode the
@@ -46,6 +49,8 @@ class _Observer(TorchDispatchMode):
 
     def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
+        if any(issubclass(each, _TRACED) for each in types):  # a piece compiles at its first call
+            return op(*args, **kwargs)
         if _is_python_custom_op(op):
             with self:
                 return op.redispatch(DispatchKeySet(DispatchKey.CPU), *args, **kwargs)

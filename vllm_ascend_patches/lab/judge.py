@@ -103,6 +103,7 @@ class Outcome:
             "npu_moe_distribute_dispatch": "mc2",
             "npu_moe_token_permute": "all-to-all",
             "npu_moe_init_routing_v2": "all-gather",
+            "npu_moe_init_routing_custom": "all-gather",
         }
         ran = {event.name for events in self.events.values() for event in events}
         return {kind for sign, kind in signs.items() if any(sign in name for name in ran)}

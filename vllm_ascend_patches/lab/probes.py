@@ -69,10 +69,13 @@ def same_graph_mode(worker: Any) -> list[bool]:
 @functools.cache
 def defined_rows(worker: Any) -> None:
     """Unpermute reads only rows that an expert has computed, or zeros. For eager launches."""
+    import torch
     import torch_npu
+    import vllm_ascend.vllm_ascend_C  # noqa: F401  (it defines the first operator)
 
     computed: list[int] = []
 
+    @watching(torch.ops._C_ascend, "npu_moe_init_routing_custom")
     @watching(torch_npu, "npu_moe_init_routing_v2")
     def count_rows(original: Function, *args: Any, **kwargs: Any) -> Any:
         rows, places, counts, scales = original(*args, **kwargs)

@@ -2,24 +2,57 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import torch
 import torch.distributed as dist
 from torch import Tensor
 
+from vllm_ascend_patches.plan.installation import is_release
+
 from .. import collectives
-from . import lora
-from .contract import require, require_dtype, require_halves, require_range, require_shape
+from . import lora, shapes
+from .contract import (
+    emulated_only,
+    require,
+    require_dtype,
+    require_halves,
+    require_range,
+    require_shape,
+)
 from .experts import grouped_matmul, swiglu_quant_of_lists
+from .gating import compiled_gating_top_k
 from .mc2 import exchange
+from .norms import add_rms_norm_bias
 from .quantization import quantize_rows
 from .registry import Function, bind, refusing
-from .sorting import sort_by_local_expert, sort_slots, weighted_sum
+from .sorting import init_routing_v2, sort_by_local_expert, sort_slots, weighted_sum
 
 # vllm-ascend registers meta functions for these when it loads the extension.
 _DECLARED_ONLY = (
     "get_masked_input_and_mask(Tensor input, int org_vocab_start_index, int org_vocab_end_index, "
     "int num_org_vocab_padding, int added_vocab_start_index, int added_vocab_end_index) "
     "-> (Tensor, Tensor)",
+)
+_GATING = (
+    "moe_gating_top_k(Tensor x, int k, int k_group, int group_count, int group_select_mode, "
+    "int renorm, int norm_type, bool out_flag, float routed_scaling_factor, float eps, "
+    "Tensor? bias_opt=None) -> (Tensor, Tensor, Tensor)"
+)
+_NORM = (
+    "npu_add_rms_norm_bias(Tensor x1, Tensor x2, Tensor gamma, Tensor? beta=None, "
+    "float epsilon=1e-6) -> (Tensor, Tensor, Tensor)"
+)
+_ROUTING = (
+    "npu_moe_init_routing_custom(Tensor x, Tensor expert_idx, *, Tensor? scale=None, "
+    "Tensor? offset=None, int active_num=-1, int expert_capacity=-1, int expert_num=-1, "
+    "int drop_pad_mode=0, int expert_tokens_num_type=0, bool expert_tokens_num_flag=False, "
+    "int quant_mode=0, int[2] active_expert_range=[], int row_idx_type=0) "
+    "-> (Tensor, Tensor, Tensor, Tensor)"
+)
+_FUSED_LAYER = (
+    "dispatch_ffn_combine(Tensor x, {0} weight1, {0} weight2, Tensor expert_idx, {0} scale1, "
+    "{0} scale2, Tensor probs, str group, int max_output_size, Tensor! out) -> Tensor"
 )
 
 
@@ -69,6 +102,14 @@ def _dispatch_ffn_combine(
     return out.copy_(weighted_sum(rows[places.view_as(expert_idx)].float(), probs))
 
 
+def _dispatch_ffn_combine_of_lists(operator: str, **call: Any) -> Tensor:
+    """vllm-ascend passes lists of one stack."""
+    for name in ("weight1", "weight2", "scale1", "scale2"):
+        emulated_only(1, tensors_in_a_list=len(call[name]))
+        (call[name],) = call[name]
+    return _dispatch_ffn_combine(operator, **call)
+
+
 def _unpacked(scale: Tensor, weight: Tensor) -> Tensor:
     """Each int64 holds the bits of a float32."""
     require_dtype(torch.int64, scale=scale)
@@ -82,13 +123,23 @@ def kernels() -> dict[str, Function]:
         "grouped_matmul_swiglu_quant_weight_nz_tensor_list(Tensor x, Tensor[] weight, "
         "Tensor[] weight_scale, Tensor x_scale, Tensor group_list, *, Tensor? bias=None, "
         "Tensor? offset=None) -> (Tensor, Tensor, Tensor)": swiglu_quant_of_lists,
-        "dispatch_ffn_combine(Tensor x, Tensor weight1, Tensor weight2, Tensor expert_idx, "
-        "Tensor scale1, Tensor scale2, Tensor probs, str group, int max_output_size, "
-        "Tensor! out) -> Tensor": _dispatch_ffn_combine,
+        _GATING: compiled_gating_top_k,
+        _NORM: add_rms_norm_bias,
+        _ROUTING: init_routing_v2,
         **lora.KERNELS,
     }
+    if is_release(">=0.13"):
+        functions[_FUSED_LAYER.format("Tensor[]")] = _dispatch_ffn_combine_of_lists
+    else:
+        functions[_FUSED_LAYER.format("Tensor")] = _dispatch_ffn_combine
     bound = {
         schema: bind(torch._C.parse_schema(schema), function, refuse_others=True)
         for schema, function in functions.items()
     }
     return {**bound, **{schema: refusing(schema.partition("(")[0]) for schema in _DECLARED_ONLY}}
+
+
+def fakes() -> dict[str, Function]:
+    """By name. The other kernels run only inside a custom op, where nothing traces them."""
+    schema = torch._C.parse_schema(_NORM)
+    return {schema.name: bind(schema, shapes.add_rms_norm, refuse_others=False)}

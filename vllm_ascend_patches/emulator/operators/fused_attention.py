@@ -43,7 +43,8 @@ def fused_infer_attention_score(
     workspace: Tensor | None = None,  # a device's scratch memory
     out: list[Tensor] | None = None,
 ) -> tuple[Tensor, Tensor]:
-    emulated_only("TND", "BNSD", "BSH", input_layout=input_layout)
+    emulated_only("TND", "BNSD", "BSH", "TND_NTD", "BNSD_NBSD", input_layout=input_layout)
+    input_layout, _, heads_first = input_layout.partition("_")
     require_halves(query=query, key=key, value=value, query_rope=query_rope, key_rope=key_rope)
     require((query_rope is None) == (key_rope is None), "query_rope and key_rope come together")
     if actual_seq_lengths_kv is None:
@@ -82,6 +83,8 @@ def fused_infer_attention_score(
         for q, k, v in zip(queries, keys, values)
     ]
     result = pad_undefined(torch.cat(results), len(query)).view(*query.shape[:-1], -1)
+    if heads_first:
+        result = result.transpose(0, 1).contiguous()
     if out is None:
         return result.to(query.dtype), torch.zeros(1)
     require(len(out) == 2, "out must hold the result and the softmax's log-sums")

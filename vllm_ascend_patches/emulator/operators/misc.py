@@ -1,4 +1,4 @@
-"""Memory formats, prefetching, the workers' warm-up call and the sampler's filter."""
+"""Memory formats, prefetching, two matmuls and the sampler's filter."""
 
 from __future__ import annotations
 
@@ -49,6 +49,16 @@ def matmul_add_fp32(x: Tensor, weight: Tensor, C: Tensor) -> None:
     require_shape(len(x), None, weight=weight)
     require_shape(x.shape[1], weight.shape[1], C=C)
     C.addmm_(x.float().T, weight.float())
+
+
+@emulates("npu_transpose_batchmatmul")
+def transpose_batchmatmul(input: Tensor, weight: Tensor, perm_y: list[int] | None) -> Tensor:
+    """From [batch, M, K] and [batch, K, N] to [M, batch, N]."""
+    emulated_only([1, 0, 2], perm_y=perm_y)
+    require_floats(input=input, weight=weight)
+    require_shape(None, None, None, input=input)
+    require_shape(len(input), input.shape[2], None, weight=weight)
+    return (input.float() @ weight.float()).transpose(0, 1).to(input.dtype).contiguous()
 
 
 @emulates("npu_top_k_top_p")

@@ -30,8 +30,15 @@ def rms_norm(input: Tensor, gamma: Tensor, epsilon: float) -> tuple[Tensor, Tens
 def add_rms_norm(
     x1: Tensor, x2: Tensor, gamma: Tensor, epsilon: float
 ) -> tuple[Tensor, Tensor, Tensor]:
-    require_floats(x1=x1, x2=x2, gamma=gamma)
+    return add_rms_norm_bias(x1, x2, gamma, None, epsilon)
+
+
+def add_rms_norm_bias(
+    x1: Tensor, x2: Tensor, gamma: Tensor, beta: Tensor | None, epsilon: float
+) -> tuple[Tensor, Tensor, Tensor]:
+    require_floats(x1=x1, x2=x2, gamma=gamma, beta=beta)
     require_shape(*x1.shape, x2=x2)
+    require_shape(*gamma.shape, beta=beta)
     total = (x1.float() + x2).contiguous()
     normed, rstd = normalize(total, gamma, epsilon)
-    return normed.to(x1.dtype), rstd, total.to(x1.dtype)
+    return (normed if beta is None else normed + beta).to(x1.dtype), rstd, total.to(x1.dtype)

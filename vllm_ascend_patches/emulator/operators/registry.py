@@ -47,7 +47,7 @@ def bind(schema: torch.FunctionSchema, function: Function, *, refuse_others: boo
     defaults = {a.name: a.default_value for a in schema.arguments if a.has_default_value()}
     parameters = inspect.signature(function).parameters
     takes_all = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
-    modelled = set(names if takes_all else parameters)
+    modelled = {*parameters, *(names if takes_all else ())}
     tensors = [each.name for each in schema.arguments if str(each.type) == "Tensor"]
     operator = schema.name
 

@@ -109,6 +109,7 @@ def takes_older_kernel(x: Tensor, experts: int, active: list[int], quant_mode: i
 
 @emulates("npu_moe_init_routing_v2")
 def init_routing_v2(
+    operator: str,
     x: Tensor,
     expert_idx: Tensor,
     scale: Tensor | None,
@@ -148,7 +149,8 @@ def init_routing_v2(
     tokens = slots // expert_idx.shape[1]
     scales = undefined(0) if scale is None else scale[tokens]
     counts = torch.bincount(expert_idx.flatten()[slots] - start, minlength=end - start)
-    if takes_older_kernel(x, expert_num, active_expert_range, quant_mode):
+    is_torch_npus = operator.endswith("_v2")  # vllm-ascend has a copy of the newer kernel
+    if is_torch_npus and takes_older_kernel(x, expert_num, active_expert_range, quant_mode):
         emulated_only(0, row_idx_type=row_idx_type)
         unwritten = undefined(expert_num, dtype=torch.int32)
         return pad_undefined(x[tokens], active_num), places, counts.int(), unwritten

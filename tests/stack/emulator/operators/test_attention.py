@@ -232,6 +232,16 @@ def test_fused_attention_takes_lengths_for_paged_keys_and_can_write_out(dtype, a
     assert_rounded(batch.out, batch.expected()[0], dtype)
 
 
+def test_fused_attention_can_put_the_heads_first(dtype, assert_rounded):
+    batch = Batch([1, 1, 1], [35, 16, 1], dtype)
+    expected = batch.expected()[0].transpose(0, 1)
+    packed, _ = torch_npu.npu_fused_infer_attention_score(**batch.fused(input_layout="TND_NTD"))
+    assert_rounded(packed, expected, dtype)
+    decode = batch.fused(query=batch.query[:, :, None], input_layout="BNSD_NBSD")
+    result, _ = torch_npu.npu_fused_infer_attention_score(**decode)
+    assert_rounded(result, expected[:, :, None], dtype)
+
+
 def fused(batch, **changes):
     torch_npu.npu_fused_infer_attention_score(**batch.fused(**changes))
 

@@ -13,6 +13,7 @@ import torch_npu
 from vllm_ascend_patches.emulator import launch
 from vllm_ascend_patches.emulator.operators import ContractError, NotEmulated
 from vllm_ascend_patches.emulator.operators.waivers import Waiver, take_used
+from vllm_ascend_patches.plan.installation import is_release
 
 EXPERTS, K, HIDDEN = 12, 4, 32
 
@@ -153,7 +154,7 @@ def test_dispatch_quantizes_each_row_by_itself(on_ranks):
     on_ranks(run)
 
 
-@pytest.mark.releases(">=0.11")
+@pytest.mark.releases(">=0.12")
 def test_the_fused_all_to_all_is_a_whole_layer_over_physical_ids(on_ranks):
     def run(rank):
         import vllm_ascend.vllm_ascend_C  # noqa: F401
@@ -169,8 +170,10 @@ def test_the_fused_all_to_all_is_a_whole_layer_over_physical_ids(on_ranks):
         def call(weight1):
             packed = [each[own].view(torch.int32).long().flatten() for each in (scale1, scale2)]
             group = group_arguments()["group_ep"]
+            stacks = [weight1, second[own], *packed]
+            stacks = [[each] for each in stacks] if is_release(">=0.13") else stacks
             torch.ops._C_ascend.dispatch_ffn_combine(
-                x, weight1, second[own], ids, *packed, weights, group, 99, out
+                x, *stacks[:2], ids, *stacks[2:], weights, group, 99, out
             )
 
         call(first[own])

@@ -1,3 +1,3 @@
 from . import _refuse
 
-npu_stream_switch = npu_wait_tensor = _refuse
+npu_stream_switch = npu_wait_tensor = super_kernel = _refuse

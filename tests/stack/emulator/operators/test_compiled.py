@@ -1,0 +1,69 @@
+"""The kernels with which vllm-ascend replaces three of torch_npu's, where they differ from them."""
+
+import pytest
+import torch
+import torch_npu
+import vllm_ascend.vllm_ascend_C  # noqa: F401
+
+from vllm_ascend_patches.emulator.operators import ContractError, NotEmulated
+
+pytestmark = pytest.mark.releases(">=0.13")
+OWN = torch.ops._C_ascend
+
+
+def gate(x, groups, renorm, bias=None):
+    return OWN.moe_gating_top_k(x, 2, 1, groups, 1, renorm, 0, False, 2.5, 1e-20, bias)[:2]
+
+
+@pytest.mark.parametrize("renorm", [0, 1])
+def test_gating_takes_groups_of_two_and_can_normalise_a_softmax(renorm, dtype, assert_rounded):
+    x = torch.randn(9, 8).to(dtype)
+    weights, ids = gate(x, 4, renorm)
+    for t, scores in enumerate(x.double().softmax(-1)):
+        first = 2 * int(scores.view(4, 2).sum(1).argmax())
+        assert sorted(ids[t].tolist()) == [first, first + 1]
+        chosen = scores[ids[t].long()]
+        assert_rounded(weights[t], 2.5 * chosen / (chosen.sum() if renorm else 1), dtype)
+
+
+def test_gating_names_a_broken_rule():
+    with pytest.raises(ContractError, match=r"bias must be torch\.float16"):
+        gate(torch.ones(1, 8).half(), 2, 0, torch.ones(8))
+    with pytest.raises(ContractError, match="too few experts"):
+        OWN.moe_gating_top_k(torch.ones(1, 8), 1, 1, 8, 1, 0, 0, False, 1.0, 0.0)
+
+
+def test_the_norm_adds_its_bias_before_it_rounds(dtype, assert_rounded):
+    x, residual, (gamma, beta, _) = torch.randn(3, 3, 8).to(dtype)
+    normed, _, total = OWN.npu_add_rms_norm_bias(x, residual, gamma, beta, 0.25)
+    exact = x.double() + residual
+    assert_rounded(total, exact, dtype)
+    root = (exact.square().mean(1, keepdim=True) + 0.25).sqrt()
+    assert_rounded(normed, exact / root * gamma + beta, dtype)
+    traced = OWN.npu_add_rms_norm_bias(*(each.to("meta") for each in (x, residual, gamma)))
+    assert [each.shape for each in traced] == [(3, 8), (3, 1), (3, 8)]
+
+
+def test_routing_has_no_older_kernel_for_one_shape():
+    x, ids = torch.randn(2, 2048), torch.tensor([[5, 127], [0, 5]], dtype=torch.int32)
+    rows, places, counts, _ = OWN.npu_moe_init_routing_custom(
+        x,
+        ids,
+        active_num=4,
+        expert_num=128,
+        expert_tokens_num_type=1,
+        expert_tokens_num_flag=True,
+        active_expert_range=[0, 128],
+        quant_mode=-1,
+    )
+    assert rows.equal(x[[1, 0, 1, 0]])
+    assert places.tolist() == [1, 3, 0, 2]
+    assert (counts.dtype, counts[[0, 5, 127]].tolist()) == (torch.int64, [1, 2, 1])
+
+
+def test_the_batch_matmul_puts_the_batch_second(dtype, assert_rounded):
+    x, weight = torch.randn(2, 3, 4).to(dtype), torch.randn(2, 4, 5).to(dtype)
+    result = torch_npu.npu_transpose_batchmatmul(x, weight, perm_y=(1, 0, 2))
+    assert_rounded(result, torch.einsum("bmk,bkn->mbn", x.double(), weight.double()), dtype)
+    with pytest.raises(NotEmulated, match="perm_x1"):
+        torch_npu.npu_transpose_batchmatmul(x, weight, perm_x1=(1, 0, 2), perm_y=(1, 0, 2))
