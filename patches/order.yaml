@@ -2,6 +2,9 @@
 # the call first. A replacement is always innermost. Patches that share a target must be listed, and
 # so must a shared module with hooks. scripts/fingerprint checks that.
 
+- unsupported-model
+- eplb-variable-missing
+
 # These finish or resize a layer, and those below read its size.
 - eplb-unquantized
 - eplb-redundant-experts

@@ -24,6 +24,7 @@ eplb-redundant-experts: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:
 eplb-static-map-ignored: faulty
 eplb-unquantized: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 eplb-unsupported-layout: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
+eplb-variable-missing: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 ernie-routing-bias: {verdict: fixed, run: 1, with: default}
 expert-buffer-too-small: {verdict: absent, lacks: "vllm_ascend.utils:calculate_ep_buffer_size"}
 expert-count-uneven: faulty

@@ -24,6 +24,7 @@ eplb-redundant-experts: faulty
 eplb-static-map-ignored: {verdict: fixed, run: 3, with: eplb-map-file}
 eplb-unquantized: faulty
 eplb-unsupported-layout: faulty
+eplb-variable-missing: faulty
 ernie-routing-bias: {verdict: fixed, run: 1, with: default}
 expert-buffer-too-small: faulty
 expert-count-uneven: faulty

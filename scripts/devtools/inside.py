@@ -10,12 +10,14 @@ import argparse
 import json
 import re
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from devtools import stack, wheels
 from vllm_ascend_patches.audit.report import Audit, audit
+from vllm_ascend_patches.lab.published import CONFIGS
 from vllm_ascend_patches.launch.checkpoint import Unknown
 from vllm_ascend_patches.launch.command import Command
 from vllm_ascend_patches.launch.flags import as_words, parse
@@ -32,6 +34,13 @@ _ALIASES = {
     "qwen3coder30b": "qwen330ba3b",
     "qwen3235b": "qwen3235ba22b",
 }
+_OURS = {"qwen15moe": "qwen2_moe"}  # where MODELS lacks it
+# No release is held to these yet: in a model's name, and in the flags.
+_EXCUSED_MODELS = re.compile(r"V3\.2|Next|Qwen3\.[5-9]|VL|Omni|w4a|fp8|mxfp", re.I)
+_EXCUSED_FLAGS = re.compile(
+    r'"ray"|eagle|context-parallel|"multistream_overlap_shared_expert": true|Store', re.I
+)
+_APART = re.compile(r'kv-transfer-config|"torchair_graph_config": \{[^}]*"enabled": true')
 
 
 @dataclass(frozen=True)
@@ -39,13 +48,13 @@ class _Published:
     """A checkpoint by its name. One with W8A8 or W4A8 in it is taken to be ModelSlim's."""
 
     name: str
-    file: Path | None
+    settings: Mapping[str, Any] | None
     is_quantized: bool
 
     def config(self) -> dict[str, Any]:
-        if self.file is None:
+        if self.settings is None:
             raise Unknown(f"a config.json for {self.name}")
-        return dict(json.loads(self.file.read_bytes()))
+        return dict(self.settings)
 
     def has_description(self) -> bool:
         return self.is_quantized
@@ -62,7 +71,7 @@ class _Published:
         raise Unknown("the weights")
 
 
-def _config_of(name: str, models: Path) -> Path | None:
+def _config_of(name: str, models: Path) -> dict[str, Any] | None:
     def plain(text: str) -> str:
         return re.sub("[^a-z0-9]", "", text.lower())
 
@@ -70,7 +79,9 @@ def _config_of(name: str, models: Path) -> Path | None:
         return None
     names = [plain(name), *(new for old, new in _ALIASES.items() if re.search(old, plain(name)))]
     files = [f for f in sorted(models.glob("*.json")) if any(plain(f.stem) in n for n in names)]
-    return files[0] if files else None
+    if files:
+        return dict(json.loads(files[0].read_bytes()))
+    return next((CONFIGS[model] for old, model in _OURS.items() if old in plain(name)), None)
 
 
 def _audit(row: dict[str, Any], models: Path, plan: Plan) -> Audit:
@@ -88,6 +99,12 @@ def _reasons(result: Audit) -> set[str]:
         *(f"exposed: {each.id}" for each in faults if not each.needs),
         *(f"needs {each}" for each in result.needs),
     }
+
+
+def _is_in_scope(row: dict[str, Any]) -> bool:
+    flags = json.dumps(row["flags"])
+    is_excused = _EXCUSED_MODELS.search(str(row["model"])) or _EXCUSED_FLAGS.search(flags)
+    return not (is_excused or _APART.search(flags))
 
 
 def main() -> None:
@@ -114,7 +131,12 @@ def main() -> None:
         models = args.models or args.file.with_name("models")
         reasons = [_reasons(_audit(row, models, plan)) for row in launches]
         costs.update(reason for each in reasons for reason in each)
-        print(f"{release:12} {reasons.count(set())} of {len(launches)} inside")
+        in_scope = [each for each, row in zip(reasons, launches) if _is_in_scope(row)]
+        print(
+            f"{release:12} {reasons.count(set())} of {len(launches)} inside; "
+            f"{in_scope.count(set())} of the {len(in_scope)} with no TorchAir, KV connector "
+            "or excused feature"
+        )
     print("\nLaunches that each reason keeps outside:")
     for reason, count in sorted(costs.items(), key=lambda each: (-each[1], each[0]))[: args.top]:
         print(f"{count:4}  {reason}")

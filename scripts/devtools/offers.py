@@ -1,4 +1,4 @@
-"""Take each release's flags, architectures and quantization methods from its wheels."""
+"""Take each release's flags, architectures, formats, settings and variables from its wheels."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from pathlib import Path
 
 from devtools import stack, wheels
 from devtools.workspace import update
-from vllm_ascend_patches.launch.offers import FILE, Offers
+from vllm_ascend_patches.launch.offers import FILE, PREFIX, Offers
 
 _DECLARE_FLAGS = (
     "engine/arg_utils.py",
@@ -48,6 +48,19 @@ def _quantizations(ascend: Path) -> list[str]:
     return [constants[name] for name in re.findall(r"\w+", listed[1])]
 
 
+def _settings(ascend: Path) -> set[str]:
+    """All keys that ascend_config.py could read, and those that other files name."""
+    keys = set(re.findall(r"""["'](\w+)["']""", (ascend / "ascend_config.py").read_text()))
+    read = (
+        r"""additional_config(?:\.get\(|\[)\s*["'](\w+)|["'](\w+)["']\s+in\s+\S*additional_config"""
+    )
+    return keys | {"".join(each) for each in re.findall(read, _all_source(ascend))}
+
+
+def _all_source(package: Path) -> str:
+    return "\n".join(file.read_text() for file in sorted(package.rglob("*.py")))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/offers", description=__doc__)
     parser.add_argument("releases", nargs="*", metavar="RELEASE", help="default: all")
@@ -57,7 +70,11 @@ def main() -> None:
         first, second = wheels.pair_sources(each.pins)
         vllm, ascend = first / "vllm", second / "vllm_ascend"
         offers = Offers(
-            sorted(set(_flags(vllm))), _architectures(vllm, ascend), _quantizations(ascend)
+            sorted(set(_flags(vllm))),
+            _architectures(vllm, ascend),
+            _quantizations(ascend),
+            sorted(_settings(ascend)),
+            sorted(set(re.findall(rf"{PREFIX}\w+", _all_source(ascend)))),
         )
         text = json.dumps(offers._asdict(), indent=0) + "\n"
         update(stack.releases()[each.release].folder / FILE, text, check=args.check)

@@ -34,7 +34,6 @@ SMALL_HEADS = {**QWEN, "head_dim": 16}
         ("0.10.2", QWEN, "-tp 7 -ep", "heads-not-divisible", "32 attention heads"),
         ("0.10.2", GLM, "-tp 6 -ep", "heads-not-divisible", "8 KV heads"),
         ("0.10.2", QWEN, "--max-model-len 128k", "context-too-long", "40960"),
-        ("0.12.0", QWEN, "--additional-config.dynamic_eplb true", "eplb-variable-missing", "EPLB"),
     ],
 )
 def test_a_launch_that_cannot_start_is_exposed(audit, release, config, flags, fault, says):
@@ -175,3 +174,28 @@ def test_an_output_that_cannot_be_written_is_one_line(redirection, command):
         line, shell=True, cwd=REPO, env=environment, stderr=subprocess.PIPE, timeout=60, check=False
     )
     assert (result.returncode, result.stderr.count(b"\n")) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("variable", "verdict"),
+    [("", "covered"), ("DYNAMIC_EPLB=true", "covered"), ("DYNAMIC_EPLB=false", "exposed")],
+)
+def test_eplb_starts_unless_its_variable_is_off(audit, variable, verdict):
+    write(Path("model"), QWEN)
+    command = f"{variable} vllm serve model -tp 2 -ep --additional-config.dynamic_eplb true"
+    assert audit(command, "0.12.0")["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("release", "ignored"), [("0.10.2", "MLAPO"), ("0.12.0", "scheduler")])
+def test_a_switch_of_another_release_gets_a_warning(audit, release, ignored):
+    write(Path("model"), QWEN)
+    flag = "--additional-config.ascend_scheduler_config.enabled true"
+    (warning,) = audit(f"VLLM_ASCEND_ENABLE_MLAPO=1 vllm serve model {flag}", release)["warnings"]
+    assert ignored in warning
+
+
+def test_a_second_stream_stays_unchecked(audit):
+    write(Path("model"), DEEPSEEK)
+    flag = "--additional-config.multistream_overlap_shared_expert true"
+    report = audit(f"vllm serve model {flag}", "0.12.0")
+    assert any("cannot show a race" in each for each in report["unchecked"])

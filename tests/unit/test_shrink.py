@@ -123,7 +123,7 @@ def test_no_address_or_path_of_the_command_is_left(prepared):
     ("flags", "named"),
     [
         ("--additional-config.torchair_graph_config.enabled true", "TorchAir graphs"),
-        ("--speculative-config.method deepseek_mtp", "speculative decoding (MTP)"),
+        ("--speculative-config.method eagle3", "speculative decoding (eagle3)"),
         ("--kv-transfer-config.kv_connector Mooncake", "KV transfer (Mooncake)"),
         ("--distributed-executor-backend ray", "--distributed-executor-backend ray"),
     ],
@@ -146,3 +146,12 @@ def test_what_cannot_be_run_is_named(prepared, flags, named):
 def test_bad_input_is_an_error(prepared, command, says):
     with pytest.raises(InputError, match=says):
         prepared(f"vllm serve {command}")
+
+
+def test_an_mtp_layer_keeps_its_format_and_no_draft_model_is_read(prepared):
+    write(Path("w8a8"), DEEPSEEK, description(DEEPSEEK, float_layers=[61]))
+    drafts = "--speculative-config.method mtp --speculative-config.model /models/theirs"
+    small = prepared(f"vllm serve w8a8 -q ascend {drafts}").experiment.launch
+    assert (small.layers, small.runs_mtp_layer, small.weights.has_float_mtp) == (3, True, True)
+    assert small.settings("speculative-config") == {"method": "mtp"}
+    assert small.weights.expert_kinds == {"W8A8_DYNAMIC"}

@@ -36,10 +36,11 @@ def unchecked(launch: Launch, release_folder: Path) -> list[str]:
         of_family = None
     every_run = [set(run) for family in runs.values() for run in family]
     # Of a model that never ran, it says enough to name the model, and what no model has had.
-    shown = set().union(*of_family or every_run)
+    shown = set().union(*of_family or every_run) - set(aspects.BEYOND_ANY_RUN)
     groups = aspects_of(launch)
     alone = [aspect for group in groups.values() for aspect in group if aspect not in shown]
     others = [a for name, group in groups.items() if name != "model" for a in group if a in shown]
+    alone = [": ".join(filter(None, [each, aspects.BEYOND_ANY_RUN.get(each)])) for each in alone]
     return [*alone, *_never_together(others, every_run)]
 
 

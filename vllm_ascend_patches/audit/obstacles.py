@@ -95,14 +95,11 @@ def _length(launch: Launch, offers: Mapping[str, Offers]) -> Iterator[Obstacle]:
 
 
 def _eplb_variables(launch: Launch, offers: Mapping[str, Offers]) -> Iterator[Obstacle]:
-    needed = {"dynamic": "DYNAMIC_EPLB", "record": "EXPERT_MAP_RECORD"}
-    unset = [
-        name for mode, name in needed.items() if mode in launch.eplb and not launch.variable(name)
-    ]
-    if unset and in_range(launch.release, ">=0.12"):
+    off = [name for name, is_on in launch.eplb_variables.items() if is_on is False]
+    if off and in_range(launch.release, ">=0.12"):
         yield Obstacle(
             "eplb-variable-missing",
-            "The server cannot start: this kind of EPLB must also be switched on by a variable.",
-            f"EPLB without {' and '.join(unset)}",
-            f"Run `export {' '.join(f'{name}=true' for name in unset)}` before the server starts.",
+            "The server cannot start: a variable switches this kind of EPLB off.",
+            f"EPLB with {' and '.join(off)} switched off",
+            f"Run `export {' '.join(f'{name}=true' for name in off)}` before the server starts.",
         )

@@ -11,7 +11,7 @@ from vllm_ascend_patches.audit.known_faults import load_known_faults
 from vllm_ascend_patches.audit.obstacles import obstacles
 from vllm_ascend_patches.audit.understood import Understood, understand
 from vllm_ascend_patches.eplb import map_file
-from vllm_ascend_patches.launch import aspects
+from vllm_ascend_patches.launch import aspects, ignored
 from vllm_ascend_patches.launch.checkpoint import Unknown
 from vllm_ascend_patches.launch.expert_map import checked_map
 from vllm_ascend_patches.launch.model import Launch
@@ -58,7 +58,7 @@ class Audit:
 
 def audit(launch: Launch, plan: Plan) -> Audit:
     understood, warnings = understand(launch), [*launch.misspelt, *launch.warnings]
-    warnings += warnings_about(plan.installation.chip)
+    warnings += ignored.warnings(launch) + warnings_about(plan.installation.chip)
     if not launch.release:
         need = "a vLLM and vllm-ascend of the matrix: run this in the image, or give it as --path"
         return Audit("unknown", None, [], [need], launch.soc, plan.errors, understood, [], warnings)

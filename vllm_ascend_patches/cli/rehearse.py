@@ -66,6 +66,11 @@ def _render(result: Rehearsal) -> None:
     sides = {"unpatched": result.stock, "patched": result.patched}
     table([[name, side.verdict, side.detail] for name, side in sides.items()])
     for name, side in sides.items():
+        if side.drafts:
+            paragraph(
+                f"The {name} server accepted {side.drafts['accepted']} of "
+                f"{side.drafts['scheduled']} drafts. A real model's share is another."
+            )
         if side.plain_is_right and side.verdict in FAILURES:
             paragraph(
                 f"The {name} server answers plain requests rightly. It fails on others that the "

@@ -54,6 +54,10 @@ _SETTING_NAMES = {
     "expert_map_record_path": "recording an expert map",
     "init_redundancy_expert": "redundant experts",
 }
+# No run can vouch for these.
+BEYOND_ANY_RUN = {
+    "multistream_overlap_shared_expert": "the emulator has one stream, so it cannot show a race"
+}
 _TUNING = (
     "torchair_graph_config",
     "refresh",
@@ -163,6 +167,13 @@ GROUPS: dict[str, Callable[[Launch], Iterator[str]]] = {
     "mode": of_mode,
     "features": of_features,
 }
+
+
+def beyond_any_run(launch: Launch) -> list[str]:
+    """Each with its reason."""
+    return [
+        f"{name}: {BEYOND_ANY_RUN[name]}" for name in of_features(launch) if name in BEYOND_ANY_RUN
+    ]
 
 
 def needs(launch: Launch) -> Iterator[str]:

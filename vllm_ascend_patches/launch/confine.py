@@ -9,7 +9,7 @@ from typing import Any
 
 from vllm_ascend_patches.launch import gaps
 from vllm_ascend_patches.launch.differences import Differences
-from vllm_ascend_patches.launch.model import Launch
+from vllm_ascend_patches.launch.model import NGRAM, Launch
 
 EXPERT_MAP = "map.json"
 _A_PLACE = r".*[-_](path|dir|file|root|url|ip|host|addr|address|port|endpoint|ifname)"
@@ -95,6 +95,8 @@ def _settings(settings: Mapping[str, Any], flag: str, differences: Differences) 
         if value and key in ("expert_map_path", "expert_map_record_path"):
             kept[key] = EXPERT_MAP if key == "expert_map_path" else "recorded.json"
             differences.changed.append(f"{key} -> a temporary file")
+        elif (flag, key) == ("speculative-config", "model") and value not in NGRAM:
+            differences.changed.append(f"without model in --{flag}: the small model drafts")
         elif value and _SETTINGS.fullmatch(str(key)):
             differences.changed.append(f"without {key} in --{flag}")
         else:

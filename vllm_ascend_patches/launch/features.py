@@ -202,6 +202,10 @@ _LAYOUT = {
     "over-24-experts-a-rank": Feature(
         "over 24 experts per rank", lambda launch: launch.experts > 24 * launch.ep
     ),
+    "eplb-variable-unset": Feature(
+        "EPLB without DYNAMIC_EPLB or EXPERT_MAP_RECORD",
+        lambda launch: None in launch.eplb_variables.values(),
+    ),
     "context-parallel": Feature(
         "prefill context parallelism",
         lambda launch: launch.number("prefill-context-parallel-size") > 1,

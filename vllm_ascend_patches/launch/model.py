@@ -16,6 +16,7 @@ from vllm_ascend_patches.launch.weights import Weights, summarize
 from vllm_ascend_patches.plan.matrix import in_range
 
 SOCS = ("a2", "a3")
+NGRAM = ("ngram", "[ngram]")  # in place of a draft model
 # Each family of models has its own name for these settings.
 EXPERT_COUNT = ("n_routed_experts", "num_experts", "num_local_experts", "moe_num_experts")
 EXPERTS_PER_TOKEN = ("num_experts_per_tok", "moe_k", "moe_topk", "moe_top_k")
@@ -307,7 +308,7 @@ class Launch:
         method, model = str(settings.get("method") or ""), settings.get("model")
         if method.endswith("mtp") or not (method or model):  # vLLM then looks for an MTP layer
             return "mtp"
-        return method or ("ngram" if model in ("ngram", "[ngram]") else "a draft model")
+        return method or ("ngram" if model in NGRAM else "a draft model")
 
     @property
     def drafts(self) -> int:
@@ -330,6 +331,12 @@ class Launch:
             "record": "expert_map_record_path",
         }
         return {mode for mode, key in keys.items() if extra.get(key)}
+
+    @property
+    def eplb_variables(self) -> dict[str, bool | None]:
+        """Those that upstream asks for beside these kinds of EPLB, and how each is set."""
+        names = {"dynamic": "DYNAMIC_EPLB", "record": "EXPERT_MAP_RECORD"}
+        return {name: self.variable(name) for mode, name in names.items() if mode in self.eplb}
 
     @property
     def redundant(self) -> int:

@@ -9,12 +9,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 FILE = "offers.json"
+PREFIX = "VLLM_ASCEND_"
 
 
 class Offers(NamedTuple):
     flags: Sequence[str] = ()  # of `vllm serve`, by their long names
     architectures: Mapping[str, str] = {}  # with the name of each one's module
     quantizations: Sequence[str] = ()
+    settings: Sequence[str] = ()  # any key of --additional-config that it reads is among these
+    variables: Sequence[str] = ()  # that it reads, of those that start with VLLM_ASCEND_
 
 
 @functools.cache

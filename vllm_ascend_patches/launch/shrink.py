@@ -112,7 +112,8 @@ def _fewer_graphs(launch: Launch, differences: Differences) -> Launch:
     compilation = launch.settings("compilation-config")
     if "cudagraph_capture_sizes" in compilation or "max_cudagraph_capture_size" in compilation:
         return launch
-    limits = (2 * launch.number("max-num-seqs", 256), launch.number("max-num-batched-tokens", 512))
+    decode = launch.number("max-num-seqs", 256) * (1 + launch.drafts)
+    limits = (2 * decode, launch.number("max-num-batched-tokens", 512))
     largest = min(*limits, launch.max_model_len, 512) // 8 * 8
     sizes = [size for size in (1, 4, 24) if size < largest] + [max(largest, 1)]
     differences.changed.append(f"graphs only for {', '.join(map(str, sizes))} tokens")

@@ -8,7 +8,7 @@ import io
 import sys
 import time
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from importlib import metadata
 from typing import TYPE_CHECKING, TextIO
 
@@ -18,7 +18,7 @@ from vllm_ascend_patches.lab.eplb import shuffled_map
 from vllm_ascend_patches.lab.experiment import Experiment
 from vllm_ascend_patches.lab.rehearsal.limits import beyond_the_emulator
 from vllm_ascend_patches.lab.rehearsal.traffic import waves
-from vllm_ascend_patches.launch import aspects
+from vllm_ascend_patches.launch import aspects, ignored
 from vllm_ascend_patches.launch.checkpoint import Unknown
 from vllm_ascend_patches.launch.confine import EXPERT_MAP, confine
 from vllm_ascend_patches.launch.differences import CannotRehearse, Differences
@@ -34,6 +34,8 @@ from vllm_ascend_patches.variables import VARIABLE
 if TYPE_CHECKING:  # it imports torch
     from vllm_ascend_patches.lab.judge import Outcome
 
+_TITLES = {"stock": "Unpatched", "patched": "Patched"}
+
 
 @dataclass(frozen=True)
 class Side:
@@ -42,6 +44,7 @@ class Side:
     detail: str = ""
     exchanges: Sequence[str] = ()  # the MoE communication methods that ran
     plain_is_right: bool = False  # if so, any other verdict is owed to the last wave
+    drafts: Mapping[str, int] = field(default_factory=dict)  # see drafts.py
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,7 @@ def prepare(real: Launch, plan: Plan, ambient: Mapping[str, str]) -> Prepared:
             raise CannotRehearse(*obstacles)
         if min(real.layers, real.heads, real.kv_heads, real.setting(*HIDDEN_SIZE)) < 1:
             raise Unknown("num_hidden_layers, num_attention_heads and hidden_size in config.json")
+        differences.unchecked += aspects.beyond_any_run(real)
         small = confine(shrink(real, differences), ambient, differences)
         files = {EXPERT_MAP: _map(real, small, differences)} if "static" in real.eplb else {}
         experiment = Experiment(small, waves(small, differences), files=files, served=True)
@@ -136,7 +140,7 @@ def _run_both_sides(prepared: Prepared, experiment: Experiment, log: TextIO | No
     outcomes = {}
     selections = {"stock": "none", "patched": prepared.real.variables.get(VARIABLE, "")}
     for side, selection in selections.items():
-        title = "Unpatched" if side == "stock" else "Patched"
+        title = _TITLES[side]
         progress.say(title, f"starting {launch.layout}")
         outcomes[side] = run(experiment, selection, functools.partial(progress.say, title))
         progress.say(title, outcomes[side].verdict)
@@ -146,13 +150,16 @@ def _run_both_sides(prepared: Prepared, experiment: Experiment, log: TextIO | No
     is_wrong = any(each.answers and not each.plain_is_right for each in outcomes.values())
     as_typed = replace(launch, variables=prepared.real.variables)
     lacking = [patched.detail] if patched.verdict == "not-emulated" else []
+    if patched.drafts.get("scheduled") == 0:
+        lacking.append("speculative decoding, as the server verified no draft")
+    warnings = [*prepared.real.warnings, *ignored.warnings(prepared.real), *prepared.plan.warnings]
     return Rehearsal(
         patched.verdict,
         stock,
         patched,
         differences.changed,
         [*lacking, *differences.unchecked],
-        [*prepared.real.warnings, *prepared.plan.warnings],
+        [*warnings, *_about_drafts(outcomes)],
         _causes(as_typed, experiment.request_kinds, outcomes["stock"], prepared.plan),
         tokens_side_by_side(reference, outcomes) if is_wrong else None,
     )
@@ -160,7 +167,18 @@ def _run_both_sides(prepared: Prepared, experiment: Experiment, log: TextIO | No
 
 def _side(outcome: Outcome) -> Side:
     error, exchanges = outcome.record().error, sorted(outcome.exchanges)
-    return Side(outcome.verdict, error, outcome.detail, exchanges, outcome.plain_is_right)
+    # The verdict is about answers. Wrong drafts cost only speed, and get a warning.
+    verdict = "right" if outcome.verdict == "wrong-drafts" else outcome.verdict
+    return Side(verdict, error, outcome.detail, exchanges, outcome.plain_is_right, outcome.drafts)
+
+
+def _about_drafts(outcomes: Mapping[str, Outcome]) -> list[str]:
+    return [
+        f"The {_TITLES[side].lower()} server answers rightly, but some of its drafts are wrong, "
+        "which costs speed."
+        for side, outcome in outcomes.items()
+        if outcome.verdict == "wrong-drafts"
+    ]
 
 
 def _causes(launch: Launch, requests: Collection[str], stock: Outcome, plan: Plan) -> list[str]:

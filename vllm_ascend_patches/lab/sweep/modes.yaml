@@ -34,3 +34,10 @@ switches:
 as upstream's own launches:
   ">=0.10,<0.12":
     - qwen2_moe    2 1 2  EP  a2  eager  bfloat16  ascend-scheduler
+  ">=0.12":
+    - deepseek_v3  4 1 4  EP  a3  graph  w8a8      mtp full-decode mlapo aiv rebalancing chunked-mla nz-layout
+    - deepseek_v3  2 1 2  EP  a2  eager  w8a8      mtp mlapo chunked-mla nz-layout
+    - deepseek_v3  2 1 1  EP  a3  graph  w8a8      mtp mlapo chunked-mla nz-layout all-experts
+    - qwen3_moe    4 1 4  EP  a3  graph  w8a8      async full-decode flashcomm1 aiv recording 16-redundant
+    - qwen3_moe    1 1 2  EP  a3  graph  w8a8      async flashcomm1 aiv recording 16-redundant
+    - glm4_moe     2 1 8  EP  a3  graph  bfloat16  block-16 expert-map
