@@ -8,7 +8,7 @@ from pathlib import Path
 from devtools import bench_commands, bench_counts, stack
 from devtools.workspace import run
 
-_PARTS = ("commands", "startup", "step", "counts", "scaling")
+_PARTS = ("commands", "startup", "step", "counts", "modes", "scaling")
 
 
 def main() -> None:
@@ -17,7 +17,7 @@ def main() -> None:
     parser.add_argument("--only", action="append", choices=_PARTS, help="repeatable")
     args = parser.parse_args()
     stacks, parts = stack.chosen(parser, args.releases), args.only or _PARTS
-    stack.build(stack.chosen(parser, ()) if {"counts", "scaling"} & set(parts) else stacks)
+    stack.build(stack.chosen(parser, ()) if {"counts", "modes", "scaling"} & set(parts) else stacks)
     for each in stacks:
         each.install_checkout()
         if set(parts) & set(_PARTS[:3]):
@@ -30,6 +30,8 @@ def main() -> None:
     releases = [each.pins["vllm"] for each in stacks]
     if "counts" in parts:
         bench_counts.print_counts(releases)
+    if "modes" in parts:
+        bench_counts.print_modes(releases)
     if "scaling" in parts:
         bench_counts.print_scaling(releases)
 

@@ -11,7 +11,7 @@ from itertools import product
 from pathlib import Path
 
 from devtools import stack
-from devtools.bench_scenarios import Scenario, scenarios
+from devtools.bench_scenarios import Scenario, find_scenario, in_modes, scenarios
 from devtools.workspace import REPO, clean_environment
 from vllm_ascend_patches.emulator.launch import environment
 
@@ -27,11 +27,24 @@ _COLUMNS = {
     "Bytes sent": "bytes",
     "Peak kB": "peak kB",
 }
+_OF_A_MODE = {
+    "Graph replays": "replay",
+    "Collectives": "collective",
+    "Host reads": "host-read",
+    "Device operators": "device operator",
+    "Drafts checked": "checked",
+    "Drafts right": "right",
+}
 
 
 def print_counts(releases: Collection[str]) -> None:
     chosen = {patch: each for patch, each in scenarios().items() if each.release in releases}
-    _print(chosen, [2], ("unpatched", "ours", "upstream"), lanes=2)
+    _print(chosen, [2], ("unpatched", "ours", "upstream"), _COLUMNS, lanes=2)
+
+
+def print_modes(releases: Collection[str]) -> None:
+    chosen = {row: each for row, each in in_modes().items() if each.release in releases}
+    _print(chosen, [2], ("unpatched", "ours", "upstream"), _OF_A_MODE, lanes=2)
 
 
 def print_scaling(releases: Collection[str]) -> None:
@@ -39,11 +52,15 @@ def print_scaling(releases: Collection[str]) -> None:
         p: each for p, each in scenarios().items() if each.scales and each.release in releases
     }
     # Two launches of 16 ranks at once take ten times as long as one.
-    _print(chosen, [2, 4, 8, 16], ("ours", "upstream"), lanes=1)
+    _print(chosen, [2, 4, 8, 16], ("ours", "upstream"), _COLUMNS, lanes=1)
 
 
 def _print(
-    chosen: Mapping[str, Scenario], sizes: Sequence[int], sides: Sequence[str], lanes: int
+    chosen: Mapping[str, Scenario],
+    sizes: Sequence[int],
+    sides: Sequence[str],
+    columns: Mapping[str, str],
+    lanes: int,
 ) -> None:
     jobs: dict[str, list[str]] = defaultdict(list)
     for patch, scenario in chosen.items():
@@ -52,13 +69,13 @@ def _print(
                 jobs[release] += [f"{patch}:{ranks}:{side}" for ranks in sizes]
     with ThreadPoolExecutor(lanes) as pool:
         found = {job: n for each in pool.map(_measure, jobs, jobs.values()) for job, n in each}
-    print(f"\n| Patch | Run | vLLM | Ranks | {' | '.join(_COLUMNS)} |")
-    print("|---" * (4 + len(_COLUMNS)) + "|")
+    print(f"\n| Patch | Run | vLLM | Ranks | {' | '.join(columns)} |")
+    print("|---" * (4 + len(columns)) + "|")
     for (patch, scenario), ranks, side in product(chosen.items(), sizes, sides):
         if release := scenario.upstream if side == "upstream" else scenario.release:
             counts = found[f"{patch}:{ranks}:{side}"]
-            cells = [str(counts.get(kind, 0)) if counts else "fails" for kind in _COLUMNS.values()]
-            taken = scenarios(ranks)[patch].experiment.launch.devices
+            cells = [str(counts.get(kind, 0)) if counts else "fails" for kind in columns.values()]
+            taken = find_scenario(patch, ranks).experiment.launch.devices
             print(f"| `{patch}` | {side} | {release} | {taken} | {' | '.join(cells)} |", flush=True)
 
 

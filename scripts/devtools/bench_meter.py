@@ -12,7 +12,7 @@ from typing import Any
 
 from torch.profiler import profile
 
-from devtools.bench_scenarios import scenarios
+from devtools.bench_scenarios import find_scenario
 from vllm_ascend_patches.emulator import meter, observer
 from vllm_ascend_patches.lab.runner import run
 
@@ -71,11 +71,12 @@ def main() -> None:
     found = {}
     for job in sys.argv[1:]:
         patch, ranks, side = job.split(":")
-        experiment = scenarios(int(ranks))[patch].experiment.but(probe=f"{__name__}:probe")
+        experiment = find_scenario(patch, int(ranks)).experiment.but(probe=f"{__name__}:probe")
         if side == "upstream":  # there the built-in model does what the plugin's did
             experiment = experiment.but(plugin=None)
         outcome = run(experiment, "default" if side == "ours" else "none")
-        found[job] = outcome.workers_after[-1]["probe"] if outcome.workers_after else None
+        workers = outcome.workers_after
+        found[job] = {**workers[-1]["probe"], **outcome.drafts} if workers else None
         if side != "unpatched" and outcome.verdict != "right":
             sys.exit(f"{job} ended as {outcome.verdict}: {outcome.detail}")
     print(json.dumps(found))

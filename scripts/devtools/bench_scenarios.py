@@ -6,8 +6,14 @@ from typing import Any, NamedTuple
 
 from vllm_ascend_patches.lab.eplb import rebalancing, shuffled_map, with_map
 from vllm_ascend_patches.lab.experiment import Experiment, Request, tiny
+from vllm_ascend_patches.lab.sweep.modes import in_mode
 
 _PLUGIN = "vllm_ascend_patches.patches.shared_moe_registration.reproducer_model:register"
+# A vLLM release, and a row as in lab/sweep/modes.yaml.
+_MODES = """
+    0.12.0  deepseek_v3  1 1 1  -   a2  eager  float16   mtp
+    0.12.0  deepseek_v3  2 1 1  EP  a3  graph  w8a8      mtp 2-drafts full-decode
+"""
 
 
 class Scenario(NamedTuple):
@@ -32,6 +38,20 @@ def _over_tp(model: str, ranks: int = 2, soc: str = "a3", **settings: Any) -> Ex
 
 def _between_moves(experiment: Experiment) -> Experiment:
     return rebalancing(experiment, num_iterations_eplb_update=100)
+
+
+def find_scenario(name: str, ranks: int) -> Scenario:
+    return {**scenarios(ranks), **in_modes()}[name]
+
+
+def in_modes() -> dict[str, Scenario]:
+    """All ranks get the same request: without an idle rank, more unpatched launches answer."""
+    found = {}
+    for release, *row in map(str.split, _MODES.strip().splitlines()):
+        experiment = in_mode(" ".join(row))
+        requests = [[Request(8, 20, story=0)]] * experiment.launch.dp
+        found[" ".join([release, *row])] = Scenario(release, experiment.but(requests=requests))
+    return found
 
 
 def scenarios(ranks: int = 2) -> dict[str, Scenario]:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from torch import Tensor
+from torch.utils._python_dispatch import _disable_current_modes as _unmetered
 
 from vllm_ascend_patches.lab import reference
 from vllm_ascend_patches.lab.experiment import Answer
@@ -32,22 +33,8 @@ def watch(worker: Any) -> None:
 
     @watching(runner.rejection_sampler, "forward")
     def note_drafts(original: Function, step: Any, *args: Any, **kwargs: Any) -> Any:
-        drafts = iter(step.draft_token_ids.tolist())
-        positions = getattr(runner.positions, "gpu", runner.positions)[step.logits_indices].tolist()
         result = original(step, *args, **kwargs)
-        sampled: Tensor = getattr(result, "sampled_token_ids", result)
-        emitted = (sampled >= 0).sum(-1).tolist()
-        for request, count, tokens in zip(
-            runner.input_batch.req_ids, step.num_draft_tokens, emitted
-        ):
-            if count:
-                _note(
-                    prompt=runner.requests[request].prompt_token_ids,
-                    known=positions[0] + 1,
-                    drafts=[next(drafts) for _ in range(count)],
-                    accepted=tokens - 1,
-                )
-            del positions[: count + 1]
+        _note_verified(runner, step, getattr(result, "sampled_token_ids", result))
         return result
 
     if model := getattr(runner.drafter, "model", None):
@@ -55,9 +42,26 @@ def watch(worker: Any) -> None:
         @watching(model, "compute_logits")
         def note_logits(original: Function, *args: Any, **kwargs: Any) -> Any:
             logits = original(*args, **kwargs)
-            values, tokens = logits.float().log_softmax(-1).topk(_LIKELIEST)
-            _note(rows=list(zip(logits.argmax(-1).tolist(), tokens.tolist(), values.tolist())))
+            with _unmetered():
+                values, tokens = logits.float().log_softmax(-1).topk(_LIKELIEST)
+                _note(rows=list(zip(logits.argmax(-1).tolist(), tokens.tolist(), values.tolist())))
             return logits
+
+
+def _note_verified(runner: Any, step: Any, sampled: Tensor) -> None:
+    with _unmetered():
+        drafts = iter(step.draft_token_ids.tolist())
+        positions = getattr(runner.positions, "gpu", runner.positions)[step.logits_indices].tolist()
+        emitted = (sampled >= 0).sum(-1).tolist()
+    for request, count, tokens in zip(runner.input_batch.req_ids, step.num_draft_tokens, emitted):
+        if count:
+            _note(
+                prompt=runner.requests[request].prompt_token_ids,
+                known=positions[0] + 1,
+                drafts=[next(drafts) for _ in range(count)],
+                accepted=tokens - 1,
+            )
+        del positions[: count + 1]
 
 
 def _note(**facts: Any) -> None:

@@ -217,3 +217,17 @@ def test_what_audit_says_cannot_start_does_not(rehearse, config, flags, kinds, s
     stock = rehearse(config, *flags, kinds=kinds).report()["stock"]
     assert stock["verdict"] == "crash"
     assert re.search(says, stock["detail"])
+
+
+@slow
+@pytest.mark.releases(">=0.12")
+def test_mtp_in_full_graphs_is_right_and_so_are_its_drafts(rehearse):
+    report = rehearse(
+        GLM,
+        *("--no-enforce-eager", "--compilation-config.cudagraph_mode=FULL_DECODE_ONLY"),
+        '--speculative-config={"method": "mtp", "num_speculative_tokens": 2}',
+    ).report()
+    drafts = report["patched"]["drafts"]
+    assert (report["stock"]["verdict"], report["verdict"]) == ("crash", "right")
+    assert 0 < drafts["accepted"] < drafts["scheduled"]
+    assert drafts["right"] == drafts["checked"] > 0
