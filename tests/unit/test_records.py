@@ -62,10 +62,35 @@ def test_a_comment_makes_nothing_stale(checkout):
     assert not stale_after(checkout, fix, "Fix: restore", "Fix: bring back")[1]
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('releases="<0.10.1")\ndef check_vllms', 'releases="<=0.10.0")\ndef check_vllms'),
+        ("if layer.quant_config is None:", "if layer.quant_config is not None:"),
+        ("import torch\n", "import math\nimport torch\n\n_FOR_LATER = math.pi\n"),
+    ],
+)
+def test_code_for_another_release_makes_nothing_stale(checkout, old, new):
+    assert not stale_after(checkout, "patches/expert_routing_rule/fix.py", old, new)[1]
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        ("patches/expert_routing_rule/fix.py", "<= 2 * groups", "<= groups"),
+        ("moe/routing.py", "when=_LIKE_DEEPSEEK_V3,\n)", "when=_TAKEN_OVER,\n)"),
+        ("moe/routing.py", "EXPERTS = 256", "EXPERTS = 128"),
+        ("kernels/gating.py", "+ 1e-20", "+ 1e-10"),
+    ],
+)
+def test_all_that_a_hook_reaches_counts(checkout, file, old, new):
+    assert "expert-routing-rule" in {job.side for job in stale_after(checkout, file, old, new)[1]}
+
+
 def test_the_command_lists_what_is_stale(clone, script):
     assert script("records", "--check", "0.9.2").stdout == "Stale runs: none.\n"
     fix = clone / "patches/phimoe_head_bias/fix.py"
-    fix.write_text(f"{fix.read_text()}\nCHANGED = True\n")
+    fix.write_text(fix.read_text().replace("False", "True"))
     result = script("records", "--check", "0.9.2")
     *listed, total = result.stdout.splitlines()
     assert (result.returncode, total) == (1, f"Stale runs: {len(listed)} on 0.9.2rc1.")

@@ -5,12 +5,12 @@ A record counts as long as its stamp is the same. None of this needs torch or th
 
 from __future__ import annotations
 
-import ast
 import json
 from collections.abc import Collection
 from dataclasses import replace
 
 from vllm_ascend_patches.lab.experiment import Experiment
+from vllm_ascend_patches.lab.running_code import running_code
 from vllm_ascend_patches.lab.seeded import Seeded
 from vllm_ascend_patches.launch.triggers import match, read_trigger
 from vllm_ascend_patches.plan.catalog import Catalog
@@ -42,7 +42,7 @@ class Stamps:
         self.catalog = catalog
         self.release = catalog.releases[release]
         self.needed = [name for name in catalog.needed_on(release) if name not in unavailable]
-        self._file_digests: dict[str, str] = {}
+        self._code_digests: dict[str, str] = {}
         self._needs: dict[str, set[str]] = {}
         for name, patch in catalog.patches.items():
             direct = set(patch.requires) & set(self.needed) if name in self.needed else set()
@@ -78,10 +78,14 @@ class Stamps:
         return digest(json.dumps(parts, sort_keys=True).encode())[:8]
 
     def _fix(self, patch: str) -> list[object]:
-        """Its code, less comments and docstrings, and what it overrides."""
+        """Its code for this release, less comments and docstrings, and what it overrides."""
         fix = self.catalog.findings(self.release.name).patches[patch].fix
         assert fix
-        for file in set(fix.code) - set(self._file_digests):
-            tree = ast.parse(read_bytes(self.catalog.root / file))
-            self._file_digests[file] = whole_module(tree)
-        return [[self._file_digests[file] for file in fix.code], [h.symbol for h in fix.hooks]]
+        if patch not in self._code_digests:
+            files = {
+                file.removesuffix(".py").replace("/", "."): read_bytes(self.catalog.root / file)
+                for file in fix.code
+            }
+            code = running_code(files, [hook.function for hook in fix.hooks])
+            self._code_digests[patch] = whole_module(code)
+        return [self._code_digests[patch], [(hook.function, hook.symbol) for hook in fix.hooks]]
