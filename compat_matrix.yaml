@@ -16,6 +16,7 @@ releases:
       worker_base: vllm.worker.worker_base:WorkerBase
       worker: vllm_ascend.worker.worker_v1:NPUWorker
       runner: vllm_ascend.worker.model_runner_v1:NPUModelRunner
+      input_batch: vllm_ascend.worker.npu_input_batch:InputBatch
       moe_layer: vllm.model_executor.layers.fused_moe.layer:FusedMoE
       custom_layer: vllm_ascend.ops.fused_moe:AscendFusedMoE
       float_method: vllm_ascend.ops.fused_moe:AscendUnquantizedFusedMoEMethod
@@ -35,6 +36,7 @@ releases:
       worker_base: vllm.worker.worker_base:WorkerBase
       worker: vllm_ascend.worker.worker_v1:NPUWorker
       runner: vllm_ascend.worker.model_runner_v1:NPUModelRunner
+      input_batch: vllm_ascend.worker.npu_input_batch:InputBatch
       moe_layer: vllm.model_executor.layers.fused_moe.layer:FusedMoE
       custom_layer: vllm_ascend.ops.fused_moe:AscendFusedMoE
       float_method: vllm_ascend.ops.fused_moe:AscendUnquantizedFusedMoEMethod
@@ -54,6 +56,7 @@ releases:
       worker_base: vllm.worker.worker_base:WorkerBase
       worker: vllm_ascend.worker.worker_v1:NPUWorker
       runner: vllm_ascend.worker.model_runner_v1:NPUModelRunner
+      input_batch: vllm_ascend.worker.npu_input_batch:InputBatch
       moe_layer: vllm_ascend.ops.common_fused_moe:AscendFusedMoE
       custom_layer: vllm_ascend.ops.fused_moe:AscendFusedMoE
       float_method: vllm_ascend.ops.fused_moe:AscendUnquantizedFusedMoEMethod
@@ -74,6 +77,7 @@ releases:
       worker_base: vllm.worker.worker_base:WorkerBase
       worker: vllm_ascend.worker.worker_v1:NPUWorker
       runner: vllm_ascend.worker.model_runner_v1:NPUModelRunner
+      input_batch: vllm_ascend.worker.npu_input_batch:InputBatch
       moe_layer: vllm_ascend.ops.common_fused_moe:AscendFusedMoE
       shared_moe_layer: vllm_ascend.ops.common_fused_moe:AscendSharedFusedMoE
       custom_layer: vllm_ascend.ops.fused_moe:AscendFusedMoE
@@ -95,6 +99,7 @@ releases:
       worker_base: vllm.v1.worker.worker_base:WorkerBase
       worker: vllm_ascend.worker.worker_v1:NPUWorker
       runner: vllm_ascend.worker.model_runner_v1:NPUModelRunner
+      input_batch: vllm_ascend.worker.npu_input_batch:InputBatch
       moe_layer: vllm_ascend.ops.common_fused_moe:AscendFusedMoE
       shared_moe_layer: vllm_ascend.ops.common_fused_moe:AscendSharedFusedMoE
       float_method: vllm_ascend.ops.common_fused_moe:AscendUnquantizedFusedMoEMethod
@@ -104,6 +109,7 @@ releases:
       token_dispatchers: vllm_ascend.ops.moe.token_dispatcher
       comm_method: vllm_ascend.ops.moe.moe_comm_method:MoECommMethod
       expert_mlp: vllm_ascend.ops.moe.moe_mlp
+      lora_manager: vllm.lora.models:LoRAModelManager
       lora_wrapper: vllm_ascend.lora.punica_npu:PunicaWrapperNPU
       map_reader: vllm_ascend.ops.expert_load_balancer:ExpertLoadBalancer
       eplb_adaptor: vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor
@@ -121,6 +127,7 @@ releases:
       worker_base: vllm.v1.worker.worker_base:WorkerBase
       worker: vllm_ascend.worker.worker_v1:NPUWorker
       runner: vllm_ascend.worker.model_runner_v1:NPUModelRunner
+      input_batch: vllm_ascend.worker.npu_input_batch:InputBatch
       moe_layer: vllm_ascend.ops.fused_moe.fused_moe:AscendFusedMoE
       shared_moe_layer: vllm_ascend.ops.fused_moe.fused_moe:AscendSharedFusedMoE
       float_method: vllm_ascend.ops.fused_moe.fused_moe:AscendUnquantizedFusedMoEMethod
@@ -130,6 +137,7 @@ releases:
       token_dispatchers: vllm_ascend.ops.fused_moe.token_dispatcher
       comm_method: vllm_ascend.ops.fused_moe.moe_comm_method:MoECommMethod
       expert_mlp: vllm_ascend.ops.fused_moe.moe_mlp
+      lora_manager: vllm.lora.models:LoRAModelManager
       lora_wrapper: vllm_ascend.lora.punica_npu:PunicaWrapperNPU
       map_reader: vllm_ascend.ops.expert_load_balancer:ExpertLoadBalancer
       eplb_adaptor: vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor
@@ -147,6 +155,7 @@ releases:
       worker_base: vllm.v1.worker.worker_base:WorkerBase
       worker: vllm_ascend.worker.worker:NPUWorker
       runner: vllm_ascend.worker.model_runner_v1:NPUModelRunner
+      input_batch: vllm.v1.worker.gpu_input_batch:InputBatch
       moe_layer: vllm_ascend.ops.fused_moe.fused_moe:AscendFusedMoE
       shared_moe_layer: vllm_ascend.ops.fused_moe.fused_moe:AscendSharedFusedMoE
       float_method: vllm_ascend.ops.fused_moe.fused_moe:AscendUnquantizedFusedMoEMethod
@@ -156,6 +165,7 @@ releases:
       token_dispatchers: vllm_ascend.ops.fused_moe.token_dispatcher
       comm_method: vllm_ascend.ops.fused_moe.moe_comm_method:MoECommMethod
       expert_mlp: vllm_ascend.ops.fused_moe.moe_mlp
+      lora_manager: vllm.lora.model_manager:LoRAModelManager
       lora_wrapper: vllm_ascend.lora.punica_npu:PunicaWrapperNPU
       eplb_adaptor: vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor
       eplb_updator: vllm_ascend.eplb.eplb_updator:EplbUpdator

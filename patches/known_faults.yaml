@@ -41,7 +41,7 @@
   severity: refused
   evidence: reproduced
   trigger:
-    - {releases: "<0.12", models: [deepseek_v2,
+    - {releases: "<0.11", models: [deepseek_v2,
        deepseek_v3], eager: false, without: [torchair, v0]}
   workaround: Add --enforce-eager.
   unpatched_because: Upstream refuses it on purpose, and says so at start-up.

@@ -5,13 +5,15 @@
 - unsupported-model
 - eplb-variable-missing
 
+# It needs the log2phy that the next one hands on.
+- eplb-all-gather-placement
+
 # These finish or resize a layer, and those below read its size.
 - eplb-unquantized
 - eplb-redundant-experts
 - expert-count-uneven
 - eplb-map-file  # it refuses a bad file before the two above read it
 - eplb-static-map-ignored
-- eplb-all-gather-placement
 
 # A layer that has a routing function keeps it, so the model's own comes first.
 - model-routing-function

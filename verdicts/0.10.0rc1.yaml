@@ -60,6 +60,7 @@ model-routing-function: faulty
 ngram-draft-mask: faulty
 ngram-end-of-context: faulty
 no-shared-expert: faulty
+norm-fusion-float-layer: {verdict: absent, lacks: "vllm_ascend.ops.layernorm:AscendRMSNorm.next_need_quant_fusion_linear"}
 parallel-samples-settings: faulty
 phimoe-head-bias: faulty
 pipeline-absent-residual: faulty

@@ -55,6 +55,7 @@ model-routing-function: faulty
 ngram-draft-mask: {verdict: fixed, run: 1}
 ngram-end-of-context: faulty
 no-shared-expert: faulty
+norm-fusion-float-layer: {verdict: fixed, lacks: "vllm_ascend.ops.layernorm:AscendRMSNorm.next_need_quant_fusion_linear"}
 parallel-samples-settings: {verdict: fixed, run: 1}
 phimoe-head-bias: faulty
 pipeline-absent-residual: faulty

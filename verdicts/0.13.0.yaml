@@ -1,84 +1,86 @@
 # What was found for each patch on vllm-ascend 0.13.0. docs/matrix.md explains the fields.
-# afmoe-rope-settings:
+afmoe-rope-settings: {verdict: fixed, run: 1, with: default}
 all-to-all-splits-read-early: {verdict: fixed, run: 1}
-# allowed-tokens-leak:
-# ascend-scheduler-grammar:
-# dbrx-experts:
-# deepseek-fp16-scale:
-# dots1-shared-expert-scale:
-# dp-eager-metadata-sync:
-# dp-idle-rank-step:
-# dp-token-exchange:
-# dp-tp1-result-unset:
-# eplb-all-gather-placement:
-# eplb-expert-mlp-fallback:
-# eplb-fused-all-to-all:
-# eplb-idle-rank-maps:
-# eplb-layer-queued-twice:
-# eplb-load-on-second-stream:
-# eplb-map-file:
-# eplb-map-recording:
-# eplb-planner-failure:
-# eplb-policy-failure:
-# eplb-redundant-experts:
-# eplb-static-map-ignored:
-# eplb-unquantized:
-# eplb-unsupported-layout:
-# ernie-routing-bias:
-# expert-buffer-too-small:
-# expert-count-uneven:
-# expert-group-crosses-stages:
-# expert-routing-rule:
+allowed-tokens-leak: faulty
+ascend-scheduler-grammar: {verdict: fixed, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
+dbrx-experts: faulty
+deepseek-fp16-scale: {verdict: fixed, run: 1}
+dots1-shared-expert-scale: faulty
+dp-eager-metadata-sync: {verdict: fixed, run: 1}
+dp-idle-rank-step: {verdict: fixed, run: 1}
+dp-token-exchange: {verdict: fixed, run: 4}
+dp-tp1-result-unset: {verdict: fixed, run: 1}
+eplb-all-gather-placement: faulty
+eplb-expert-mlp-fallback: {verdict: absent, read: "its router and its dispatcher need the extension, so no launch reaches the fallback"}
+eplb-fused-all-to-all: {verdict: fixed, lacks: "vllm_ascend.ops.fused_moe.moe_comm_method:FusedAlltoAllCommImpl"}
+eplb-idle-rank-maps: {verdict: fixed, run: 1, with: eplb-layer-queued-twice}
+eplb-layer-queued-twice: faulty
+eplb-load-on-second-stream: {verdict: fixed, lacks: "vllm_ascend.eplb.utils:moe_load_async_stream"}
+eplb-map-file: faulty
+eplb-map-recording: faulty
+eplb-planner-failure: faulty
+eplb-policy-failure: faulty
+eplb-redundant-experts: {verdict: fixed, run: 1, with: default}
+eplb-static-map-ignored: {verdict: fixed, run: 3, with: eplb-map-file}
+eplb-unquantized: faulty
+eplb-unsupported-layout: faulty
+eplb-variable-missing: faulty
+ernie-routing-bias: {verdict: fixed, run: 1, with: default}
+expert-buffer-too-small: {verdict: fixed, lacks: "vllm_ascend.utils:calculate_ep_buffer_size"}
+expert-count-uneven: faulty
+expert-group-crosses-stages: faulty
+expert-routing-rule: faulty
 format-not-in-release: faulty
-# glm-partial-rotary:
-# glm-pipeline-layers:
-# grammar-backend-mixed:
-# grammar-mask-rows:
-# grammar-paused-request:
-# graph-mode-not-synced:
-# hunyuan-layer-names:
-# idle-rank-skips-graph:
-# kv-cache-by-layer-name:
-# llama4-chunked-attention:
-# logits-processors-ignored:
-# lora-head-rank:
-# lora-moe-layers:
+glm-partial-rotary: {verdict: fixed, run: 1}
+glm-pipeline-layers: {verdict: fixed, run: 1, with: default}
+grammar-backend-mixed: faulty
+grammar-mask-rows: {verdict: fixed, run: 1}
+grammar-paused-request: {verdict: fixed, read: "its runner skips the masks of requests that are not in the batch"}
+graph-mode-not-synced: {verdict: fixed, run: 1}
+hunyuan-layer-names: {verdict: fixed, run: 1}
+idle-rank-skips-graph: {verdict: fixed, run: 1}
+kv-cache-by-layer-name: {verdict: fixed, run: 1}
+llama4-chunked-attention: faulty
+logits-processors-ignored: {verdict: fixed, run: 1}
+lora-head-rank: {verdict: fixed, run: 1, with: lora-moe-layers}
+lora-moe-layers: faulty
 lora-qkv-wrapper: {verdict: fixed, run: 1}
-# lora-reaches-all-requests:
-# mc2-on-one-rank:
-# mc2-over-a2-limits:
-# mla-pipeline-rotary:
-# mla-plain-rotary:
-# mla-reorder-sampling:
-# model-routing-function:
-# ngram-draft-mask:
-# ngram-end-of-context:
-# no-shared-expert:
-# parallel-samples-settings:
-# phimoe-head-bias:
-# pipeline-absent-residual:
-# pipeline-empty-step:
-# pipeline-graph-stale-input:
-# pipeline-moved-request:
-# pipeline-preempted-token:
-# pipeline-reply-race:
-# pipeline-unsent-step:
-# prompt-logprobs-argument:
-# prompt-logprobs-paused:
-# quantized-generic-layer:
-# quantized-layer-lookup:
-# qwen3-dp-graph-sizes:
+lora-reaches-all-requests: {verdict: fixed, run: 1, with: default}
+mc2-on-one-rank: {verdict: fixed, run: 1}
+mc2-over-a2-limits: faulty
+mla-pipeline-rotary: {verdict: fixed, run: 1}
+mla-plain-rotary: {verdict: fixed, run: 1}
+mla-reorder-sampling: {verdict: fixed, run: 1, with: default}
+model-routing-function: faulty
+ngram-draft-mask: {verdict: fixed, run: 1}
+ngram-end-of-context: faulty
+no-shared-expert: faulty
+norm-fusion-float-layer: {verdict: fixed, run: 1}
+parallel-samples-settings: {verdict: fixed, run: 1}
+phimoe-head-bias: faulty
+pipeline-absent-residual: faulty
+pipeline-empty-step: {verdict: fixed, run: 1}
+pipeline-graph-stale-input: {verdict: fixed, run: 1}
+pipeline-moved-request: {verdict: fixed, run: 1}
+pipeline-preempted-token: {verdict: fixed, run: 1, with: default}
+pipeline-reply-race: {verdict: fixed, run: 1}
+pipeline-unsent-step: {verdict: fixed, run: 1, with: default}
+prompt-logprobs-argument: {verdict: fixed, run: 1}
+prompt-logprobs-paused: faulty
+quantized-generic-layer: {verdict: fixed, run: 1, with: quantized-layer-lookup}
+quantized-layer-lookup: faulty
+qwen3-dp-graph-sizes: {verdict: fixed, run: 1}
 request-values-unchecked: faulty
-# routed-output-summed-twice:
-# routing-bias-rounded:
-# seed-chunked-prompt:
-# shared-expert-tp-sum:
-# shared-moe-registration:
-# sliding-window-ignored:
-# unpermute-negative-index:
-# unpermute-undefined-row:
-# unsupported-model:
-# w8a8-float16-scales:
-w8a8-one-expert-a-rank: {verdict: fixed, run: 1, with: "expert-routing-rule"}
-# w8a8-static-scale-type:
-# w8a8-without-nz:
+routed-output-summed-twice: faulty
+routing-bias-rounded: faulty
+seed-chunked-prompt: faulty
+shared-expert-tp-sum: {verdict: fixed, run: 2}
+shared-moe-registration: {verdict: fixed, run: 1}
+sliding-window-ignored: faulty
+unpermute-negative-index: {verdict: fixed, read: "it takes abs(), which leads to unpermute-undefined-row"}
+unpermute-undefined-row: faulty
+unsupported-model: faulty
+w8a8-float16-scales: faulty
+w8a8-one-expert-a-rank: {verdict: fixed, run: 2, with: default}
+w8a8-static-scale-type: faulty
+w8a8-without-nz: {verdict: fixed, read: "it converts W8A8 experts whatever the switch says"}

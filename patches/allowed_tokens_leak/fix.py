@@ -8,7 +8,7 @@ from typing import Any
 from vllm_ascend_patches.runtime.hooks import Function, wraps
 
 
-@wraps("vllm_ascend.worker.npu_input_batch:InputBatch.add_request")
+@wraps("input_batch.add_request")
 def clear_row(original: Function, batch: Any, request: Any, *args: Any) -> Any:
     result = original(batch, request, *args)
     mask = batch.allowed_token_ids_mask_cpu_tensor
@@ -17,7 +17,7 @@ def clear_row(original: Function, batch: Any, request: Any, *args: Any) -> Any:
     return result
 
 
-@wraps("vllm_ascend.worker.npu_input_batch:InputBatch.swap_states")
+@wraps("input_batch.swap_states")
 def swap_rows(original: Function, batch: Any, first: int, second: int) -> None:
     mask = batch.allowed_token_ids_mask_cpu_tensor
     first_row = None if mask is None else mask[first].clone()

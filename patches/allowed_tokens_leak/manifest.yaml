@@ -14,6 +14,6 @@ upstream:
   - https://github.com/vllm-project/vllm/pull/43931
   - https://github.com/vllm-project/vllm/pull/48419
 witnesses:
-  - vllm_ascend.worker.npu_input_batch:InputBatch.condense
+  - input_batch.condense
 expires:
   no_upstream_fix: true

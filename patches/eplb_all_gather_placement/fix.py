@@ -5,8 +5,10 @@ Fix: dispatch by the placement. With replicas, all ranks use one table, so they 
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
+import torch
 from torch import Tensor
 from vllm.distributed import get_ep_group
 
@@ -15,6 +17,8 @@ from vllm_ascend_patches.runtime.hooks import Function, Switch, wraps
 from vllm_ascend_patches.runtime.state import Scoped, State
 
 _DISPATCHER = "token_dispatchers:TokenDispatcherWithAllGather"
+
+_WITH_CONTEXT, _WITH_A_MASK = "==0.12.0", "!=0.12.0"  # how its steps can be corrected
 
 _WITH_EPLB, _WITH_REPLICAS = Switch(), Switch()
 # With replicas, each rank's log2phy prefers its own. Without, the ranks share log2phy itself.
@@ -53,7 +57,7 @@ def hand_down_the_table(original: Function, layer: Any, *args: Any, **kwargs: An
         return original(layer, *args, **kwargs)
 
 
-@wraps(f"{_DISPATCHER}.token_dispatch", when=_WITH_EPLB)
+@wraps(f"{_DISPATCHER}.token_dispatch", releases=_WITH_CONTEXT, when=_WITH_EPLB)
 def dispatch_by_placement(original: Function, dispatcher: Any, *args: Any, **call: Any) -> Any:
     from vllm_ascend_patches import kernels
 
@@ -81,7 +85,7 @@ def dispatch_by_placement(original: Function, dispatcher: Any, *args: Any, **cal
     }
 
 
-@wraps(f"{_DISPATCHER}.token_combine", when=_WITH_EPLB)
+@wraps(f"{_DISPATCHER}.token_combine", releases=_WITH_CONTEXT, when=_WITH_EPLB)
 def combine_by_placement(
     original: Function,
     dispatcher: Any,
@@ -95,3 +99,26 @@ def combine_by_placement(
         return original(dispatcher, hidden_states, context_metadata, bias)
     places, weights = context_metadata["places"], context_metadata["topk_weights"]
     return kernels.combine(hidden_states, places, weights)
+
+
+@wraps("comm_method.fused_experts", releases=_WITH_A_MASK, when=_WITH_EPLB)
+def run_in_physical_ids(original: Function, method: Any, *args: Any, **call: Any) -> Any:
+    """The dispatcher then meets a model with one expert per slot."""
+    from vllm_ascend_patches import kernels
+
+    dispatcher, log2phy = method.token_dispatcher, call.get("log2phy")
+    is_all_gather = type(dispatcher).__name__ == "TokenDispatcherWithAllGather"
+    if is_all_gather and log2phy is not None and call.get("expert_map") is not None:
+        table = log2phy if _RUNNING_TABLE.value is None else _RUNNING_TABLE.value
+        ids = kernels.route(kernels.LogicalIds(call["topk_ids"]), table)
+        own = _own_slots(int(dispatcher.num_experts_local), ids.device)
+        call.update(topk_ids=ids, expert_map=own, log2phy=None)
+    return original(method, *args, **call)
+
+
+@functools.cache
+def _own_slots(slots: int, device: torch.device) -> Tensor:
+    """For each physical id its slot on this rank, or -1."""
+    group = get_ep_group()
+    local = torch.arange(slots * group.world_size, device=device) - slots * group.rank_in_group
+    return torch.where((local >= 0) & (local < slots), local, -1).int()

@@ -10,7 +10,9 @@ cause: >
 severity: wrong-output
 evidence: reproduced
 trigger:
-  - {soc: a2, expert_parallel: true, eplb: [static, dynamic]}
+  - {releases: "<0.13", soc: a2, expert_parallel: true, eplb: [static, dynamic]}
+  - {soc: a2, expert_parallel: true, eplb: [static]}
+  - {soc: a2, expert_parallel: true, eplb: [dynamic, record], min_redundant: 1, releases: ">=0.13"}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/5933
 requires: [eplb-idle-rank-maps, eplb-layer-queued-twice]
@@ -23,5 +25,5 @@ witnesses:
   - eplb_adaptor.__init__
 expires:
   # From 0.13.0rc2 on each rank applies its own log2phy, and then looks the physical id up in the
-  # logical expert_map. By reading, that is still wrong for a map file and for replicas.
+  # logical expert_map. That is still wrong for a map file and for replicas.
   no_upstream_fix: true

@@ -14,7 +14,7 @@ from vllm_ascend_patches.runtime.hooks import Function, before, replaces, wraps
 if TYPE_CHECKING:
     from vllm_ascend_patches.eplb.map_file import MapFile
 
-_STATIC_ONLY, _WITH_A_PLANNER = "<0.11", ">=0.11"
+_STATIC_ONLY, _WITH_A_PLANNER, _BY_LAYER = "<0.11", ">=0.11,<0.13", ">=0.13"
 
 
 @wraps("vllm.model_executor.model_loader.utils:initialize_model")
@@ -65,7 +65,29 @@ def read_for_planner(adaptor: Any, expert_map_path: str) -> Any:
     return _as_tensor(_read(expert_map_path))
 
 
-@before("moe_layer.__init__", releases=_WITH_A_PLANNER)
+@wraps("vllm_ascend.eplb.core.eplb_utils:init_eplb_config", releases=_BY_LAYER)
+def check_against_layer(original: Function, settings: Any, layer_id: int, layer: Any) -> Any:
+    if settings.expert_map_path:
+        _read_checked(settings.expert_map_path, layer.num_experts)
+    return original(settings, layer_id, layer)
+
+
+@replaces("vllm_ascend.eplb.core.eplb_utils:expert_file_to_tensor", releases=_BY_LAYER)
+def read_one_layer(expert_map_path: str, layer_id: int) -> Any:
+    """A draft layer that the file lacks needs as many slots, as all layers share dispatchers."""
+    from vllm_ascend_patches.eplb.placement import even_placement
+
+    layers = _read(expert_map_path).layers
+    ranks, experts = len(layers[0]), max(map(max, layers[0])) + 1
+    slots = ranks * len(layers[0][0])
+    if layer_id < len(layers):
+        return torch.tensor(layers[layer_id], dtype=torch.int32), slots
+    if slots == experts:
+        return None, None
+    return torch.tensor(even_placement(experts, slots - experts, ranks), dtype=torch.int32), slots
+
+
+@before("moe_layer.__init__", releases=">=0.11")
 def never_skip_the_file(layer: Any) -> None:
     """For a layer that no model loader builds, such as a draft model's."""
     from vllm.config import get_current_vllm_config

@@ -21,8 +21,10 @@ requires:
   - eplb-layer-queued-twice
   - eplb-static-map-ignored
 witnesses:
-  - map_reader.__init__
-  - releases: ">=0.11"
+  - releases: "<0.13"
+    symbols:
+      - map_reader.__init__
+  - releases: ">=0.11,<0.13"
     symbols:
       - eplb_adaptor.get_init_expert_map_from_file
       - map_reader.check_expert_map_tensor

@@ -19,7 +19,18 @@ _WITH_REPLICAS = Switch()
 _REPLICAS = State[int](__name__, "replicas")  # on MC2's dispatcher
 
 
-@after("moe_layer.__init__")
+@after("moe_layer.__init__", releases="<0.12")
+def shorten_default_maps(layer: Any) -> None:
+    """Those from a file are right here, and MC2 knows of the replicas."""
+    experts, redundant = layer.moe_config.original_num_experts, layer.global_redundant_expert_num
+    if layer.log2phy is not None and layer.expert_map is not None and len(layer.log2phy) > experts:
+        held = placement.even_placement(experts, redundant, layer.ep_size)
+        on_device = layer.log2phy.new_tensor
+        layer.expert_map = on_device(placement.expert_map(held, layer.ep_rank, experts))
+        layer.log2phy = on_device(placement.log2phy(held, layer.ep_rank, experts))
+
+
+@after("moe_layer.__init__", releases=">=0.12")
 def fill_every_slot(layer: Any) -> None:
     """The slots exist by now. The weight loader then follows `expert_map`."""
     from vllm_ascend.ops.fused_moe.moe_comm_method import MoECommType, get_moe_comm_method
@@ -40,7 +51,7 @@ def fill_every_slot(layer: Any) -> None:
     layer.log2phy = on_device(placement.log2phy(held, layer.ep_rank, experts))
 
 
-@wraps("map_reader.get_rank_placement_map")
+@wraps("map_reader.get_rank_placement_map", releases=">=0.12")
 def size_a_layer_that_the_file_lacks(
     original: Function, reader: Any, layer_id: int, rank_id: int
 ) -> Any:
@@ -53,8 +64,8 @@ def size_a_layer_that_the_file_lacks(
     return len(held[rank_id]), torch.tensor(expert_map, dtype=torch.int32, device="npu")
 
 
-@wraps(f"{_MC2}.get_dispatch_mc2_kwargs", when=_WITH_REPLICAS)
-@wraps(f"{_MC2}.get_combine_mc_kwargs", when=_WITH_REPLICAS)
+@wraps(f"{_MC2}.get_dispatch_mc2_kwargs", releases=">=0.12", when=_WITH_REPLICAS)
+@wraps(f"{_MC2}.get_combine_mc_kwargs", releases=">=0.12", when=_WITH_REPLICAS)
 def count_replicas(original: Function, dispatcher: Any, *args: Any, **kwargs: Any) -> Any:
     """MC2 takes the length of `expert_map` for the number of slots on all ranks."""
     arguments = original(dispatcher, *args, **kwargs)
@@ -68,7 +79,7 @@ def start_from_the_layers(adaptor: Any, num_moe_layers: int, expert_map_path: ob
     return adaptor.get_init_expert_map(num_moe_layers).clone()
 
 
-@before("eplb_adaptor.init_buffer_tensor")
+@before("eplb_adaptor.init_buffer_tensor", releases=">=0.12")
 def move_offsets_too(adaptor: Any) -> None:
     """The adaptor takes `[0].data[slot]` for a slot's offsets: one number of the first slot's."""
     for name, value in adaptor.param_dict.items():

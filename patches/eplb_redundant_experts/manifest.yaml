@@ -28,6 +28,8 @@ witnesses:
   - eplb_updator.get_init_expert_map
   - map_reader.__init__
   - vllm.model_executor.layers.fused_moe.layer:FusedMoE._map_global_expert_id_to_local_expert_id
-  - vllm_ascend.ops.fused_moe.moe_comm_method:setup_moe_comm_method
+  - releases: ">=0.12"
+    symbols:
+      - vllm_ascend.ops.fused_moe.moe_comm_method:setup_moe_comm_method
 expires:
   release: "0.13.0rc2"

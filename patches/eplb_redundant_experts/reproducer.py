@@ -13,5 +13,6 @@ CASES = [
         rebalancing(with_map(_BASE, shuffled_map(ranks=2, redundant=2))),
         fails_as="crash",
         saying=_MISMATCH,
+        releases=">=0.12",
     ),
 ]

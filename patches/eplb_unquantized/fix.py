@@ -5,6 +5,7 @@ Fix: finish building their layer, hand its log2phy on, and give the adaptor per-
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 import torch
@@ -35,7 +36,6 @@ def allow_eplb(original: Function, layer: Any, *args: Any, **kwargs: Any) -> Non
 def _finish_building(layer: Any, logical_experts: int) -> None:
     """The layer has read the map. It still needs a weight for each slot, and its dispatchers."""
     from vllm_ascend.ascend_config import get_ascend_config
-    from vllm_ascend.ops.fused_moe.moe_comm_method import setup_moe_comm_method
 
     config = layer.moe_config
     config.original_num_experts = logical_experts
@@ -48,9 +48,10 @@ def _finish_building(layer: Any, logical_experts: int) -> None:
         layer.params_dtype,
         weight_loader=layer.weight_loader,
     )
-    setup_moe_comm_method(config)
+    sys.modules[type(layer.quant_method).__module__].setup_moe_comm_method(config)
     layer.enable_shared_expert_dp = get_ascend_config().enable_shared_expert_dp
-    layer.quant_type = layer._get_quant_type()
+    if hasattr(layer, "_get_quant_type"):
+        layer.quant_type = layer._get_quant_type()
 
 
 @wraps("float_method.process_weights_after_loading", when=_WITH_EPLB)
@@ -66,18 +67,26 @@ def keep_movable_experts_plain(original: Function, method: Any, layer: Any) -> N
 @wraps("float_method.apply", when=_WITH_EPLB)
 def keep_log2phy(original: Function, method: Any, *args: Any, **call: Any) -> Any:
     log2phy = None if call.get("expert_map") is None else call.get("log2phy")
-    if log2phy is not None:
+    if log2phy is not None and call["enable_force_load_balance"]:
         # The profile run draws ids below this, and they are logical ones.
         call["global_num_experts"] = call["router_logits"].shape[-1]
     with _LOG2PHY.holding(log2phy):
         return original(method, *args, **call)
 
 
-@wraps("comm_method.fused_experts", when=_WITH_EPLB)
+@wraps("comm_method.fused_experts", releases=">=0.12", when=_WITH_EPLB)
 def hand_on_log2phy(original: Function, comm_method: Any, *args: Any, **call: Any) -> Any:
     if _LOG2PHY.value is not None:
         call["log2phy"] = _LOG2PHY.value
     return original(comm_method, *args, **call)
+
+
+@wraps("comm_method.fused_experts", releases="<0.12", when=_WITH_EPLB)
+def count_replicas_too(original: Function, comm_method: Any, *args: Any, **call: Any) -> Any:
+    if _LOG2PHY.value is not None:
+        slots = comm_method.moe_config.num_experts
+        call["global_redundant_expert_num"] = slots - len(_LOG2PHY.value)
+    return hand_on_log2phy(original, comm_method, *args, **call)
 
 
 @wraps("eplb_adaptor.__init__")
@@ -94,17 +103,16 @@ def list_float_experts(original: Function, adaptor: Any, model: Any, **kwargs: A
         layer.w13_weight_list = list(layer.w13_weight.data.unbind())
         layer.w2_weight_list = list(layer.w2_weight.data.unbind())
         layer.w13_weight_scale_fp32_list = layer.w2_weight_scale_list = []
+        layer.w2_weight_scale_fp32_list = []
     _MOVES_FLOAT_EXPERTS.set(adaptor, bool(floats))
     original(adaptor, model, **kwargs)
 
 
-@before("eplb_adaptor.init_buffer_tensor")
+@before("eplb_adaptor.init_buffer_tensor", releases=">=0.12")  # earlier, it moves the stacks' rows
 def move_the_lists(adaptor: Any) -> None:
     if _MOVES_FLOAT_EXPERTS.get(adaptor):
         adaptor.expert_weight_names = ["w13_weight_list", "w2_weight_list"]
 
 
 def _is_float(layer: Any) -> bool:
-    from vllm_ascend.ops.fused_moe.fused_moe import AscendUnquantizedFusedMoEMethod
-
-    return isinstance(layer.quant_method, AscendUnquantizedFusedMoEMethod)
+    return type(layer.quant_method).__name__ == "AscendUnquantizedFusedMoEMethod"

@@ -18,7 +18,7 @@ CASES = [
     Case(
         _BASE.but(expert_parallel=False),
         fails_as="crash",
-        saying="TypeError",
+        saying="TypeError|'NoneType' object has no attribute",
         refused_saying="needs --enable-expert-parallel",
     ),
 ]

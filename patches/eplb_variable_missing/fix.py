@@ -14,7 +14,15 @@ _VARIABLES = {"dynamic_eplb": "DYNAMIC_EPLB", "expert_map_record_path": "EXPERT_
 
 @after("vllm_config.__post_init__")
 def follow_the_settings(config: Any) -> None:
-    settings = config.additional_config or {}
+    _set_variables(config.additional_config or {})
+
+
+@after("vllm_config.__post_init__", releases=">=0.13")
+def follow_the_nested_settings(config: Any) -> None:
+    _set_variables((config.additional_config or {}).get("eplb_config") or {})
+
+
+def _set_variables(settings: dict[str, Any]) -> None:
     for setting, variable in _VARIABLES.items():
         if settings.get(setting) and not os.environ.get(variable):
             os.environ[variable] = "true"  # for the processes that this one starts

@@ -11,7 +11,7 @@ CASES = [
     Case(
         rebalancing(_W8A8, num_iterations_eplb_update=100).but(variables=_UNSET),
         fails_as="crash",
-        saying="DYNAMIC_EPLB is not set",
+        saying="DYNAMIC_EPLB is not set|not export DYNAMIC_EPLB",
     ),
     Case(
         recording(_W8A8, "recorded.json").but(variables=_UNSET, workers="spawn"),

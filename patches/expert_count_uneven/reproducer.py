@@ -7,11 +7,12 @@ _TWO = tiny("deepseek_v3", tp=2, expert_parallel=True, dtype="float16")
 _MIXTRAL = _TWO.but(model="mixtral", config={"num_local_experts": 15})
 
 CASES = [
-    Case(_MIXTRAL, releases=">=0.10.1"),
+    Case(_MIXTRAL, releases=">=0.10.1,<0.13"),
     Case(
         _TWO.but(config={"n_routed_experts": 15}),
         fails_as="crash",
         saying="invalid for input of size 15",
         releases="<0.11",
     ),
+    Case(_MIXTRAL, "crash", "expected sequence of length 8", releases=">=0.13"),
 ]

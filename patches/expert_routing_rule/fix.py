@@ -30,13 +30,44 @@ def check_vllms_own_layer(layer: Any) -> None:
         check_router_chosen_by_expert_count(layer)
 
 
-@after("moe_layer.__init__", releases=">=0.11")
+@after("moe_layer.__init__", releases="==0.11.0")
+def check_router_chosen_by_slot_count(layer: Any) -> None:
+    """Of the slots it takes off the replicas of the setting, but not those of a map file."""
+    from vllm_ascend.ascend_config import get_ascend_config
+
+    counted = layer.global_num_experts - get_ascend_config().init_redundancy_expert
+    if counted == routing.DEEPSEEK_V3_EXPERTS:
+        is_grouped_sigmoid = layer.use_grouped_topk and layer.scoring_func == "sigmoid"
+        _take_over_if(layer, _fused_router_errs(layer) or not is_grouped_sigmoid)
+    else:
+        _take_over_if(layer, _torch_router_errs(layer))
+
+
+@after("moe_layer.__init__", releases="==0.12.0")
 def check_router_chosen_by_hidden_size(layer: Any) -> None:
     from vllm_ascend.ops.fused_moe.experts_selector import check_npu_moe_gating_top_k
 
     token = torch.empty(layer.hidden_size, device="meta")
     fused = check_npu_moe_gating_top_k(token, layer.top_k, layer.topk_group, layer.num_expert_group)
     _take_over_if(layer, _fused_router_errs(layer) if fused else _torch_router_errs(layer))
+
+
+@after("moe_layer.__init__", releases=">=0.13")
+def check_vllm_ascends_own_kernel(layer: Any) -> None:
+    """It takes groups of two, and float experts hand it their scale."""
+    from vllm_ascend.ops.fused_moe.experts_selector import check_npu_moe_gating_top_k
+
+    if layer.mix_placement and layer.quant_config:
+        layer.routed_scaling_factor = 1.0  # the block has the same factor, and applies it
+    token = torch.empty(layer.hidden_size, device="meta")
+    rule = layer.renormalize, layer.topk_group, layer.num_expert_group, layer.scoring_func
+    if not check_npu_moe_gating_top_k(token, layer.top_k, *rule):
+        _take_over_if(layer, _torch_router_errs(layer))
+        return
+    groups, kept, scale = routing.groups_kept_and_scale(layer)
+    ranks_by_best = kept < groups and layer.e_score_correction_bias is None
+    loses_scale = scale != 1 and layer.quant_config is not None
+    _take_over_if(layer, ranks_by_best or loses_scale or layer.global_num_experts < 2 * groups)
 
 
 def _take_over_if(layer: Any, router_errs: bool) -> None:

@@ -22,11 +22,15 @@ trigger:
   - {releases: "<0.10.1", traits: [256-experts], without: [routes-like-v3], quantized:
      true}
   - {releases: ">=0.10.1,<0.12", traits: [256-experts], without: [routes-like-v3]}
-  - {releases: ">=0.11", traits: [limited-groups], without: [routing-bias, odd-groups]}
-  - {releases: ">=0.11", traits: [sigmoid], without: [normalised]}
-  - {releases: ">=0.11", traits: [odd-groups, limited-groups, routing-bias]}
-  - {releases: ">=0.11", traits: [small-groups]}
-  - {releases: ">=0.11", models: [afmoe]}
+  - {releases: "==0.11.0", traits: [routing-bias, limited-groups], eplb: [static]}
+  - {releases: ">=0.12", traits: [limited-groups], without: [routing-bias, odd-groups]}
+  - {releases: ">=0.12", traits: [odd-groups, limited-groups, routing-bias]}
+  - {releases: "==0.12.0", traits: [sigmoid], without: [normalised]}
+  - {releases: "==0.12.0", traits: [small-groups]}
+  - {releases: "==0.12.0", models: [afmoe]}
+  - {releases: ">=0.13", traits: [sigmoid, limited-groups, routing-bias], without: [normalised]}
+  - {releases: ">=0.13", traits: [sigmoid, routing-bias], without: [normalised, groups]}
+  - {releases: ">=0.13", models: [afmoe], quantized: true}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/2958
   - https://github.com/vllm-project/vllm-ascend/pull/5579
@@ -46,6 +50,8 @@ witnesses:
   - releases: ">=0.11"
     symbols:
       - moe_layer.forward_impl
+  - releases: ">=0.12"
+    symbols:
       - expert_selection:check_npu_moe_gating_top_k
 expires:
   no_upstream_fix: true

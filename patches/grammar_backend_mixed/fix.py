@@ -8,10 +8,12 @@ from typing import Any
 from vllm_ascend_patches.runtime.hooks import Function, wraps
 from vllm_ascend_patches.runtime.state import State
 
+_MANAGER = "vllm.v1.structured_output:StructuredOutputManager"
 _SECOND_BACKEND = State[Any](__name__, "second_backend")  # on the manager
 
 
-@wraps("vllm.v1.structured_output:StructuredOutputManager._async_create_grammar")
+@wraps(f"{_MANAGER}._async_create_grammar", releases="<0.13")
+@wraps(f"{_MANAGER}._create_grammar", releases=">=0.13")
 def compile_with_own_backend(original: Function, manager: Any, request: Any) -> Any:
     from vllm.v1.structured_output import GuidanceBackend, XgrammarBackend
 

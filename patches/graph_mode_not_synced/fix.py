@@ -9,6 +9,8 @@ from vllm_ascend_patches.runtime.hooks import Function, Switch, after, wraps
 from vllm_ascend_patches.runtime.state import Scoped
 
 _WITH_FULL_GRAPHS_UNDER_DP = Switch()
+_DISPATCHER = "vllm.v1.cudagraph_dispatcher:CudagraphDispatcher"
+_STEP = Scoped[list[bool]]()  # for each sync of this step, whether any rank prefills
 _LAUNCH_MODE = Scoped[Any]()  # during a step, but not while graphs are captured
 
 
@@ -23,8 +25,8 @@ def notice_full_graphs_under_dp(runner: Any) -> None:
         _WITH_FULL_GRAPHS_UNDER_DP.turn_on()
 
 
-@wraps("worker.execute_model", when=_WITH_FULL_GRAPHS_UNDER_DP)
-@wraps("worker.execute_dummy_batch", when=_WITH_FULL_GRAPHS_UNDER_DP)
+@wraps("worker.execute_model", releases=">=0.12", when=_WITH_FULL_GRAPHS_UNDER_DP)
+@wraps("worker.execute_dummy_batch", releases=">=0.12", when=_WITH_FULL_GRAPHS_UNDER_DP)
 def restore_the_mode_afterwards(original: Function, worker: Any, *args: Any, **kwargs: Any) -> Any:
     mode = worker.model_runner.compilation_config.cudagraph_mode
     try:
@@ -34,7 +36,7 @@ def restore_the_mode_afterwards(original: Function, worker: Any, *args: Any, **k
         _set_mode(worker.model_runner, mode)
 
 
-@wraps("runner._sync_metadata_across_dp", when=_WITH_FULL_GRAPHS_UNDER_DP)
+@wraps("runner._sync_metadata_across_dp", releases=">=0.12", when=_WITH_FULL_GRAPHS_UNDER_DP)
 def agree_on_the_mode(original: Function, runner: Any, *args: Any, **kwargs: Any) -> Any:
     tokens, tokens_by_rank, any_rank_prefills = original(runner, *args, **kwargs)
     mode = _LAUNCH_MODE.value
@@ -49,3 +51,24 @@ def agree_on_the_mode(original: Function, runner: Any, *args: Any, **kwargs: Any
 def _set_mode(runner: Any, mode: Any) -> None:
     """The runner pads a batch's requests by the first, and the dispatcher chooses by the second."""
     runner.compilation_config.cudagraph_mode = runner.cudagraph_dispatcher.cudagraph_mode = mode
+
+
+@wraps("worker.execute_model", releases="<0.12", when=_WITH_FULL_GRAPHS_UNDER_DP)
+@wraps("worker.execute_dummy_batch", releases="<0.12", when=_WITH_FULL_GRAPHS_UNDER_DP)
+def note_the_step(original: Function, worker: Any, *args: Any, **kwargs: Any) -> Any:
+    """Here only the dispatcher's keys decide, and the builder pads a decode for any mode."""
+    with _STEP.holding([]):
+        return original(worker, *args, **kwargs)
+
+
+@wraps("runner._sync_metadata_across_dp", releases="<0.12", when=_WITH_FULL_GRAPHS_UNDER_DP)
+def note_prefills(original: Function, runner: Any, *args: Any, **kwargs: Any) -> Any:
+    synced = original(runner, *args, **kwargs)
+    if _STEP.value is not None:
+        _STEP.value.append(synced[2])
+    return synced
+
+
+@wraps(f"{_DISPATCHER}.dispatch", releases="<0.12", when=_WITH_FULL_GRAPHS_UNDER_DP)
+def choose_as_for_a_mixed_batch(original: Function, dispatcher: Any, batch: Any, *args: Any) -> Any:
+    return original(dispatcher, batch.non_uniform if any(_STEP.value or ()) else batch, *args)

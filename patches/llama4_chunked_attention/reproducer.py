@@ -6,6 +6,6 @@ from vllm_ascend_patches.lab.experiment import tiny
 _BASE = tiny("llama4_text", dtype="float16")
 
 CASES = [
-    Case(_BASE, "crash", "unexpected keyword argument 'model'", releases="<0.11", masked=True),
-    Case(_BASE, "crash", "^AssertionError$", releases=">=0.11", masked=True),
+    Case(_BASE, "crash", "unexpected keyword argument 'model'", releases="<0.12", masked=True),
+    Case(_BASE, "crash", "^AssertionError$", releases=">=0.12", masked=True),
 ]

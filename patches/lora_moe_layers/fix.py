@@ -8,7 +8,20 @@ from typing import Any
 from vllm_ascend_patches.runtime.hooks import Function, wraps
 
 
-@wraps("vllm.lora.utils:get_supported_lora_modules")
+@wraps("vllm.lora.utils:get_supported_lora_modules", releases="<0.12")
+def leave_out_routers(original: Function, model: Any) -> Any:
+    """This vLLM does not claim the experts yet. For MLA, see `_is_ours`."""
+    from vllm.model_executor.layers.linear import ReplicatedLinear
+
+    layers = dict(model.named_modules())
+    has_experts = any(hasattr(layer, "moe_instance_id") for layer in layers.values())
+    if not has_experts or any(hasattr(layer, "kv_lora_rank") for layer in layers.values()):
+        return original(model)
+    routers = [path for path, layer in layers.items() if isinstance(layer, ReplicatedLinear)]
+    return sorted(set(original(model)) - {path.rpartition(".")[2] for path in routers})
+
+
+@wraps("vllm.lora.utils:get_supported_lora_modules", releases=">=0.12")
 def leave_out_moe_layers(original: Function, model: Any) -> Any:
     from vllm.model_executor.layers.fused_moe.layer import FusedMoE
     from vllm.model_executor.layers.linear import ReplicatedLinear
@@ -23,14 +36,14 @@ def leave_out_moe_layers(original: Function, model: Any) -> Any:
     return [name for name in original(model) if name not in unfit]
 
 
-@wraps("vllm.lora.utils:process_packed_modules_mapping")
+@wraps("vllm.lora.utils:process_packed_modules_mapping", releases=">=0.12")
 def map_no_experts(original: Function, model: Any) -> Any:
     from vllm.model_executor.utils import get_packed_modules_mapping
 
     return get_packed_modules_mapping(model) if _is_ours(model) else original(model)
 
 
-@wraps("vllm.lora.models:LoRAModelManager._match_target_modules")
+@wraps("lora_manager._match_target_modules")
 def skip_second_name(original: Function, manager: Any, module_name: str) -> Any:
     """The shared expert's second name is in no adapter, so LoRA would clear its weights."""
     return "._shared_experts." not in module_name and original(manager, module_name)

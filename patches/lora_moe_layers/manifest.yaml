@@ -13,7 +13,8 @@ trigger:
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/10977
 witnesses:
-  - vllm.lora.models:LoRAModelManager._create_lora_modules
+  - vllm_ascend.utils:register_ascend_customop  # it gives the router a class of its own
+  - lora_manager._create_lora_modules
 since: "0.11.0rc1"
 expires:
   release: "0.24.0rc1"

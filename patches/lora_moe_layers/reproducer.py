@@ -6,6 +6,6 @@ from vllm_ascend_patches.lab.experiment import tiny
 _BASE = tiny("mixtral", dtype="float16", options={"enable-lora": True}, quick=True)
 
 CASES = [
-    Case(_BASE, "crash", "gate must be a BaseLayerWithLoRA"),
-    Case(_BASE.but(model="qwen3_moe"), "crash", "TritonExperts"),
+    Case(_BASE, "crash", "gate must be a BaseLayerWithLoRA|^AssertionError$"),
+    Case(_BASE.but(model="qwen3_moe"), "crash", "TritonExperts", releases=">=0.12"),
 ]

@@ -23,7 +23,13 @@ def name_all_gather(runner: Any, num_tokens: int) -> str:
     return "allgather"
 
 
-@wraps("runner._select_moe_comm_method", releases=">=0.11", when=_ON_ONE_RANK)
+@wraps("runner._select_moe_comm_method", releases=">=0.12", when=_ON_ONE_RANK)
 def take_all_gather(original: Function, runner: Any, num_tokens: int) -> Any:
     method = original(runner, num_tokens)
     return None if method is None else type(method).ALLGATHER  # a dense model has none
+
+
+@wraps("runner._select_moe_comm_method", releases="==0.11.0", when=_ON_ONE_RANK)
+def take_all_gather_in_any_step(original: Function, runner: Any, *args: Any, **kwargs: Any) -> Any:
+    method = original(runner, *args, **kwargs)
+    return None if method is None else type(method).ALLGATHER

@@ -10,7 +10,7 @@ evidence: contract
 trigger:
   - {soc: a2, expert_parallel: true, min_ranks: 16, without: [custom-layer], traits:
      [over-24-experts-a-rank]}
-  - {releases: "<0.12", soc: a2, expert_parallel: true, min_ranks: 16,
+  - {releases: "<0.11", soc: a2, expert_parallel: true, min_ranks: 16,
      without: [custom-layer], traits: [long-batches]}
   - {releases: ">=0.11", soc: a2, expert_parallel: true, min_ranks: 16, max_tp: 1,
      traits: [long-batches]}

@@ -35,9 +35,16 @@ def _route(function: Function, is_weighed: bool, global_num_experts: Any, **kwar
     return torch.ones_like(weights) if is_weighed else weights, ids
 
 
-@wraps("moe_layer.forward_impl", when=_WEIGHS_INPUT)
+@wraps("moe_layer.forward_impl", releases="<0.13", when=_WEIGHS_INPUT)
 def weigh_input(original: Function, layer: Any, hidden_states: Any, router_logits: Any) -> Any:
     if function := _INPUT_ROUTER.get(layer):
         weights, _ = function(hidden_states, router_logits, layer.top_k, layer.renormalize)
         hidden_states = hidden_states * weights.to(hidden_states.dtype)
     return original(layer, hidden_states, router_logits)
+
+
+@wraps("moe_layer.forward_impl", releases=">=0.13", when=_WEIGHS_INPUT)
+def weigh_input_and_pass_on(
+    original: Function, layer: Any, hidden_states: Any, router_logits: Any, **options: Any
+) -> Any:
+    return weigh_input(partial(original, **options), layer, hidden_states, router_logits)

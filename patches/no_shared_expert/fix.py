@@ -11,7 +11,7 @@ from vllm_ascend_patches.runtime.hooks import Function, Switch, after, wraps
 from vllm_ascend_patches.runtime.state import State
 
 _MODELS = "vllm.model_executor.models"
-_IN_THE_BLOCK, _IN_THE_LAYER = "<0.11", ">=0.11"  # where the shared expert runs
+_IN_THE_BLOCK, _IN_THE_LAYER = "<0.11", ">=0.12"  # where the shared expert runs
 
 _WITHOUT_ONE = Switch()
 _BLOCK_WANTS_A_PAIR = State[bool](__name__, "block_wants_a_pair")  # on the layer
@@ -29,11 +29,17 @@ def complete_ascends_block(block: Any) -> None:
         block.all_reduce_merge = block.experts.all_reduce_merge
 
 
-@after(f"{_MODELS}.dots1:Dots1MoE.__init__", releases=_IN_THE_BLOCK)
+@after(f"{_MODELS}.dots1:Dots1MoE.__init__", releases="<0.12")
 @after(f"{_MODELS}.glm4_moe:Glm4MoE.__init__", releases=f">=0.10,{_IN_THE_BLOCK}")
 def complete_vllms_block(block: Any) -> None:
     if block.n_shared_experts is None:
         block.n_shared_experts, block.shared_experts = 0, _AddsNothing()
+
+
+@after(f"{_MODELS}.glm4_moe:Glm4MoE.__init__", releases="==0.11.0")
+def say_that_there_is_none(block: Any) -> None:
+    if block.n_shared_experts is None:
+        block.shared_experts = None
 
 
 @after(f"{_MODELS}.ernie45_moe:Ernie4_5_MoeMoE.__init__", releases="<0.10.1")
@@ -50,7 +56,8 @@ def notice_layer_without_one(layer: Any) -> None:
         _WITHOUT_ONE.turn_on()
 
 
-@after(f"{_MODELS}.deepseek_v2:DeepseekV2MoE.__init__", releases=_IN_THE_LAYER)
+@after(f"{_MODELS}.deepseek_v2:DeepseekV2MoE.__init__", releases="==0.12.0")
+@after("vllm_ascend.patch.worker.patch_deepseekv3:AscendDeepseekV2MoE.__init__", releases=">=0.13")
 @after(f"{_MODELS}.dots1:Dots1MoE.__init__", releases=_IN_THE_LAYER)
 @after(f"{_MODELS}.ernie45_moe:Ernie4_5_MoeMoE.__init__", releases=_IN_THE_LAYER)
 @after(f"{_MODELS}.openpangu:OpenPanguMoE.__init__", releases=_IN_THE_LAYER)
@@ -69,7 +76,7 @@ def forward_as_plain_layer(original: Function, layer: Any, *args: Any, **kwargs:
     return (None, routed) if _BLOCK_WANTS_A_PAIR.get(layer) else routed
 
 
-@wraps("shared_moe_layer.forward_impl", releases=_IN_THE_LAYER, when=_WITHOUT_ONE)
+@wraps("shared_moe_layer.forward_impl", releases="==0.12.0", when=_WITHOUT_ONE)
 def run_routed_experts_only(original: Function, layer: Any, *args: Any, **kwargs: Any) -> Any:
     from vllm_ascend.ops.fused_moe.fused_moe import AscendFusedMoE
 

@@ -9,11 +9,13 @@ cause: >
 severity: crash
 evidence: reproduced
 trigger:
-  - {without: [shared-expert], models: [deepseek_v2, deepseek_v3, dots1, kimi_k2]}
+  - {releases: "<0.13", without: [shared-expert], models: [dots1]}
+  - {releases: "<0.13,!=0.11.0", without: [shared-expert], models: [deepseek_v2, deepseek_v3, kimi_k2]}
   - {releases: "<0.10.1", without: [shared-expert], models: [ernie4_5_moe]}
-  - {releases: ">=0.10,<0.10.2", without: [shared-expert], models: [glm4_moe]}
-  - {releases: ">=0.11", without: [shared-expert], models: [afmoe, bailing_moe, deepseek_v32,
-     ernie4_5_moe, glm4_moe, hunyuan_v1_moe, qwen2_moe, qwen3_next]}
+  - {releases: ">=0.10,!=0.10.2", without: [shared-expert], models: [glm4_moe]}
+  - {releases: "==0.12.0", without: [shared-expert], models: [deepseek_v32, ernie4_5_moe]}
+  - {releases: ">=0.12", without: [shared-expert], models: [afmoe, bailing_moe, hunyuan_v1_moe,
+     qwen2_moe, qwen3_next]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/2849
   - https://github.com/vllm-project/vllm-ascend/pull/6335
@@ -25,7 +27,7 @@ witnesses:
   - releases: ">=0.10"
     symbols:
       - vllm.model_executor.models.glm4_moe:Glm4MoE.forward
-  - releases: ">=0.11"
+  - releases: ">=0.12"
     symbols:
       - vllm.model_executor.models.deepseek_v2:DeepseekV2MoE.forward
       - vllm.model_executor.models.ernie45_moe:Ernie4_5_MoeMoE.forward

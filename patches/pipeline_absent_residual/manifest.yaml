@@ -8,7 +8,7 @@ cause: >
 severity: crash
 evidence: reproduced
 trigger:
-  - {releases: "<0.12", models: [granitemoe,
+  - {releases: "<0.11", models: [granitemoe,
      granitemoeshared], min_pp: 2}
   - {models: [flex_olmo], min_pp: 2}
 upstream: []

@@ -11,6 +11,6 @@ CASES = [
         releases=releases,
         masked=True,
     )
-    for model, releases in [("granitemoe", "<0.11"), ("flex_olmo", ">=0.11")]
+    for model, releases in [("granitemoe", "<0.11"), ("flex_olmo", ">=0.12")]
     for eager in (True, False)
 ]

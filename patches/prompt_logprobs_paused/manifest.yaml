@@ -15,6 +15,6 @@ upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/4248
 requires: [prompt-logprobs-argument]
 witnesses:
-  - vllm_ascend.worker.npu_input_batch:InputBatch.remove_request
+  - input_batch.remove_request
 expires:
   no_upstream_fix: true

@@ -10,10 +10,12 @@ cause: >
 severity: crash
 evidence: reproduced
 trigger:
-  - {releases: "<0.12", quantized: true, except_models:
+  - {releases: "<0.11", quantized: true, except_models:
      [deepseek_v2, deepseek_v3, kimi_k2, qwen3_moe]}
-  - {releases: ">=0.11", quantized: true, except_models: [deepseek_v2, deepseek_v3, deepseek_v32,
-     glm4_moe, kimi_k2, qwen3_moe, qwen3_next]}
+  - {releases: ">=0.11,<0.13", quantized: true, except_models: [deepseek_v2, deepseek_v3,
+     deepseek_v32, glm4_moe, kimi_k2, qwen3_moe, qwen3_next]}
+  - {releases: ">=0.13", quantized: true, except_models: [deepseek_v2, deepseek_v3, deepseek_v32,
+     glm4_moe, kimi_k2, longcat_flash, minimax_m2, pangu_ultra_moe, qwen3_moe, qwen3_next]}
 upstream: []
 witnesses:
   - vllm_ascend.quantization.quant_config:AscendQuantConfig.is_layer_skipped_ascend

@@ -24,7 +24,7 @@ def mark_any_layer(layer: Any) -> None:
         _mark(layer)
 
 
-@after(f"{_MODELS}.bailing_moe:BailingMoE.__init__", releases="==0.10.2")
+@after(f"{_MODELS}.bailing_moe:BailingMoE.__init__", releases=">=0.10.2,<0.12")
 @after(f"{_MODELS}.dots1:Dots1MoE.__init__", releases=">=0.10.2")
 @after(f"{_MODELS}.hunyuan_v1:HunYuanSparseMoeBlock.__init__", releases=">=0.10.2")
 @after(f"{_MODELS}.step3_text:FusedMoEBlock.__init__", releases=">=0.10.2")
@@ -40,12 +40,12 @@ def _mark(layer: Any) -> None:
     _NEEDED.turn_on()
 
 
-@wraps("moe_layer.forward_impl", when=_NEEDED)
+@wraps("moe_layer.forward_impl", releases="<0.13,!=0.11.0", when=_NEEDED)
 def leave_routed_partial(original: Function, layer: Any, *args: Any, **kwargs: Any) -> Any:
     return _partial(layer, original(layer, *args, **kwargs))
 
 
-@wraps("shared_moe_layer.forward_impl", releases=">=0.11", when=_NEEDED)
+@wraps("shared_moe_layer.forward_impl", releases="==0.12.0", when=_NEEDED)
 def leave_shared_partial(original: Function, layer: Any, *args: Any, **kwargs: Any) -> Any:
     """This layer completes the shared output too. It gets `routed` through the hook above."""
     shared, routed = original(layer, *args, **kwargs)
@@ -57,3 +57,16 @@ def _partial(layer: Any, output: Any) -> Any:
     if _BLOCK_ALWAYS_SUMS.get(layer) and partial_sums.is_complete(method):
         return partial_sums.as_partial_sum(output)
     return output
+
+
+@wraps("moe_layer.forward_impl", releases=">=0.11,!=0.12.0", when=_NEEDED)
+@wraps("shared_moe_layer.forward_impl", releases=">=0.13", when=_NEEDED)
+def leave_outputs_partial(original: Function, layer: Any, *args: Any, **kwargs: Any) -> Any:
+    """A call with events is a part of the shared layer's, which has both outputs."""
+    output = original(layer, *args, **kwargs)
+    is_final = not kwargs.get("return_with_event")
+    if not (is_final and _BLOCK_ALWAYS_SUMS.get(layer) and partial_sums.step_is_complete()):
+        return output
+    if isinstance(output, tuple):
+        return tuple(map(partial_sums.as_partial_sum, output))
+    return partial_sums.as_partial_sum(output)

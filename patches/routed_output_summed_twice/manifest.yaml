@@ -33,7 +33,7 @@ witnesses:
       - vllm.model_executor.models.glm4_moe:Glm4MoE
       - vllm.model_executor.models.qwen2_moe:Qwen2MoeSparseMoeBlock
       - vllm.model_executor.models.qwen3_moe:Qwen3MoeSparseMoeBlock
-  - releases: "==0.10.2"
+  - releases: ">=0.10.2,<0.12"
     symbols:
       - vllm.model_executor.models.bailing_moe:BailingMoE.forward
       - vllm_ascend.ops.moe.fused_moe_prepare_and_finalize:FusedMoEPrepareAndFinalizeWithAll2All
@@ -44,7 +44,7 @@ witnesses:
       - vllm.model_executor.models.dots1:Dots1MoE.forward
       - vllm.model_executor.models.hunyuan_v1:HunYuanSparseMoeBlock.forward
       - vllm.model_executor.models.step3_text:FusedMoEBlock.forward
-  - releases: ">=0.11"
+  - releases: ">=0.12"
     symbols:
       - vllm.model_executor.models.kimi_linear:KimiMoE.forward
       - vllm.model_executor.models.minimax_m2:MiniMaxM2MoE.forward

@@ -13,7 +13,7 @@ _SEEDED = Switch()
 _MARK = State[tuple[int, int]](__name__, "mark")
 
 
-@after("vllm_ascend.worker.npu_input_batch:InputBatch.add_request")
+@after("input_batch.add_request")
 def notice_seed(batch: Any) -> None:
     if batch.generators:
         _SEEDED.turn_on()

@@ -10,14 +10,19 @@ cause: >
 severity: wrong-output
 evidence: reproduced
 trigger:
-  - soc: a3
+  - releases: "<0.11"
+    soc: a3
     expert_parallel: true
     min_tp: 2
     traits: [shared-expert]
     models: &models [ernie4_5_moe, ernie4_5_moe_vl, glm4_moe, glm4v_moe, qwen2_moe, qwen3_next]
-  - {soc: a2, expert_parallel: true, min_tp: 2, min_ranks: 16, traits: [shared-expert],
+  - {releases: "<0.11", soc: a2, expert_parallel: true, min_tp: 2, min_ranks: 16,
+     traits: [shared-expert], models: *models}
+  - {releases: "<0.11", soc: a2, expert_parallel: true, min_tp: 2, min_ranks: 16, eager: false,
      models: *models}
-  - {soc: a2, expert_parallel: true, min_tp: 2, min_ranks: 16, eager: false, models: *models}
+  - {soc: a3, expert_parallel: true, min_tp: 2, traits: [shared-expert],
+     models: &all-but-glm [ernie4_5_moe, ernie4_5_moe_vl, qwen2_moe, qwen3_next]}
+  - {expert_parallel: true, min_tp: 2, min_ranks: 16, traits: [shared-expert], models: *all-but-glm}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/2898
   - https://github.com/vllm-project/vllm-ascend/pull/3163
@@ -32,7 +37,13 @@ witnesses:
   - vllm.model_executor.models.ernie45_moe:Ernie4_5_MoeMoE
   - vllm.model_executor.models.glm4_moe:Glm4MoE
   - vllm.model_executor.models.qwen2_moe:Qwen2MoeSparseMoeBlock
-  - vllm_ascend.models.qwen3_next:Qwen3NextSparseMoeBlock
+  - releases: "<0.11"
+    symbols:
+      - vllm_ascend.models.qwen3_next:Qwen3NextSparseMoeBlock
+  - releases: ">=0.11"
+    symbols:
+      - vllm.model_executor.models.qwen3_next:Qwen3NextSparseMoeBlock
+      - vllm_ascend.ops.register_custom_ops:_maybe_all_reduce_tensor_model_parallel_impl
 since: "0.10.2rc1"
 expires:
   # 0.11.0 fixes GLM-4.5 alone.

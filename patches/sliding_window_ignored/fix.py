@@ -20,7 +20,7 @@ def notice_window(attention: Any) -> None:
         _WITH_A_WINDOW.turn_on()
 
 
-@wraps(f"{_ATTENTION}.forward", releases="<0.11", when=_WITH_A_WINDOW)
+@wraps(f"{_ATTENTION}.forward", releases="<0.12", when=_WITH_A_WINDOW)
 def cache_and_attend(
     original: Function,
     attention: Any,
@@ -43,7 +43,7 @@ def cache_and_attend(
     return _attend_in_band(attention, query, kv_cache, step, output).flatten(1)
 
 
-@wraps(f"{_ATTENTION}.forward_impl", releases=">=0.11", when=_WITH_A_WINDOW)
+@wraps(f"{_ATTENTION}.forward_impl", releases="==0.12.0", when=_WITH_A_WINDOW)
 def attend(
     original: Function,
     attention: Any,
@@ -62,7 +62,41 @@ def attend(
     return original(attention, query, key, value, kv_cache, step, output)
 
 
-@wraps(f"{_ATTENTION}._forward_decode_only", releases=">=0.10.1", when=_WITH_A_WINDOW)
+@wraps(f"{_ATTENTION}.forward_impl", releases=">=0.13", when=_WITH_A_WINDOW)
+def attend_by_query_ends(
+    original: Function,
+    attention: Any,
+    query: Any,
+    key: Any,
+    value: Any,
+    kv_cache: Any,
+    step: Any,
+    output: Any,
+) -> Any:
+    from vllm.forward_context import get_forward_context
+
+    from vllm_ascend_patches.kernels.paged import Cache, attend_in_band, make_band
+
+    if get_forward_context().capturing or not _reaches_beyond(attention, step, kv_cache):
+        return original(attention, query, key, value, kv_cache, step, output)
+    cache, window = Cache(kv_cache[0], kv_cache[1]), attention.sliding_window
+    bands, contexts, ends = (
+        _BANDS.get(step) or {},
+        step.seq_lens.tolist(),
+        step.actual_seq_lengths_q,
+    )
+    if (lengths := (window, *contexts)) not in bands:
+        queries = [end - start for start, end in zip([0, *ends], ends)]
+        bands[lengths] = make_band(window, queries, contexts, step.block_tables, cache)
+        _BANDS.set(step, bands)
+    attend_in_band(query, cache, bands[lengths], attention.scale, output)
+    return output
+
+
+@wraps(
+    f"{_ATTENTION}._forward_decode_only", releases=">=0.10.1,<0.13,!=0.11.0", when=_WITH_A_WINDOW
+)
+@wraps(f"{_ATTENTION}._forward_fia_slidingwindow", releases=">=0.13", when=_WITH_A_WINDOW)
 def decode_within(original: Function, attention: Any, query: Any, step: Any, output: Any) -> Any:
     """The original's own path for windows takes no padded batch, or drops its result."""
     from vllm_ascend_patches.kernels.paged import Cache, attend_to_all

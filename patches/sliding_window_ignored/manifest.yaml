@@ -11,7 +11,7 @@ severity: wrong-output
 evidence: reproduced
 trigger:
   - {dense_too: true, traits: [beyond-window]}
-  - {dense_too: true, releases: ">=0.10.1", traits: [window]}
+  - {dense_too: true, releases: ">=0.10.1,!=0.11.0", traits: [window]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/2758
   - https://github.com/vllm-project/vllm-ascend/pull/2830

@@ -7,6 +7,7 @@ from typing import Any
 
 from vllm_ascend_patches.runtime.hooks import Switch, before, replaces
 
+_COMBINE = "token_dispatchers:TokenDispatcherWithAllGather.token_combine"
 _EXPERTS_ARE_SPLIT = Switch()
 
 
@@ -18,7 +19,22 @@ def notice_expert_parallelism(runner: Any) -> None:
         _EXPERTS_ARE_SPLIT.turn_on()
 
 
-@replaces("token_dispatchers:TokenDispatcherWithAllGather.token_combine", when=_EXPERTS_ARE_SPLIT)
+@replaces(_COMBINE, releases="<0.12", when=_EXPERTS_ARE_SPLIT)
+def combine_as_remembered(dispatcher: Any, hidden_states: Any, bias: Any = None) -> Any:
+    context = {name: getattr(dispatcher, name) for name in ("expanded_row_idx", "topk_weights")}
+    # As the original, it lets go of the step's tensors.
+    dispatcher.expanded_row_idx = dispatcher.topk_weights = dispatcher.topk_ids = None
+    return combine_own_rows(dispatcher, hidden_states, context)
+
+
+@replaces(_COMBINE, releases=">=0.13", when=_EXPERTS_ARE_SPLIT)
+def combine_into_a_result(dispatcher: Any, *args: Any, **kwargs: Any) -> Any:
+    from vllm_ascend.ops.fused_moe.token_dispatcher import TokenCombineResult
+
+    return TokenCombineResult(combine_own_rows(dispatcher, *args, **kwargs))
+
+
+@replaces(_COMBINE, releases="==0.12.0", when=_EXPERTS_ARE_SPLIT)
 def combine_own_rows(
     dispatcher: Any, hidden_states: Any, context_metadata: dict[str, Any], bias: Any = None
 ) -> Any:

@@ -3,6 +3,7 @@ Right: they take float32 scales for a float16 output, and bfloat16 scales for a 
 Fix: widen a linear layer's scales to float32. Run the experts in bfloat16, and convert back.
 """
 
+import dataclasses
 from typing import Any
 
 import torch
@@ -32,7 +33,18 @@ def convert_expert_scales(original: Function, method: Any, layer: Any) -> None:
     original(method, layer)
 
 
-@wraps("w8a8_method.apply", when=_WITH_EXPERTS)
+@wraps("w8a8_method.apply", releases=">=0.11,!=0.12.0", when=_WITH_EXPERTS)
+def run_in_bfloat16_with_counts(
+    original: Function, method: Any, layer: Any, x: Any, *args: Any, **kwargs: Any
+) -> Any:
+    """The output may come with the experts' load."""
+    result = original(method, layer, x.bfloat16() if x.is_floating_point() else x, *args, **kwargs)
+    if dataclasses.is_dataclass(result):
+        return dataclasses.replace(result, routed_out=result.routed_out.half())  # type: ignore
+    return (result[0].half(), *result[1:]) if isinstance(result, tuple) else result.half()
+
+
+@wraps("w8a8_method.apply", releases="<0.13,!=0.11.0", when=_WITH_EXPERTS)
 def run_experts_in_bfloat16(
     original: Function, method: Any, layer: Any, x: Any, *args: Any, **kwargs: Any
 ) -> Any:

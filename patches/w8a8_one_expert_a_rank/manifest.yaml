@@ -11,7 +11,8 @@ severity: crash
 evidence: contract
 default: true  # it was released in the default set
 trigger:
-  - {quantized: true, traits: [one-expert-a-rank]}
+  - {releases: "<0.11", quantized: true, traits: [one-expert-a-rank]}
+  - {soc: a3, quantized: true, traits: [one-expert-a-rank]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/3512
 since: "0.10.1rc1"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from vllm_ascend_patches.lab.jobs import Job, stale
 from vllm_ascend_patches.lab.models import MODELS
 from vllm_ascend_patches.lab.published import CONFIGS
@@ -17,7 +19,9 @@ PARTS = ("reproducers", "sweep", "traffic")
 
 
 class Recorded:
-    def __init__(self, catalog: Catalog, release: str) -> None:
+    def __init__(self, catalog: Catalog, release: str, patches: Collection[str] = ()) -> None:
+        """With `patches`, only their reproducers are due."""
+        self.patches = patches
         self.stamps = Stamps(catalog, release)
         self.release = catalog.releases[release]
         installed = {name: self.release.pins[name] for name in ("vllm", "vllm-ascend")}
@@ -32,7 +36,7 @@ class Recorded:
 
     def jobs(self, part: str) -> list[Job]:
         if part == "reproducers":
-            return [job for job, _ in evidence(self.stamps)]
+            return [job for job, _ in evidence(self.stamps, self.patches)]
         if part == "traffic":
             return traffic.jobs(self.stamps)
         return [

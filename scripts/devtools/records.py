@@ -6,6 +6,7 @@ import argparse
 import subprocess
 import sys
 from collections import Counter
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from devtools import pages, stack
@@ -16,8 +17,9 @@ from vllm_ascend_patches.emulator.launch import environment
 from vllm_ascend_patches.plan.catalog import Catalog
 
 
-def _renew(on: Stack, part: str) -> int:
+def _renew(on: Stack, part: str, patches: Sequence[str]) -> int:
     command = [str(on.python), "-P", "-m", "devtools.records_in_stack", on.release, part]
+    command += patches
     emulated = environment("a2", {**clean_environment(), "PYTHONPATH": str(REPO / "scripts")})
     with subprocess.Popen(
         command, env=emulated, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
@@ -36,6 +38,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/records", description=__doc__)
     parser.add_argument("releases", nargs="*", metavar="RELEASE", help="default: all")
     parser.add_argument("--only", choices=PARTS, help="default: all three")
+    parser.add_argument(
+        "--patch", nargs="+", default=[], metavar="ID", help="only these patches' reproducers"
+    )
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--check", action="store_true", help="only list them; fail if there are any")
     mode.add_argument(
@@ -45,11 +50,16 @@ def main() -> int:
     )
     args = parser.parse_args()
     catalog = Catalog()
+    if unknown := sorted(set(args.patch) - set(catalog.patches)):
+        parser.error(f"{unknown[0]} is no patch")
+    if args.patch and (args.all or args.only not in (None, "reproducers")):
+        parser.error("--patch renews only stale reproducers")
+    only = "reproducers" if args.patch else args.only
     due: list[tuple[Stack, str]] = []
     counts: Counter[str] = Counter()
     for each in reversed(stack.chosen(parser, args.releases)):  # the longest first
-        recorded = Recorded(catalog, each.release)
-        for part in [args.only] if args.only else PARTS:
+        recorded = Recorded(catalog, each.release, args.patch)
+        for part in [only] if only else PARTS:
             if args.all:
                 _forget(recorded, part)
             if stale := recorded.stale(part):
@@ -67,7 +77,7 @@ def main() -> int:
     for each, _ in due:
         each.install_checkout()
     with ThreadPoolExecutor(2) as pool:
-        statuses = list(pool.map(_renew, *zip(*due)))
+        statuses = list(pool.map(lambda each: _renew(*each, args.patch), due))
     pages.write_all(check=False)
     return int(any(statuses))
 

@@ -1,4 +1,4 @@
-"""Runs in a stack, on the emulator: renews one file of records. Takes RELEASE and PART."""
+"""Runs in a stack, on the emulator: renews one file of records. Takes RELEASE PART [ID...]."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from vllm_ascend_patches.plan.planner import make_plan
 def _renew_reproducers(recorded: Recorded) -> Iterator[str]:
     records = recorded.records["reproducers"]
     renew(recorded.jobs("reproducers"), records)
-    for job, claim in evidence(recorded.stamps):
+    for job, claim in evidence(recorded.stamps, recorded.patches):
         run = records.of(job.case)[job.side]
         if problem := claim.problem(run):
             del records.of(job.case)[job.side]  # so that it stays due
@@ -44,9 +44,9 @@ def _renew_traffic(recorded: Recorded) -> Iterator[str]:
     records.save()
 
 
-def main(release: str, part: str) -> int:
+def main(release: str, part: str, *patches: str) -> int:
     parts = {"reproducers": _renew_reproducers, "sweep": _renew_sweep, "traffic": _renew_traffic}
-    problems = list(parts[part](Recorded(Catalog(), release)))
+    problems = list(parts[part](Recorded(Catalog(), release, patches)))
     Recorded(Catalog(), release).drop_what_is_not_current(part)
     for problem in problems:
         print(f"FAILED: {problem}")

@@ -12,6 +12,9 @@ from vllm_ascend_patches.plan.document import Field
 from vllm_ascend_patches.plan.findings import VERDICTS
 from vllm_ascend_patches.plan.manifest import SYMBOL
 
+_OF_A_FAULT = [{"note"}, {"with"}]
+_OF_NO_FAULT = [{"run"}, {"run", "with"}, {"lacks"}, {"read"}]
+
 
 class Verdict(NamedTuple):
     verdict: str
@@ -37,7 +40,7 @@ def _verdict(entry: Field) -> Verdict:
         return Verdict("faulty", {})
     fields = entry.fields(["verdict"], ["run", "with", "lacks", "read", "note"])
     verdict = fields.pop("verdict").one_of(VERDICTS)
-    forms = [{"note"}] if verdict == "faulty" else [{"run"}, {"run", "with"}, {"lacks"}, {"read"}]
+    forms = _OF_A_FAULT if verdict == "faulty" else _OF_NO_FAULT
     if set(fields) not in forms:
         entry.reject(f"must have {', or '.join(' and '.join(sorted(each)) for each in forms)}")
     if "lacks" in fields:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from vllm_ascend_patches.lab.case import Case
@@ -45,10 +45,14 @@ def cases_on(patch: Manifest, release: str) -> list[Case]:
     return [case for case in all_cases(patch) if in_range(release, case.releases)]
 
 
-def claims(patch: str, case: Case) -> list[Claim]:
-    """Unpatched; with only the patch and what it requires; and with the default set."""
-    unpatched = f"-{patch}" if case.masked else "none"
-    selections = [patch, f"default,{patch}"] if case.alone else [f"default,{patch}"]
+def claims(patch: str, case: Case, others: str = "") -> list[Claim]:
+    """Unpatched; with only the patch and what it requires; and with the default set.
+
+    `others` are patches that the launch needs on this release, for faults of their own.
+    """
+    unpatched = f"-{patch}" if case.masked else others or "none"
+    alone = f"{others},{patch}" if others else patch
+    selections = [alone, f"default,{patch}"] if case.alone else [f"default,{patch}"]
     verdict = "refused" if case.refused_saying else "right"
     return [
         Claim(unpatched, False, case.fails_as, case.saying, case.exchange),
@@ -56,13 +60,16 @@ def claims(patch: str, case: Case) -> list[Claim]:
     ]
 
 
-def evidence(stamps: Stamps) -> Iterator[tuple[Job, Claim]]:
-    """The runs that a release's verdicts rest on."""
+def evidence(stamps: Stamps, patches: Collection[str] = ()) -> Iterator[tuple[Job, Claim]]:
+    """The runs that a release's verdicts rest on: all, or those of `patches`."""
     release = stamps.release.name
     for name, finding in stamps.catalog.findings(release).patches.items():
+        if patches and name not in patches:
+            continue
         for number, case in enumerate(all_cases(stamps.catalog.patches[name]), 1):
             if finding.verdict == "faulty":
-                due = claims(name, case) if in_range(release, case.releases) else []
+                others = finding.evidence.get("with", "")
+                due = claims(name, case, others) if in_range(release, case.releases) else []
             elif finding.evidence.get("run") == number:
                 due = [Claim(finding.evidence.get("with", "none"), False, "right")]
             else:

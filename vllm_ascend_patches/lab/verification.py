@@ -74,7 +74,7 @@ def verify(decision: Decision, fit: Fit = lambda case: case) -> Verified:
             trials.append(Trial(str(tiny.experiment), case))
         else:
             print(f"{name} [{number}/{len(cases)}] {case.experiment}", file=sys.stderr)
-            trials += try_case(name, case)
+            trials += try_case(name, case, decision.finding.evidence.get("with", ""))
     if trials and not any(each.run for each in trials):
         reasons = dict.fromkeys(each.detail for each in trials)
         return Verified(name, state, "skipped", "; ".join(reasons), trials)
@@ -83,10 +83,10 @@ def verify(decision: Decision, fit: Fit = lambda case: case) -> Verified:
     return Verified(name, state, result, None, trials, decision.patch.evidence)
 
 
-def try_case(patch: str, case: Case) -> Iterator[Trial]:
+def try_case(patch: str, case: Case, others: str = "") -> Iterator[Trial]:
     from vllm_ascend_patches.lab.runner import run  # imports torch
 
-    for claim in claims(patch, case):
+    for claim in claims(patch, case, others):
         outcome = run(case.experiment, claim.selection)
         record = outcome.record()
         ending = f"{record.verdict} ({record.seconds:.0f} s)"

@@ -101,7 +101,7 @@ def _has_ascend_scheduler(launch: Launch) -> bool:
     """With chunked prefill, it leaves the work to vLLM's."""
     settings = launch.settings("additional-config", "ascend_scheduler_config")
     is_default = (
-        in_range(launch.release, ">=0.10.2,<0.12")
+        in_range(launch.release, "==0.10.2")
         and launch.model not in DEEPSEEK
         and launch.option("scheduling-policy") in (None, "fcfs")
         and launch.option("guided-decoding-backend") in (None, "auto")
@@ -178,6 +178,10 @@ _QUANTIZATION = {
     "float-mtp": Feature(
         "an MTP layer in float behind a quantized model",
         lambda launch: launch.speculation == "mtp" and launch.weights.has_float_mtp,
+    ),
+    "float-behind-norm": Feature(
+        "attention or a dense MLP in float, in a quantized model",
+        lambda launch: FLOAT in (launch.weights.kinds_behind_norms or [FLOAT]),
     ),
     "dynamic-w8a8": Feature("dynamic W8A8 weights", lambda launch: DYNAMIC in launch.weights.kinds),
     "static-w8a8-recast": Feature(

@@ -323,8 +323,16 @@ class Launch:
         return self.speculation == "mtp" and bool(self.setting("num_nextn_predict_layers"))
 
     @property
+    def _eplb_settings(self) -> Mapping[str, Any]:
+        """From 0.13.0 on, a group of their own takes the place of the plain ones."""
+        group = self.settings("additional-config", "eplb_config")
+        if group and self.release and in_range(self.release, ">=0.13"):
+            return {**group, "init_redundancy_expert": group.get("num_redundant_experts", 0)}
+        return self.settings("additional-config")
+
+    @property
     def eplb(self) -> set[str]:
-        extra = self.settings("additional-config")
+        extra = self._eplb_settings
         keys = {
             "static": "expert_map_path",
             "dynamic": "dynamic_eplb",
@@ -340,7 +348,7 @@ class Launch:
 
     @property
     def redundant(self) -> int:
-        count = self.settings("additional-config").get("init_redundancy_expert", 0)
+        count = self._eplb_settings.get("init_redundancy_expert", 0)
         if not isinstance(count, int):
             raise Unknown("a whole number for init_redundancy_expert in --additional-config")
         return count

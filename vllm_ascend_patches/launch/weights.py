@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 FLOAT, STATIC, DYNAMIC = "FLOAT", "W8A8", "W8A8_DYNAMIC"
+_BEHIND_A_NORM = (".q_proj.weight", ".mlp.gate_proj.weight")
 
 
 class Weights(NamedTuple):
@@ -16,6 +17,7 @@ class Weights(NamedTuple):
     has_norm_bias: bool = False
     has_quantized_cache: bool = False
     has_float_mtp: bool = False
+    kinds_behind_norms: frozenset[str] = frozenset()  # of attention's and a dense MLP's inputs
 
 
 def summarize(description: Mapping[str, Any], layers: int) -> Weights:
@@ -31,4 +33,5 @@ def summarize(description: Mapping[str, Any], layers: int) -> Weights:
         any("norm.bias" in name for name in description),
         any(description.get(key) for key in ("fa_quant_type", "kv_quant_type")),
         FLOAT in (kind for name, kind in description.items() if f"{drafts}mlp.experts.0." in name),
+        frozenset(kind for name, kind in kinds.items() if name.endswith(_BEHIND_A_NORM)),
     )

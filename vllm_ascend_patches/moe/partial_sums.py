@@ -5,6 +5,7 @@ Call these only inside a custom op, where no trace can freeze the step's communi
 
 import torch
 from vllm.distributed import get_tp_group
+from vllm.forward_context import get_forward_context
 
 # By the name of the method's class, in lower case.
 _GIVES_COMPLETE_OUTPUT = {
@@ -27,3 +28,9 @@ def is_complete(method: str) -> bool:
 def as_partial_sum(complete: torch.Tensor) -> torch.Tensor:
     """The first rank keeps it and the others get zeros. Dividing by the TP size would round."""
     return complete if get_tp_group().is_first_rank else torch.zeros_like(complete)
+
+
+def step_is_complete() -> bool:
+    """From 0.11.0 on, where a step names its communication method."""
+    method = get_forward_context().moe_comm_type.name
+    return method not in ("ALLGATHER", "NAIVE_MULTICAST")

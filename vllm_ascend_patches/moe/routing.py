@@ -78,6 +78,11 @@ def leave_to_the_function(original: Function, **call: Any) -> Any:
     return (None, None, None) if _is_ours(call["custom_routing_function"]) else original(**call)
 
 
+@wraps("expert_selection:_select_experts_with_fusion_ops", releases="==0.11.0", when=_TAKEN_OVER)
+def leave_both_results_open(original: Function, **call: Any) -> Any:
+    return (None, None) if _is_ours(call["custom_routing_function"]) else original(**call)
+
+
 @wraps("float_method.apply", releases="<0.10.1", when=_LIKE_DEEPSEEK_V3)
 @wraps("quantized_method.apply", releases="<0.10.1", when=_LIKE_DEEPSEEK_V3)
 def note_running_layer(original: Function, method: Any, **call: Any) -> Any:

@@ -9,7 +9,7 @@ import torch
 import torch.distributed as dist
 from torch import Tensor
 
-from vllm_ascend_patches.plan.installation import has_cann
+from vllm_ascend_patches.plan.installation import has_cann, is_release
 
 from .. import collectives, launch
 from .contract import (
@@ -123,7 +123,7 @@ def _sort_for_sending(
     require_dtype(torch.int32, expert_ids=ids)
     require_range(0, layout.experts - 1, expert_ids=ids)
     distinct = bool(ids.sort().values.diff().all())
-    require(distinct or not has_cann("8.3"), "a token's expert_ids must be distinct")
+    require(distinct or is_release("<0.12"), "a token's expert_ids must be distinct")
     waive(Waiver.MC2_REPEATED_EXPERTS, not distinct)
     if mask is not None:
         require(layout.v2, "x_active_mask needs the v2 operators")

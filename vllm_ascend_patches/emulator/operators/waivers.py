@@ -21,7 +21,7 @@ class Waiver(enum.Enum):
     # Calls that vllm-ascend makes in ordinary serving, where the manual is silent or stricter.
     PERMUTE_TYPES = "permute and unpermute are documented for bfloat16 and int64, with 2-D ids"
     UNPERMUTE_ABSENT_ROW = "unpermute is silent on weight 0 for an undefined row -1 or 1; it adds 0"
-    MC2_REPEATED_EXPERTS = "a token's ids must differ; before torch 2.8, start-up draws them freely"
+    MC2_REPEATED_EXPERTS = "a token's ids must differ; before 0.12.0, start-up draws them freely"
     SPARE_ROWS = "a grouped matmul's groups should cover every row; the rest are undefined"
     INACTIVE_SLOTS = "a row-to-slot map is undefined past the active rows; it holds valid slots"
     EMPTY_SHARE = "re-routing is documented for positive counts, but an expert may get no rows"

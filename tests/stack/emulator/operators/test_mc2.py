@@ -231,7 +231,7 @@ def test_broken_rules_are_named(on_ranks):
     on_ranks(run, soc="a2")
 
 
-@pytest.mark.releases("<0.11")
+@pytest.mark.releases("<0.12")
 def test_repeated_experts_pass_where_start_up_draws_them(on_ranks):
     def run(rank):
         counts = dispatch(inputs_of(rank, 1)[0], torch.tensor([[0, 0, 7, 7]]).int())[3]
@@ -241,7 +241,7 @@ def test_repeated_experts_pass_where_start_up_draws_them(on_ranks):
     on_ranks(run)
 
 
-@pytest.mark.releases(">=0.11")
+@pytest.mark.releases(">=0.12")
 def test_repeated_experts_are_refused_elsewhere(on_ranks):
     ids = torch.tensor([[0, 0, 7, 8]]).int()
     on_ranks(lambda rank: refused("must be distinct", dispatch, inputs_of(rank, 1)[0], ids))
