@@ -1,8 +1,8 @@
 id: norm-fusion-float-layer
 summary: Lets a quantized Qwen or Llama start when some of its layers are left in float.
 symptom: >
-  The server stops at start-up: 'AscendUnquantizedLinearMethod' object has no attribute
-  'quant_method'.
+  The server stops at start-up: 'AscendRMSNorm' object has no attribute
+  'next_need_quant_fusion_linear'.
 cause: >
   Each norm looks at the layer behind it, to quantize that layer's input in the same kernel. It asks
   for the scheme inside the layer's method, and the float method has none.

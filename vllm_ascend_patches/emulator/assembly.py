@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib.util
 import os
 import sys
 import time
@@ -17,6 +18,7 @@ def assemble(torch_npu: ModuleType) -> None:
     placement.install()
     torch._register_device_module("npu", npu)
     _hide_accelerator()
+    _hide_triton()
     _run_device_kernels_on_cpu()
     _sleep_instead_of_spinning()
     hccl.install()
@@ -51,6 +53,12 @@ def _hide_accelerator() -> None:
     )
     # A class of its own, as dynamo treats whatever derives from this one specially.
     vars(torch)["Event"] = type("Event", (npu.Event,), {})
+
+
+def _hide_triton() -> None:
+    """An image may have it, and its kernels would read our tensors as a device's memory."""
+    if "triton" not in sys.modules and importlib.util.find_spec("triton"):
+        sys.modules["triton"] = None  # type: ignore[assignment]
 
 
 def _own_up_to_missing_operators() -> None:

@@ -21,7 +21,7 @@ _USES = {dis.opmap.get(name) for name in ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FR
 # What Python, torch and vLLM raise by themselves, for want of an NPU and of what comes with it.
 _ABSENT = "triton|torch_npu|torchair|acl|llm_datadist|mooncake|custom_ops|xlite"
 _RAISED_BY_OTHERS = re.compile(
-    r"NotEmulated"
+    r"NotEmulated|import of triton halted"
     rf"|(No module named|module|from) '({_ABSENT})\b"
     r"|'(npu|PrivateUse1)' backend|support for (npu|privateuseone) devices|PrivateUse1Hooks"
     r"|\" not implemented for '\w+'"  # a CPU kernel lacks this dtype

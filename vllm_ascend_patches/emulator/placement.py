@@ -99,7 +99,8 @@ def _sees_cpu_memory(module: str) -> bool:
 
 
 def _device_of(tensor: Tensor) -> torch.device:
-    real: torch.device = _real_device(tensor)
+    with torch._C.DisableTorchFunctionSubclass():  # or vLLM's parameter class is the caller
+        real: torch.device = _real_device(tensor)
     if sides.selected is None or real != _CPU or _sees_cpu_memory(_caller()):
         return real
     side = side_of(tensor)

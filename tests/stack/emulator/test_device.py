@@ -138,3 +138,15 @@ import torch_npu, torch
 assert torch.ones(1).npu().is_npu and threading.active_count() == 1
 """
     subprocess.run([sys.executable, "-c", program], check=True, timeout=120)
+
+
+@pytest.mark.slow
+def test_an_installed_triton_is_hidden(tmp_path):
+    (tmp_path / "triton.py").touch()
+    program = """
+import importlib.util
+assert importlib.util.find_spec("triton")
+import torch
+assert not importlib.util.find_spec("triton")
+"""
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=120, cwd=tmp_path)

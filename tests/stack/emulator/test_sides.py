@@ -103,6 +103,20 @@ def test_traced_code_is_checked_too():
         compiled(x, torch.ones(2), torch.ones(2))
 
 
+class Weight(torch.nn.Parameter):
+    """As vLLM's."""
+
+    @classmethod
+    def __torch_function__(cls, function, types, args=(), kwargs=None):
+        return super().__torch_function__(function, types, args, kwargs or {})
+
+
+def test_a_parameter_of_a_subclass_can_be_traced():
+    weight = Weight(torch.ones(2, device="npu"), requires_grad=False)
+    doubled = torch.compile(lambda x: x + weight, backend="eager", fullgraph=True)
+    assert (weight.device, doubled(torch.ones(2, device="npu")).tolist()) == (NPU, [2, 2])
+
+
 def test_free_memory_falls_once_the_device_is_used(capsys):
     torch.npu.set_device("npu:0")
     before, _ = torch.npu.mem_get_info()

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch.library import Library
 
-from vllm_ascend_patches.plan.installation import nearest_release
+from vllm_ascend_patches.plan.installation import is_release, nearest_release
 
 from . import (  # noqa: F401  (importing these fills KERNELS and FAKES)
     attention,
@@ -26,6 +26,7 @@ from . import (  # noqa: F401  (importing these fills KERNELS and FAKES)
     rotary,
     shapes,
     sorting,
+    triton_kernels,
 )
 from .contract import NotEmulated
 from .registry import FAKES, KERNELS, bind, refusing
@@ -53,6 +54,9 @@ def install(torch_npu: ModuleType) -> None:
         for schema in schemas:
             name = schema.partition("(")[0].partition(".")[0]
             emulated[name] = getattr(getattr(torch.ops, namespace), name)
+
+    if is_release(">=0.13") and "vllm" not in _libraries:
+        _libraries["vllm"] = triton_kernels.define()
 
     atb = ModuleType(f"{torch_npu.__name__}.atb")
     sys.modules[atb.__name__] = vars(torch_npu)["atb"] = atb

@@ -1,4 +1,4 @@
-"""The kernels with which vllm-ascend replaces three of torch_npu's, where they differ from them."""
+"""The kernels that are new in vllm-ascend 0.13.0, where they differ from torch_npu's."""
 
 import pytest
 import torch
@@ -67,3 +67,15 @@ def test_the_batch_matmul_puts_the_batch_second(dtype, assert_rounded):
     assert_rounded(result, torch.einsum("bmk,bkn->mbn", x.double(), weight.double()), dtype)
     with pytest.raises(NotEmulated, match="perm_x1"):
         torch_npu.npu_transpose_batchmatmul(x, weight, perm_x1=(1, 0, 2), perm_y=(1, 0, 2))
+
+
+def test_tritons_fused_norm_and_rotation_is_the_operators_that_it_replaces():
+    qkv, angles = torch.randn(3, 4 * 128).bfloat16(), torch.randn(1, 3, 1, 64).repeat(1, 1, 1, 2)
+    cos, sin = angles.cos().bfloat16(), angles.sin().bfloat16()
+    weights = torch.randn(2, 128).bfloat16()
+    fused = torch.ops.vllm.qkv_rmsnorm_rope(qkv, sin, cos, *weights, 256, 128, 128, 1e-6)
+    *parts, value = qkv.split([256, 128, 128], 1)
+    heads = [part.reshape(1, 3, -1, 128) for part in parts]
+    normed = [torch_npu.npu_rms_norm(*each, 1e-6)[0] for each in zip(heads, weights)]
+    query, key = torch_npu.npu_apply_rotary_pos_emb(*normed, cos, sin)
+    assert all(map(torch.equal, fused, (query.view(3, -1), key.view(3, -1), value)))
