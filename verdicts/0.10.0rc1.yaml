@@ -33,6 +33,7 @@ expert-group-crosses-stages:
   note: reported by upstream. Its reproducer shows the wrong group, but not the hang, which takes 32
     ranks here
 expert-routing-rule: faulty
+flashlb-warm-up: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 format-not-in-release: faulty
 glm-partial-rotary: faulty
 glm-pipeline-layers: faulty

@@ -30,6 +30,7 @@ expert-buffer-too-small: {verdict: fixed, lacks: "vllm_ascend.utils:calculate_ep
 expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
+flashlb-warm-up: {verdict: fixed, read: "it calls the function"}
 format-not-in-release: faulty
 glm-partial-rotary: {verdict: fixed, run: 1}
 glm-pipeline-layers: {verdict: fixed, run: 1, with: default}

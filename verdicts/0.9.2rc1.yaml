@@ -32,6 +32,7 @@ expert-buffer-too-small: {verdict: absent, lacks: "vllm_ascend.utils:calculate_e
 expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
+flashlb-warm-up: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 format-not-in-release: faulty
 glm-partial-rotary: faulty
 glm-pipeline-layers: {verdict: absent, lacks: "vllm.model_executor.models.glm4_moe:Glm4MoeForCausalLM"}

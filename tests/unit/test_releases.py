@@ -21,19 +21,19 @@ def add_by_hand(root, vllm, ascend):
 
 
 def test_a_release_in_the_matrix_alone_has_every_patch_unsupported(site, checkout):
-    add_by_hand(checkout, "0.11.0", "0.11.0")
+    add_by_hand(checkout, "0.11.5", "0.11.5")
     installed = site()  # whose source would make many active, and whose version would expire some
-    installed.claim("vllm", "0.11.0")
-    installed.claim("vllm_ascend", "0.11.0")
+    installed.claim("vllm", "0.11.5")
+    installed.claim("vllm_ascend", "0.11.5")
     plan = installed.plan(Catalog(checkout))
     assert {each.state.value for each in plan.decisions.values()} == {"unsupported"}
-    assert "nobody has examined 0.11.0" in plan.warnings[0]
+    assert "nobody has examined 0.11.5" in plan.warnings[0]
 
 
 @pytest.mark.slow
 def test_the_same_on_that_releases_published_source(checkout):
-    add_by_hand(checkout, "0.11.0", "0.11.0")
-    published = find_in(wheels.pair_sources({"vllm": "0.11.0", "vllm-ascend": "0.11.0"}))
+    add_by_hand(checkout, "0.9.1", "0.9.1")
+    published = find_in(wheels.pair_sources({"vllm": "0.9.1", "vllm-ascend": "0.9.1"}))
     plan = make_plan(Catalog(checkout), published, {})
     assert {each.state.value for each in plan.decisions.values()} == {"unsupported"}
 
@@ -41,11 +41,11 @@ def test_the_same_on_that_releases_published_source(checkout):
 def test_an_unexamined_release_or_patch_fails_lint(clone, script):
     verdicts = clone / "verdicts/0.9.2rc1.yaml"
     verdicts.write_text(verdicts.read_text().replace("dbrx-experts: faulty\n", ""))
-    add_by_hand(clone, "0.11.0", "0.11.0")
+    add_by_hand(clone, "0.11.5", "0.11.5")
     result = script("fingerprint", "--check", "0.9.2")
     assert result.returncode == 1
     assert "0.9.2rc1.yaml has no verdict for dbrx-experts." in result.stderr
-    assert f"0.11.0.yaml has no verdict for {', '.join(sorted(CATALOG.patches))}." in result.stderr
+    assert f"0.11.5.yaml has no verdict for {', '.join(sorted(CATALOG.patches))}." in result.stderr
 
 
 @pytest.mark.parametrize(
@@ -72,13 +72,13 @@ def test_a_source_that_is_faulty_elsewhere_cannot_be_called_sound(clone, script)
 
 
 def test_two_releases_of_one_vllm_stand_side_by_side(checkout):
-    add_by_hand(checkout, "0.11.0", "0.11.0")
-    add_by_hand(checkout, "0.11.0", "0.11.0rc3")
+    add_by_hand(checkout, "0.11.5", "0.11.5")
+    add_by_hand(checkout, "0.11.5", "0.11.5rc3")
     releases = Catalog(checkout).releases.values()
-    candidate, stable = (find_pins(each, releases) for each in ("0.11.0rc3", "v0.11.0"))
-    assert (candidate["vllm-ascend"], stable["vllm-ascend"]) == ("0.11.0rc3", "0.11.0")
+    candidate, stable = (find_pins(each, releases) for each in ("0.11.5rc3", "v0.11.5"))
+    assert (candidate["vllm-ascend"], stable["vllm-ascend"]) == ("0.11.5rc3", "0.11.5")
     assert stack.Stack(candidate).folder != stack.Stack(stable).folder
-    assert identify(candidate, releases).name == "0.11.0rc3"
+    assert identify(candidate, releases).name == "0.11.5rc3"
 
 
 @pytest.mark.parametrize(
@@ -94,6 +94,7 @@ def test_a_stack_is_named_by_either_version(typed, pin):
         ({"vllm-ascend": "0.10.2rc1", "torch": "2.8.0"}, "0.10.2rc1"),
         ({"vllm-ascend": "0.10.2rc2.dev0", "torch": "2.5.1"}, "0.10.2rc1"),
         ({"vllm-ascend": "0.0.0", "vllm": "0.10.0+empty"}, "0.10.0rc1"),
+        ({"vllm-ascend": "0.13.0rc2"}, "0.13.0"),
         ({"vllm-ascend": "0.7.3"}, "0.9.2rc1"),
         ({"torch": "2.5.1+cpu"}, "0.9.2rc1"),
     ],

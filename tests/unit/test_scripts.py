@@ -42,6 +42,8 @@ def test_a_release_is_added_with_the_patches_whose_source_it_shares(clone, scrip
     assert result.returncode == 0, result.stderr
     after = catalog_of(clone)
     assert after.releases[before.name].pins == before.pins
+    assert after.releases[before.name].roles == before.roles
+    assert after.releases[before.name].lock["as_of"] == "2025-08-08"
     assert set() < set(after.needed_on(before.name)) < needed
     assert f"{before.name}.yaml has no verdict for" in result.stderr
 

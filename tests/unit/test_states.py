@@ -38,11 +38,23 @@ def test_the_plan_decides_as_the_verdicts_say(vllm):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("release", ["0.9.1", "0.11.0", "0.13.0", "0.18.0", "0.23.0"])
+@pytest.mark.parametrize("release", ["0.9.1", "0.18.0", "0.23.0"])
 def test_no_patch_is_active_outside_the_matrix(release):
     plan = published({"vllm": release, "vllm-ascend": release})
     states = {each.state for each in plan.decisions.values()}
     assert states <= {State.EXPIRED, State.NOT_APPLICABLE, State.UNSUPPORTED}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("candidate", "release"), [("0.11.0rc3", "0.11.0"), ("0.13.0rc2", "0.13.0")]
+)
+def test_a_candidate_gets_the_patches_whose_source_its_release_shares(candidate, release):
+    plan = published({"vllm": release, "vllm-ascend": candidate})
+    active, needed = set(plan.ids(State.ACTIVE)), set(CATALOG.needed_on(release))
+    assert "request-values-unchecked" in active
+    assert needed - active
+    assert needed - active <= set(plan.ids(State.UNSUPPORTED))
 
 
 def test_each_state(site):
@@ -52,8 +64,8 @@ def test_each_state(site):
     assert stack.states()[SUM] == "active"
     assert stack.states(VLLM_ASCEND_PATCHES=f"-{SUM}")[SUM] == "disabled"
     assert drift(stack).states()[SUM] == "drifted"
-    stack.claim("vllm", "0.11.0")
-    stack.claim("vllm_ascend", "0.11.0")
+    stack.claim("vllm", "0.11.5")
+    stack.claim("vllm_ascend", "0.11.5")
     assert stack.states()[SUM] == "unsupported"
 
 
@@ -123,7 +135,7 @@ def test_drift_is_an_error_only_where_insisted_on(site):
     [
         ("0.10.2+empty", "0.10.2rc2.dev0"),
         ("0.1.dev1+g1234567", "0.0.0"),
-        ("0.13.0", "0.13.0"),
+        ("0.14.0", "0.14.0"),
         ("main", "main"),
     ],
 )

@@ -13,6 +13,7 @@ from vllm_ascend_patches.launch.checkpoint import Unknown
 from vllm_ascend_patches.launch.features import DEEPSEEK, FEATURES
 from vllm_ascend_patches.launch.model import Launch
 from vllm_ascend_patches.launch.weights import DYNAMIC, FLOAT, STATIC
+from vllm_ascend_patches.plan.matrix import in_range
 
 _NO_ASPECT = re.compile(
     # Those that the functions below read.
@@ -54,9 +55,12 @@ _SETTING_NAMES = {
     "expert_map_record_path": "recording an expert map",
     "init_redundancy_expert": "redundant experts",
 }
+_DRAFT_KERNELS = "draft sampling in Triton"
+_ROTARY_KERNEL = "a norm and rotary embedding fused in Triton"
 # No run can vouch for these.
 BEYOND_ANY_RUN = {
-    "multistream_overlap_shared_expert": "the emulator has one stream, so it cannot show a race"
+    "multistream_overlap_shared_expert": "the emulator has one stream, so it cannot show a race",
+    **dict.fromkeys([_DRAFT_KERNELS, _ROTARY_KERNEL], "the emulator runs torch code in its place"),
 }
 _TUNING = (
     "torchair_graph_config",
@@ -158,6 +162,22 @@ def of_features(launch: Launch) -> Iterator[str]:
                 yield from [f"{name}=0"] * (launch.variable(name) is False)
             elif launch.variable(name):
                 yield _SWITCH_NAMES.get(name, name)
+    yield from _in_triton(launch)
+
+
+def _in_triton(launch: Launch) -> Iterator[str]:
+    if not launch.release or in_range(launch.release, "<0.13"):
+        return
+    if launch.speculation:
+        yield _DRAFT_KERNELS
+    passes = launch.settings("additional-config", "ascend_compilation_config")
+    if launch.eager or not passes.get("fuse_qknorm_rope", True):
+        return
+    # Other heads take another rotary operator, which the compiler's pattern does not match.
+    has_norms = launch.model.startswith("qwen3") or launch.config.get("use_qk_norm")
+    is_whole = launch.head_size == 128 and not FEATURES["partial-rotary"].is_in(launch)
+    if has_norms and is_whole and launch.dtype == "bfloat16":
+        yield _ROTARY_KERNEL
 
 
 GROUPS: dict[str, Callable[[Launch], Iterator[str]]] = {

@@ -206,6 +206,10 @@ _LAYOUT = {
     "over-24-experts-a-rank": Feature(
         "over 24 experts per rank", lambda launch: launch.experts > 24 * launch.ep
     ),
+    "flashlb": Feature(
+        "eplb_policy_type 3",
+        lambda launch: launch.settings("additional-config").get("eplb_policy_type") == 3,
+    ),
     "eplb-variable-unset": Feature(
         "EPLB without DYNAMIC_EPLB or EXPERT_MAP_RECORD",
         lambda launch: None in launch.eplb_variables.values(),

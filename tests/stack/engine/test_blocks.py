@@ -27,7 +27,13 @@ BY_RELEASES = {
         f"{MODELS}.qwen2_moe:Qwen2MoeSparseMoeBlock",
         f"{MODELS}.step3_text:FusedMoEBlock",
     ],
-    ">=0.11": [
+    "==0.11.0": [
+        f"{MODELS}.bailing_moe:BailingMoE",
+        f"{MODELS}.dots1:Dots1MoE",
+        f"{MODELS}.hunyuan_v1:HunYuanSparseMoeBlock",
+        f"{MODELS}.step3_text:FusedMoEBlock",
+    ],
+    ">=0.12": [
         f"{MODELS}.dots1:Dots1MoE",
         f"{MODELS}.hunyuan_v1:HunYuanSparseMoeBlock",
         f"{MODELS}.kimi_linear:KimiMoE",

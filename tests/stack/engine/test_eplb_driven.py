@@ -21,7 +21,7 @@ from vllm_ascend_patches.lab.eplb import (
 from vllm_ascend_patches.lab.experiment import Request, tiny
 from vllm_ascend_patches.lab.runner import run
 
-pytestmark = pytest.mark.releases(">=0.11")
+pytestmark = pytest.mark.releases("==0.12.0")  # the driver calls its forward context
 
 # Of a token's output, in length. Two roundings to int8 give about 0.02, one wrong expert about 0.5.
 W8A8_ROUNDING = 0.06

@@ -195,6 +195,7 @@ def paged_attention(
     block_table: Tensor,
     context_lens: Tensor,
     out: Tensor,
+    workspace: Tensor | None = None,  # a device's scratch memory
 ) -> None:
     require_halves(query=query, key_cache=key_cache, value_cache=value_cache, out=out)
     one_each = [1] * len(context_lens)

@@ -131,7 +131,9 @@ def _queries(query: Tensor, layout: str, heads: int, ends: list[int] | None) -> 
     return list(split_sequences(query, _lengths_from(ends or [])))
 
 
-@emulates("_npu_fused_infer_attention_score_get_max_workspace")
+@emulates(
+    "_npu_fused_infer_attention_score_get_max_workspace", "_npu_paged_attention_get_workspace"
+)
 def max_workspace(query: Tensor, **others: object) -> Tensor:
     """The emulator needs no scratch memory. The attention call itself checks the arguments."""
     return query.new_empty(0, dtype=torch.uint8)

@@ -160,6 +160,14 @@ def test_decode(dtype, assert_rounded):
     assert_rounded(batch.out, batch.expected()[0], dtype)
 
 
+@pytest.mark.releases(">=0.11")
+def test_decode_with_a_workspace(assert_rounded):
+    batch = Batch([1, 1], [35, 16])
+    call = batch.paged(value_cache=batch.value_cache)
+    decode(batch, workspace=torch_npu._npu_paged_attention_get_workspace(**call))
+    assert_rounded(batch.out, batch.expected()[0], torch.float32)
+
+
 def test_queries_that_pad_a_batch_are_undefined(assert_rounded):
     batch = Batch([1, 1], [5, 7], torch.float16)
     decode(batch, context_lens=int32([5]))

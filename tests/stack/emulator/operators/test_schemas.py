@@ -117,9 +117,10 @@ def test_a_wrong_call_fails_both_when_read_and_when_run(source):
 
 @pytest.mark.parametrize("table", [KERNELS, FAKES], ids=["kernels", "fakes"])
 def test_every_parameter_of_a_function_comes_from_its_schemas(table):
-    offered = defaultdict(lambda: {"operator", "others"})
+    offered = defaultdict(lambda: {"operator", "others", "workspace"})
     for overload, function in table.items():
-        offered[function] |= parameters(overload)
+        if overload in SCHEMAS or has_cann("8.3"):  # an older torch_npu lacks some
+            offered[function] |= parameters(overload)
     for function, names in offered.items():
         assert set(inspect.signature(function).parameters) <= names, function
 
