@@ -82,6 +82,6 @@ unpermute-negative-index: {verdict: fixed, read: "it takes abs(), which leads to
 unpermute-undefined-row: faulty
 unsupported-model: faulty
 w8a8-float16-scales: faulty
-w8a8-one-expert-a-rank: faulty
+w8a8-one-expert-a-rank: {verdict: faulty, with: norm-fusion-float-layer}
 w8a8-static-scale-type: faulty
 w8a8-without-nz: {verdict: fixed, run: 1, with: norm-fusion-float-layer}

@@ -23,8 +23,9 @@ _ALL_GRAPHS = {"compilation-config": {**_DECODE_GRAPHS, "cudagraph_mode": "FULL"
 _MIXED = "rank 1 replayed a graph in a step that rank 0 ran eagerly"
 
 CASES = [
-    Case(_BESIDE_A_DECODE, "crash", _MIXED),
+    Case(_BESIDE_A_DECODE, "crash", _MIXED, releases=">=0.12"),
     Case(_BESIDE_AN_IDLE_RANK, "crash", _MIXED),
     Case(_TOO_LONG, "crash", "expanded size", releases=">=0.12"),
     Case(_TOO_LONG.but(options=_ALL_GRAPHS), "crash", "expanded size", releases=">=0.12"),
+    Case(_BESIDE_A_DECODE, "hang", "entered different collectives", releases="<0.12"),
 ]

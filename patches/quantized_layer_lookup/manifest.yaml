@@ -12,7 +12,9 @@ evidence: reproduced
 trigger:
   - {releases: "<0.11", quantized: true, except_models:
      [deepseek_v2, deepseek_v3, kimi_k2, qwen3_moe]}
-  - {releases: ">=0.11,<0.13", quantized: true, except_models: [deepseek_v2, deepseek_v3,
+  - {releases: "==0.11.0", quantized: true, except_models: [deepseek_v2, deepseek_v3,
+     deepseek_v32, glm4_moe, kimi_k2, mixtral, qwen3_moe, qwen3_next]}
+  - {releases: "==0.12.0", quantized: true, except_models: [deepseek_v2, deepseek_v3,
      deepseek_v32, glm4_moe, kimi_k2, qwen3_moe, qwen3_next]}
   - {releases: ">=0.13", quantized: true, except_models: [deepseek_v2, deepseek_v3, deepseek_v32,
      glm4_moe, kimi_k2, longcat_flash, minimax_m2, pangu_ultra_moe, qwen3_moe, qwen3_next]}

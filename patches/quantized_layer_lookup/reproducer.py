@@ -3,7 +3,9 @@
 from vllm_ascend_patches.lab.case import Case
 from vllm_ascend_patches.lab.experiment import tiny
 
+_NOT_FOUND = "KeyError|packed_modules_mapping"
+
 CASES = [
-    Case(tiny("mixtral", w8a8=True), "crash", "KeyError|packed_modules_mapping"),
-    Case(tiny("qwen2_moe", tp=2, w8a8=True), "crash", "KeyError|packed_modules_mapping"),
+    Case(tiny("mixtral", w8a8=True), "crash", _NOT_FOUND, releases="!=0.11.0"),
+    Case(tiny("qwen2_moe", tp=2, w8a8=True), "crash", _NOT_FOUND),
 ]

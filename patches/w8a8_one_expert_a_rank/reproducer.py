@@ -8,5 +8,5 @@ _BASE = tiny("qwen3_moe", tp=2, expert_parallel=True, w8a8=True, config=_TWO)
 
 CASES = [
     Case(_BASE, "crash", "npu_dynamic_quant", releases="<0.11"),
-    Case(_BASE.but(soc="a3"), "crash", "npu_dynamic_quant", releases=">=0.11", masked=True),
+    Case(_BASE.but(soc="a3"), "crash", "npu_dynamic_quant", releases=">=0.11"),
 ]
