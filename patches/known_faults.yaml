@@ -99,6 +99,41 @@
   unpatched_because: MLA folds its projections into one another, past LoRA's wrappers.
   upstream: []
 
+- id: indexer-rotation
+  summary: DeepSeek-V3.2's indexer rotates pairs of neighbours, not halves, and so picks other tokens
+    from a context of over 2048. 0.13.0 does that only without triton-ascend, which its image has.
+  severity: wrong-output
+  evidence: read
+  trigger:
+    - {releases: ">=0.11,<0.13", models: [deepseek_v32]}
+  workaround: Use 0.13.0 with triton-ascend.
+  unpatched_because: The emulator has no sparse attention, so no run proves a fix.
+  upstream:
+    - https://github.com/vllm-project/vllm-ascend/pull/4641
+    - https://github.com/vllm-project/vllm-ascend/pull/7341
+
+- id: one-slot-mapping-for-all-caches
+  summary: Qwen3-Next's two kinds of layers share one buffer of cache slots, so full attention may
+    store its keys in the slots of linear attention.
+  severity: wrong-output
+  evidence: read
+  trigger:
+    - {releases: "==0.11.0", models: [qwen3_next]}
+  workaround: Use 0.13.0.
+  unpatched_because: The emulator has no linear attention, so no run proves a fix.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/3572]
+
+- id: attention-workspace-freed
+  summary: A full graph holds attention's workspace only weakly during its capture, so a later layer may
+    get the same memory.
+  severity: wrong-output
+  evidence: contract
+  trigger:
+    - {releases: "==0.11.0", eager: false, traits: [full-graph], dense_too: true}
+  workaround: Use piecewise graphs.
+  unpatched_because: The emulator's attention uses no workspace, so no run proves a fix.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/5522]
+
 - id: softmax-gating-switch
   summary: The switch replaces the model's routing rule with a plain softmax.
   severity: wrong-output
@@ -166,10 +201,33 @@
   severity: wrong-output
   evidence: read
   trigger:
-    - {releases: ">=0.11", min_dp: 2, traits: [context-parallel]}
+    - {releases: ">=0.12", min_dp: 2, traits: [context-parallel]}
   workaround: Use data parallelism or prefill context parallelism, not both.
   unpatched_because: No run has context parallelism, so none proves a fix.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/11921]
+
+- id: context-parallel-pipeline
+  summary: Each pipeline stage puts its output back in the prompt's order, but only the last one's is a
+    tensor.
+  severity: crash
+  evidence: read
+  trigger:
+    - {releases: ">=0.12", min_pp: 2, traits: [context-parallel], dense_too: true}
+  workaround: Use pipeline stages or prefill context parallelism, not both.
+  unpatched_because: No run has context parallelism, so none proves a fix.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/5416]
+
+- id: context-parallel-padding
+  summary: With decode context parallelism, a prefill takes the rows that pad it for DP as keys. MLA
+    does not.
+  severity: wrong-output
+  evidence: read
+  trigger:
+    - {releases: ">=0.12", min_dp: 2, traits: [decode-context-parallel], dense_too: true,
+       except_models: [deepseek_v2, deepseek_v3, deepseek_v32, kimi_k2]}
+  workaround: Use data parallelism or decode context parallelism, not both.
+  unpatched_because: No run has context parallelism, so none proves a fix.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/7012]
 
 - id: flashcomm1-sums-other-tokens
   summary: FlashComm1 gives each TP rank other tokens. These models' MoE blocks all-reduce by
@@ -189,7 +247,7 @@
   severity: wrong-output
   evidence: read
   trigger:
-    - {releases: ">=0.11", expert_parallel: true, min_tp: 2, traits: [second-stream]}
+    - {releases: ">=0.11,<0.13", expert_parallel: true, min_tp: 2, traits: [second-stream]}
   workaround: Switch multistream_overlap_shared_expert off.
   unpatched_because: We know of no report from hardware. Upstream changed it along with a feature.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/5482]
@@ -239,7 +297,7 @@
   severity: crash
   evidence: read
   trigger:
-    - {releases: ">=0.11", expert_parallel: false, min_tp: 2, traits: [w4a8]}
+    - {releases: ">=0.12", expert_parallel: false, min_tp: 2, traits: [w4a8]}
   workaround: Add --enable-expert-parallel.
   unpatched_because: No run has W4A8 weights, so none proves a fix.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/7090]
@@ -249,7 +307,7 @@
   severity: crash
   evidence: contract
   trigger:
-    - {releases: ">=0.11", soc: a2, expert_parallel: true, min_ranks: 16, variables:
+    - {releases: ">=0.12", soc: a2, expert_parallel: true, min_ranks: 16, variables:
        [HCCL_INTRA_PCIE_ENABLE], variables_off: [HCCL_INTRA_ROCE_ENABLE]}
   workaround: If dispatch fails, unset both variables.
   unpatched_because: Upstream reports it only of a later mode on A3, so which arguments A2 needs is

@@ -218,6 +218,10 @@ _LAYOUT = {
         "prefill context parallelism",
         lambda launch: launch.number("prefill-context-parallel-size") > 1,
     ),
+    "decode-context-parallel": Feature(
+        "decode context parallelism",
+        lambda launch: launch.number("decode-context-parallel-size") > 1,
+    ),
 }
 _ENGINE = {
     "long-batches": Feature(

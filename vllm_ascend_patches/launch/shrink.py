@@ -52,7 +52,7 @@ def _has(launch: Launch, features: tuple[str, ...]) -> list[bool]:
 
 def _path(launch: Launch) -> list[bool]:
     """All that upstream asks of the number of ranks."""
-    is_fused = launch.soc == "a3" and in_range(launch.release, ">=0.11")
+    is_fused = launch.soc == "a3" and in_range(launch.release, ">=0.12")
     is_fused = is_fused and bool(FEATURES["fused-all-to-all"].is_in(launch))
     extra = launch.settings("additional-config")
     extra = {**extra, **launch.settings("additional-config", "finegrained_tp_config")}
@@ -61,7 +61,7 @@ def _path(launch: Launch) -> list[bool]:
         *(size > 1 for size in (launch.dp, launch.tp, launch.pp)),
         launch.ep >= 16,
         launch.expert_parallel and launch.devices >= 16,
-        is_fused and launch.ep <= 16,
+        is_fused and launch.ep <= (32 if in_range(launch.release, ">=0.13") else 16),
         not (launch.experts + launch.redundant) % launch.ep,
         *(isinstance(size, int) and not launch.dp % size for size in groups),
         *_has(launch, _OF_THE_LAYOUT),
