@@ -26,7 +26,8 @@ def rebalancing(experiment: Experiment, **settings: Any) -> Experiment:
 
 def recording(experiment: Experiment, path: str, **settings: Any) -> Experiment:
     experiment = experiment.but(variables={"EXPERT_MAP_RECORD": "true"})
-    return rebalancing(experiment, dynamic_eplb=False, expert_map_record_path=path, **settings)
+    settings = {"dynamic_eplb": False, **settings}
+    return rebalancing(experiment, expert_map_record_path=path, **settings)
 
 
 def with_map(experiment: Experiment, data: bytes) -> Experiment:
