@@ -8,6 +8,7 @@ import torch
 import torch_npu
 
 from vllm_ascend_patches.emulator import launch
+from vllm_ascend_patches.plan.installation import is_release
 
 MOVES = {
     "to": lambda host: host.to("npu"),
@@ -89,7 +90,7 @@ def test_the_soc_is_read_on_use(monkeypatch, soc, versions, build):
 
     monkeypatch.setenv(launch.SOC_VARIABLE, soc)
     assert torch_npu.npu.get_soc_version() in versions
-    assert _build_info.__device_type__ == build
+    assert _build_info.__device_type__ == (soc.upper() if is_release(">=0.13") else build)
 
 
 @pytest.mark.parametrize("rotated", [32, 16])

@@ -111,6 +111,7 @@ class Weight(torch.nn.Parameter):
         return super().__torch_function__(function, types, args, kwargs or {})
 
 
+@pytest.mark.releases(">=0.12")  # torch before 2.8 cannot trace such a class
 def test_a_parameter_of_a_subclass_can_be_traced():
     weight = Weight(torch.ones(2, device="npu"), requires_grad=False)
     doubled = torch.compile(lambda x: x + weight, backend="eager", fullgraph=True)

@@ -65,6 +65,7 @@ def keys_put_into_kwargs(function):
 def upstream():
     root = Path(importlib.util.find_spec("vllm_ascend").origin).parent
     sources = {path.relative_to(root): path.read_text() for path in root.rglob("*.py")}
+    sources.pop(Path("quantization/w8a8mxfp8.py"), None)  # for A5, whose torch_npu is another
     return {path: ast.parse(text) for path, text in sources.items() if "npu_" in text}
 
 
