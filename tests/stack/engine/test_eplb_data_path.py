@@ -162,10 +162,10 @@ def count_operators(worker):
     return watch_layers(worker, counting)
 
 
-def compare_with_stock(experiment):
+def compare_with_stock(experiment, selection="none"):
     """Both outcomes, and how many more operators each call of a layer takes when patched."""
     experiment = experiment.but(probe=f"{__name__}:count_operators")
-    stock, patched = run(experiment, "none"), run_right(experiment)
+    stock, patched = run(experiment, selection), run_right(experiment)
     assert stock.answers, stock.log
     for rank in range(experiment.launch.tp):
         for kind in "collective", "host-read":
@@ -200,7 +200,9 @@ def test_a_step_that_moves_nothing_costs_three_more_operators_at_most(experiment
     ids=str,
 )
 def test_with_eplb_off_the_bits_and_the_operators_are_stocks(experiment):
-    stock, patched, more = compare_with_stock(experiment)
+    triggered_anyway = "unpermute-negative-index,unpermute-undefined-row"  # by all-gather with EP
+    baseline = triggered_anyway if experiment.launch.soc == "a2" else "none"
+    stock, patched, more = compare_with_stock(experiment, baseline)
     assert patched.answers == stock.answers
     assert patched.names("operator") == stock.names("operator")
     assert more == {0}

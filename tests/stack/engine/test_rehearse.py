@@ -55,6 +55,8 @@ class Rehearsal:
                 stdout=subprocess.PIPE,
                 stderr=progress,
                 text=True,
+                # A shell starts its background jobs with Ctrl-C ignored, and children inherit that.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
             )
 
     def wait_for(self, step):
