@@ -11,11 +11,6 @@ from collections.abc import Iterator
 _PORTS = range(20_000, 32_000, 20)
 
 
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return int(server.getsockname()[1])
-
-
 @contextlib.contextmanager
 def claimed_ports() -> Iterator[int]:
     """The first of a run of ports. On a shared one, two launches' ranks would meet each other."""

@@ -21,7 +21,7 @@ from vllm_ascend_patches.emulator.meter import read_trace
 from vllm_ascend_patches.lab.checkpoints import write_checkpoint
 from vllm_ascend_patches.lab.experiment import Answer, Request
 from vllm_ascend_patches.lab.judge import score
-from vllm_ascend_patches.lab.ports import free_port
+from vllm_ascend_patches.lab.ports import claimed_ports
 from vllm_ascend_patches.lab.sessions import end_session
 
 PROGRAMS = Path(sys.executable).parent
@@ -38,8 +38,8 @@ def answer_of(prompt, steps):
 
 
 class Server:
-    def __init__(self, folder, checkpoint, flags, soc, image, variables):
-        self.folder, self.checkpoint, self.port = folder, checkpoint, free_port()
+    def __init__(self, folder, port, checkpoint, flags, soc, image, variables):
+        self.folder, self.checkpoint, self.port = folder, checkpoint, port
         command = [PROGRAMS / "vllm-ascend-patches", "emulate", "--soc", soc, "--"]
         command += [image.python, PROGRAMS / "vllm"] if image else ["vllm"]
         command += ["serve", checkpoint, *TINY, *flags]
@@ -123,11 +123,12 @@ def serve(tmp_path):
                 write_checkpoint(model, checkpoint)
             # Not under tmp_path: the path of a socket may have only 107 characters.
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="serve-")))
-            server = Server(folder, checkpoint, flags, soc, image, variables)
+            server = Server(folder, start.claim_port(), checkpoint, flags, soc, image, variables)
             stack.callback(server.process.wait, 30)
             stack.callback(end_session, server.process.pid)
             return server
 
+        start.claim_port = lambda: stack.enter_context(claimed_ports())
         yield start
 
 

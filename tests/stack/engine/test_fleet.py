@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 from vllm_ascend_patches.lab.experiment import Request, tiny
-from vllm_ascend_patches.lab.ports import free_port
 from vllm_ascend_patches.lab.runner import run
 from vllm_ascend_patches.plan.installation import find_current, nearest_release
 
@@ -30,7 +29,7 @@ def two_nodes(serve, head, other):
     flags += [
         "--tensor-parallel-size=2",
         "--enable-expert-parallel",
-        f"--data-parallel-rpc-port={free_port()}",
+        f"--data-parallel-rpc-port={serve.claim_port()}",
     ]
     common = {"soc": "a3", "VLLM_WORKER_MULTIPROC_METHOD": "fork"}
     return (

@@ -36,7 +36,7 @@ def returns_a_pair_at_each_level(worker):
     from vllm_ascend.ascend_forward_context import set_ascend_forward_context
 
     layer = worker.model_runner.model.model.layers[0].mlp.experts
-    tokens, logits = torch.randn(4, 64).to(worker.device), torch.randn(4, 16).to(worker.device)
+    tokens, logits = torch.randn(4, 64).to("npu"), torch.randn(4, 16).to("npu")
     with set_ascend_forward_context(
         None, worker.vllm_config, num_tokens=4, moe_comm_method="allgather"
     ):
