@@ -26,7 +26,9 @@ def rebalancing(experiment: Experiment, **settings: Any) -> Experiment:
 
 def recording(experiment: Experiment, path: str, **settings: Any) -> Experiment:
     experiment = experiment.but(variables={"EXPERT_MAP_RECORD": "true"})
-    return rebalancing(experiment, dynamic_eplb=False, expert_map_record_path=path, **settings)
+    return rebalancing(
+        experiment, **{"dynamic_eplb": False, **settings}, expert_map_record_path=path
+    )
 
 
 def with_map(experiment: Experiment, data: bytes) -> Experiment:
