@@ -27,8 +27,6 @@ _RAISED_BY_OTHERS = re.compile(
     r"|\" not implemented for '\w+'"  # a CPU kernel lacks this dtype
     r"|larger than the available KV cache memory|No available memory for the cache blocks"
 )
-# Under sequence parallelism the profile run reads past its shard, and drops what it has read.
-_FORGIVEN_INDEX = re.compile(r"in profile_run\n.*\[logit_indices\]")
 
 
 class NotEmulated(NotImplementedError):
@@ -71,8 +69,7 @@ def stand_in(module: ModuleType) -> None:
 
 def explain(log: str, cause: str) -> str | None:
     """The gap behind a failure, if any. `log` ends with `cause`, the first exception."""
-    is_forgiven = cause.startswith("IndexError") and _FORGIVEN_INDEX.search(log)
-    if is_forgiven or _RAISED_BY_OTHERS.search(cause):
+    if _RAISED_BY_OTHERS.search(cause):
         return cause
     announced = re.search(f"{_ANNOUNCEMENT}(.*)", log)
     return announced[1] if announced else None

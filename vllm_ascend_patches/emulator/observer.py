@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import threading
 from collections import Counter
 from collections.abc import Iterator
@@ -61,7 +62,12 @@ class _Observer(TorchDispatchMode):
         if op in _COPIES and any(map(memory.is_part_of_nz, inputs)):
             meter.emit(meter.Event("conversion", op.overloadpacket.__name__))
 
-        result = op(*args, **kwargs)
+        try:
+            result = op(*args, **kwargs)
+        except IndexError:
+            if op is not torch.ops.aten.index.Tensor or not _is_called_by_profile_run():
+                raise
+            result = _read_past_the_end(args[0], *args[1])
         for output in tensors_in(result):
             if is_torch_npus or not any(memory.share_storage(output, each) for each in inputs):
                 memory.place(output, side)
@@ -155,6 +161,24 @@ def _see_through_functionalization() -> None:
     for name in ("auto_functionalized", "auto_functionalized_v2"):
         wrapper = getattr(auto_functionalize, name)
         wrapper.py_impl(_Observer)(partial(run, wrapper))
+
+
+def _is_called_by_profile_run() -> bool:
+    caller = sys._getframe(1)
+    while caller.f_back and caller.f_globals["__name__"].startswith(("torch.", __package__)):
+        caller = caller.f_back
+    is_upstreams = caller.f_globals["__name__"].startswith("vllm_ascend.")
+    return is_upstreams and caller.f_code.co_name == "profile_run"
+
+
+def _read_past_the_end(rows: Tensor, index: Tensor) -> Tensor:
+    """Under FlashComm1 the profile run reads past its shard, and drops what it has read.
+
+    Upstream's nightly tests start so, so a device forgives it. Those rows are undefined.
+    """
+    found = rows[index.clamp(max=len(rows) - 1)]
+    found[index >= len(rows)] = torch.nan
+    return found
 
 
 def _launches(op: OpOverload, inputs: list[Tensor], result: Any) -> bool:

@@ -34,8 +34,10 @@ def shrink_model(real: Launch, small: Launch, differences: Differences) -> Shape
     origins = _shrink_depth(real, config)
     _shrink_heads(real, small, config)
     config.set(HIDDEN_SIZE, _hidden_size(real, config))
+    # MLAPO's kernel has the rank of the queries built in.
+    kept = ["q_lora_rank"] if real.variable("VLLM_ASCEND_ENABLE_MLAPO") else []
     for section, key in config.places():
-        if _WIDTH.search(key) and section[key]:
+        if _WIDTH.search(key) and section[key] and key not in kept:
             config.set([key], _narrower(section[key], small.ranks, real.ranks))
     config.set(["vocab_size"], VOCABULARY)
     for section, key in config.places():

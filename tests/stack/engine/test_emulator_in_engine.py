@@ -68,7 +68,7 @@ def test_what_fails_after_a_swallowed_gap_is_no_crash():
     [
         (SMALL.but(options={"async-scheduling": True}), "right"),
         (SMALL.but(eager=False, options={"compilation-config": FULL_GRAPHS}), "right"),
-        (SMALL.but(tp=2, expert_parallel=True, variables=FLASHCOMM1), "not-emulated"),
+        (SMALL.but(tp=2, expert_parallel=True, variables=FLASHCOMM1), "right"),
     ],
     ids=["async scheduling", "full graphs", "FlashComm1"],
 )

@@ -7,7 +7,7 @@ import torch.distributed as dist
 from torch import Tensor
 
 from .. import collectives
-from . import lora
+from . import lora, mlapo
 from .contract import require, require_dtype, require_halves, require_range, require_shape
 from .experts import grouped_matmul, swiglu_quant_of_lists
 from .mc2 import exchange
@@ -85,6 +85,7 @@ def kernels() -> dict[str, Function]:
         "dispatch_ffn_combine(Tensor x, Tensor weight1, Tensor weight2, Tensor expert_idx, "
         "Tensor scale1, Tensor scale2, Tensor probs, str group, int max_output_size, "
         "Tensor! out) -> Tensor": _dispatch_ffn_combine,
+        mlapo.SCHEMA: mlapo.mla_preprocess,
         **lora.KERNELS,
     }
     bound = {

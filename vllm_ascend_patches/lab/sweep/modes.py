@@ -77,6 +77,12 @@ WORDS: dict[str, Change] = {
     "flashcomm1": _variable("VLLM_ASCEND_ENABLE_FLASHCOMM1"),
     "shared-expert-dp": _extra(enable_shared_expert_dp=True),
     "mlapo": _variable("VLLM_ASCEND_ENABLE_MLAPO"),
+    "flashcomm": _variable("VLLM_ASCEND_ENABLE_FLASHCOMM"),  # its name before 0.12
+    "dense-optimize": _variable("VLLM_ASCEND_ENABLE_DENSE_OPTIMIZE"),
+    "no-nz": _variable("VLLM_ASCEND_ENABLE_NZ", "0"),
+    "second-stream": _extra(multistream_overlap_shared_expert=True),
+    "lmhead-tp": _extra(lmhead_tensor_parallel_size=2),  # before 0.12
+    "finegrained-lmhead": _extra(finegrained_tp_config={"lmhead_tensor_parallel_size": 2}),
 }
 # These choose the checkpoint.
 _FLOAT_MTP, _FUSED, _ALL_EXPERTS = "float-mtp", "fused-mc2", "all-experts"
