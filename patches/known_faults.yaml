@@ -171,18 +171,6 @@
   unpatched_because: No run has context parallelism, so none proves a fix.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/11921]
 
-- id: flashcomm1-sums-other-tokens
-  summary: FlashComm1 gives each TP rank other tokens. These models' MoE blocks all-reduce by
-    themselves, and so add up the outputs of different tokens.
-  severity: wrong-output
-  evidence: read
-  trigger:
-    - {releases: ">=0.11", min_tp: 2, traits: [flashcomm1],
-       models: [dots1, hunyuan_v1_moe, kimi_linear, minimax_m2, step3_text]}
-  workaround: Unset VLLM_ASCEND_ENABLE_FLASHCOMM1, and switch enable_shared_expert_dp off.
-  unpatched_because: No run has FlashComm1, so none proves a fix.
-  upstream: []
-
 - id: second-stream-reads-overwritten-input
   summary: All-gather writes into the layer's input while the shared expert's stream may still
     read it.

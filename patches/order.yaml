@@ -18,6 +18,7 @@
 
 # The sums over TP ranks. The later ones build on a partial sum, or bypass the shared expert.
 - hunyuan-layer-names
+- flashcomm1-sums-other-tokens  # it leaves the blocks of the next but one nothing to sum
 - shared-expert-tp-sum
 - routed-output-summed-twice
 - shared-moe-registration
@@ -32,6 +33,7 @@
 - dp-idle-rank-step
 - dp-token-exchange
 - pipeline-graph-stale-input
+- flashcomm1-pipeline-shard
 - pipeline-absent-residual
 - pipeline-empty-step
 - pipeline-moved-request
@@ -74,3 +76,9 @@
 - ascend-scheduler-grammar
 - pipeline-preempted-token
 - pipeline-unsent-step
+
+# Upstream's optional switches.
+- flashcomm1-draft-inputs
+- lmhead-tp-logits
+- shared-expert-dp-shards
+- flashcomm-dense-only

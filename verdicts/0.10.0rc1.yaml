@@ -32,6 +32,11 @@ expert-group-crosses-stages:
   note: reported by upstream. Its reproducer shows the wrong group, but not the hang, which takes 32
     ranks here
 expert-routing-rule: faulty
+flashcomm-dense-only: {verdict: absent, lacks: "vllm_ascend.ops.register_custom_ops:_maybe_pad_and_reduce_impl"}
+flashcomm1-draft-inputs: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp"}
+flashcomm1-pipeline-shard: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp"}
+flashcomm1-sums-other-tokens: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp"}
+flashcomm1-uneven-sizes: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp"}
 format-not-in-release: faulty
 glm-partial-rotary: faulty
 glm-pipeline-layers: faulty
@@ -45,6 +50,7 @@ kv-cache-by-layer-name: {verdict: absent, run: 1}
 llama4-chunked-attention:
   verdict: absent
   lacks: vllm.attention.layers.chunked_local_attention:ChunkedLocalAttention
+lmhead-tp-logits: {verdict: absent, lacks: "vllm_ascend.utils:lmhead_tp_enable"}
 logits-processors-ignored: faulty
 lora-head-rank: faulty
 lora-moe-layers: {verdict: absent, run: 1, with: default}
@@ -55,6 +61,7 @@ mc2-over-a2-limits: {verdict: absent, run: 1}
 mla-pipeline-rotary: faulty
 mla-plain-rotary: faulty
 mla-reorder-sampling: {verdict: absent, run: 1, with: default}
+mlapo-over-1024-tokens: {verdict: absent, lacks: "vllm_ascend.attention.mla_v1:AscendMLAImpl._mla_decode_preprocess"}
 model-routing-function: faulty
 ngram-draft-mask: faulty
 ngram-end-of-context: faulty
@@ -77,6 +84,7 @@ request-values-unchecked: faulty
 routed-output-summed-twice: {verdict: absent, run: 1}
 routing-bias-rounded: faulty
 seed-chunked-prompt: faulty
+shared-expert-dp-shards: {verdict: absent, read: "Its configuration has no enable_shared_expert_dp."}
 shared-expert-tp-sum: {verdict: absent, run: 2}
 shared-moe-registration: {verdict: absent, lacks: "vllm.model_executor.layers.shared_fused_moe.shared_fused_moe:SharedFusedMoE"}
 sliding-window-ignored: faulty

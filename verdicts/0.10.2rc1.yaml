@@ -29,6 +29,11 @@ expert-buffer-too-small: {verdict: absent, lacks: "vllm_ascend.utils:calculate_e
 expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
+flashcomm-dense-only: faulty
+flashcomm1-draft-inputs: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp"}
+flashcomm1-pipeline-shard: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp"}
+flashcomm1-sums-other-tokens: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp"}
+flashcomm1-uneven-sizes: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp"}
 format-not-in-release: faulty
 glm-partial-rotary: {verdict: fixed, run: 1}
 glm-pipeline-layers: {verdict: fixed, run: 1, with: default}
@@ -40,6 +45,7 @@ hunyuan-layer-names: {verdict: absent, run: 1}
 idle-rank-skips-graph: faulty
 kv-cache-by-layer-name: faulty
 llama4-chunked-attention: faulty
+lmhead-tp-logits: faulty
 logits-processors-ignored: {verdict: fixed, run: 1}
 lora-head-rank: faulty
 lora-moe-layers: {verdict: absent, run: 1, with: default}
@@ -50,6 +56,7 @@ mc2-over-a2-limits: faulty
 mla-pipeline-rotary: faulty
 mla-plain-rotary: faulty
 mla-reorder-sampling: {verdict: fixed, run: 1, with: default}
+mlapo-over-1024-tokens: {verdict: absent, lacks: "vllm_ascend.attention.mla_v1:AscendMLAImpl._mla_decode_preprocess"}
 model-routing-function: faulty
 ngram-draft-mask: faulty
 ngram-end-of-context: faulty
@@ -72,6 +79,7 @@ request-values-unchecked: faulty
 routed-output-summed-twice: faulty
 routing-bias-rounded: faulty
 seed-chunked-prompt: faulty
+shared-expert-dp-shards: faulty
 shared-expert-tp-sum: faulty
 shared-moe-registration: faulty
 sliding-window-ignored: faulty

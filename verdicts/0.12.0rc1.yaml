@@ -29,6 +29,11 @@ expert-buffer-too-small: faulty
 expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
+flashcomm-dense-only: {verdict: fixed, run: 1}
+flashcomm1-draft-inputs: faulty
+flashcomm1-pipeline-shard: faulty
+flashcomm1-sums-other-tokens: faulty
+flashcomm1-uneven-sizes: faulty
 format-not-in-release: faulty
 glm-partial-rotary: {verdict: fixed, run: 1}
 glm-pipeline-layers: {verdict: fixed, run: 1, with: default}
@@ -40,6 +45,7 @@ hunyuan-layer-names: faulty
 idle-rank-skips-graph: {verdict: fixed, run: 1}
 kv-cache-by-layer-name: {verdict: fixed, run: 1}
 llama4-chunked-attention: faulty
+lmhead-tp-logits: faulty
 logits-processors-ignored: {verdict: fixed, run: 1}
 lora-head-rank: {verdict: fixed, run: 1, with: lora-moe-layers}
 lora-moe-layers: faulty
@@ -50,6 +56,7 @@ mc2-over-a2-limits: faulty
 mla-pipeline-rotary: {verdict: fixed, run: 1}
 mla-plain-rotary: faulty
 mla-reorder-sampling: {verdict: fixed, run: 1, with: default}
+mlapo-over-1024-tokens: faulty
 model-routing-function: faulty
 ngram-draft-mask: {verdict: fixed, run: 1}
 ngram-end-of-context: faulty
@@ -72,6 +79,7 @@ request-values-unchecked: faulty
 routed-output-summed-twice: faulty
 routing-bias-rounded: faulty
 seed-chunked-prompt: faulty
+shared-expert-dp-shards: {verdict: fixed, run: 1}
 shared-expert-tp-sum: {verdict: fixed, run: 2}
 shared-moe-registration: {verdict: fixed, run: 1}
 sliding-window-ignored: faulty

@@ -31,6 +31,11 @@ expert-buffer-too-small: {verdict: absent, lacks: "vllm_ascend.utils:calculate_e
 expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
+flashcomm-dense-only: {verdict: absent, lacks: "vllm_ascend.ops.register_custom_ops:_maybe_pad_and_reduce_impl"}
+flashcomm1-draft-inputs: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp"}
+flashcomm1-pipeline-shard: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp"}
+flashcomm1-sums-other-tokens: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp"}
+flashcomm1-uneven-sizes: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp"}
 format-not-in-release: faulty
 glm-partial-rotary: faulty
 glm-pipeline-layers: {verdict: absent, lacks: "vllm.model_executor.models.glm4_moe:Glm4MoeForCausalLM"}
@@ -44,6 +49,7 @@ kv-cache-by-layer-name: {verdict: absent, run: 1}
 llama4-chunked-attention:
   verdict: absent
   lacks: vllm.attention.layers.chunked_local_attention:ChunkedLocalAttention
+lmhead-tp-logits: {verdict: absent, lacks: "vllm_ascend.utils:lmhead_tp_enable"}
 logits-processors-ignored: faulty
 lora-head-rank: {verdict: absent, run: 1}
 lora-moe-layers: {verdict: absent, run: 1, with: default}
@@ -54,6 +60,7 @@ mc2-over-a2-limits: {verdict: absent, run: 1}
 mla-pipeline-rotary: {verdict: absent, run: 1}
 mla-plain-rotary: faulty
 mla-reorder-sampling: {verdict: absent, run: 1, with: default}
+mlapo-over-1024-tokens: {verdict: absent, lacks: "vllm_ascend.attention.mla_v1:AscendMLAImpl._mla_decode_preprocess"}
 model-routing-function: faulty
 ngram-draft-mask: faulty
 ngram-end-of-context: faulty
@@ -76,6 +83,7 @@ request-values-unchecked: faulty
 routed-output-summed-twice: {verdict: absent, run: 1}
 routing-bias-rounded: faulty
 seed-chunked-prompt: faulty
+shared-expert-dp-shards: {verdict: absent, read: "Its configuration has no enable_shared_expert_dp."}
 shared-expert-tp-sum: {verdict: absent, run: 2}
 shared-moe-registration: {verdict: absent, lacks: "vllm.model_executor.layers.shared_fused_moe.shared_fused_moe:SharedFusedMoE"}
 sliding-window-ignored: faulty

@@ -32,7 +32,8 @@ def mark_any_layer(layer: Any) -> None:
 @after(f"{_MODELS}.minimax_m2:MiniMaxM2MoE.__init__", releases=">=0.12")
 def mark_the_blocks_layer(block: Any) -> None:
     """The other blocks ask their layer whether to all-reduce."""
-    _mark(block.experts)
+    if block.tp_size > 1:
+        _mark(block.experts)
 
 
 def _mark(layer: Any) -> None:

@@ -122,6 +122,26 @@ def _has_flashcomm1(launch: Launch) -> bool:
     return bool(any(map(launch.variable, names)) or (has_shared_dp and launch.expert_parallel))
 
 
+def _has_sizes_uneven_for_tp(launch: Launch) -> bool:
+    compilation = launch.settings("compilation-config")
+    usual = min(2 * launch.number("max-num-seqs", 256) * (1 + launch.drafts), 512)
+    largest = max(compilation.get("cudagraph_capture_sizes") or [usual // 8 * 8 or usual])
+    sizes = [largest, launch.number("max-num-batched-tokens", 2048)]
+    if launch.speculation and _has_full_graphs(launch) and launch.tp % (1 + launch.drafts):
+        sizes.append(1 + launch.drafts)
+    return any(size % launch.tp for size in sizes)
+
+
+def _has_lmhead_tp(launch: Launch) -> bool:
+    section = ["finegrained_tp_config"] * in_range(launch.release, ">=0.12")
+    return bool(launch.settings("additional-config", *section).get("lmhead_tensor_parallel_size"))
+
+
+def _has_long_decodes(launch: Launch) -> bool:
+    tokens = launch.number("max-num-seqs", 256) * (1 + launch.drafts)
+    return min(tokens, launch.number("max-num-batched-tokens", 2048)) > 1024
+
+
 _MODEL = {
     "custom-layer": Feature(
         "vllm-ascend's own MoE layer (DeepSeek; eager Qwen3-MoE on 0.10)", _has_custom_layer
@@ -140,6 +160,10 @@ _MODEL = {
     "beyond-window": Feature(
         "a context longer than the model's sliding window",
         lambda launch: 0 < launch.window < launch.max_model_len,
+    ),
+    "tied-head": Feature(
+        "an LM head that is tied to the embedding",
+        lambda launch: launch.config.get("tie_word_embeddings"),
     ),
     "rope-scaling": Feature("rope_scaling", _has_rope_scaling),
 }
@@ -237,6 +261,19 @@ _ENGINE = {
         lambda launch: launch.settings("additional-config").get("recompute_scheduler_enable"),
     ),
     "flashcomm1": Feature("FlashComm1", _has_flashcomm1),
+    "sizes-uneven-for-tp": Feature(
+        "a longest step or a graph that the TP size does not divide", _has_sizes_uneven_for_tp
+    ),
+    "shared-expert-dp": Feature(
+        "enable_shared_expert_dp",
+        lambda launch: launch.settings("additional-config").get("enable_shared_expert_dp"),
+    ),
+    "lmhead-tp": Feature("lmhead_tensor_parallel_size", _has_lmhead_tp),
+    "over-1000-tokens": Feature(
+        "over 1000 tokens per step",
+        lambda launch: launch.number("max-num-batched-tokens", 2048) > 1000,
+    ),
+    "long-decodes": Feature("over 1024 tokens per decode step", _has_long_decodes),
     "torchair": Feature("TorchAir graphs", _has_torchair),
     "v0": Feature(
         "the V0 engine",

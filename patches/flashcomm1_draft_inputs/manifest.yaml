@@ -1,0 +1,19 @@
+id: flashcomm1-draft-inputs
+summary: Gives the MTP layer the step's own states and positions under FlashComm1.
+symptom: >
+  With MTP and FlashComm1 or shared-expert DP, DeepSeek's drafts are wrong in piecewise graphs, so
+  that few are accepted. GLM-4.5 stops at start-up in its rotary embedding.
+cause: >
+  The drafter cuts its inputs over the TP ranks with a reduce-scatter, which makes new tensors. A
+  graph still reads those of its capture. And attention gathers all tokens again, but GLM-4.5's
+  rotary gets only a share of the positions, each multiplied by the TP size.
+severity: wrong-drafts
+evidence: reproduced
+trigger:
+  - {min_tp: 2, eager: false, traits: [flashcomm1, mtp]}
+  - {min_tp: 2, traits: [flashcomm1, mtp], models: [glm4_moe]}
+upstream:
+  - https://github.com/vllm-project/vllm-ascend/pull/6939
+since: "0.12.0rc1"
+expires:
+  no_upstream_fix: true

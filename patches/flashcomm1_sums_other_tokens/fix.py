@@ -1,0 +1,41 @@
+"""Upstream: FlashComm1 gives each TP rank other tokens, but adapts only layers of certain names.
+Right: between two attention layers nothing is summed over TP ranks, or cut over them.
+Fix: blocks skip their own all-reduce, shared experts stay whole, and AFMoE's gate gathers tokens.
+"""
+
+import re
+from typing import Any
+
+from vllm_ascend_patches.runtime.hooks import Function, after, wraps
+
+_MODELS = "vllm.model_executor.models"
+# Upstream knows only "shared_experts". Hunyuan's has no name at all.
+_OF_A_SHARED_EXPERT = re.compile(r"\.shared_(expert|mlp)\.|^\.(gate_up|down)_proj$")
+
+
+@after(f"{_MODELS}.dots1:Dots1MoE.__init__")
+@after(f"{_MODELS}.hunyuan_v1:HunYuanSparseMoeBlock.__init__")
+@after(f"{_MODELS}.kimi_linear:KimiMoE.__init__")
+@after(f"{_MODELS}.minimax_m2:MiniMaxM2MoE.__init__")
+@after(f"{_MODELS}.step3_text:FusedMoEBlock.__init__")
+def leave_nothing_to_sum(block: Any) -> None:
+    """Each rank gets the complete output for its tokens. Only the all-reduce reads this size."""
+    from vllm_ascend.utils import enable_sp
+
+    if enable_sp():
+        block.tp_size = 1
+
+
+@wraps("vllm_ascend.ops.linear_op:get_parallel_op")
+def adapt_other_names(
+    original: Function, disable_tp: bool, prefix: str, layer: Any, direct: str
+) -> Any:
+    from vllm_ascend.ops.linear_op import SequenceColumnParallelOp
+    from vllm_ascend.utils import enable_sp
+
+    if _OF_A_SHARED_EXPERT.search(prefix) and enable_sp():
+        disable_tp = True
+    operation, rank, size = original(disable_tp, prefix, layer, direct)
+    if prefix.endswith(".self_attn.gate_proj") and enable_sp():
+        operation = SequenceColumnParallelOp(layer)
+    return operation, rank, size

@@ -1,0 +1,27 @@
+"""Upstream: FlashComm1 pads each step to a multiple of TP, which the launch's limits may not be.
+Right: the longest step and each graph's size are multiples of TP, and of a request's tokens.
+Fix: round the longest step up, let the largest graph be one that is kept, and round to both.
+"""
+
+import math
+from typing import Any
+
+from vllm_ascend_patches.runtime.hooks import Function, wraps
+
+
+@wraps("vllm_config.update_sizes_for_sequence_parallelism")
+def fit_the_limits(original: Function, config: Any, *args: Any, **kwargs: Any) -> Any:
+    """Only a launch with FlashComm1 and graphs gets here."""
+    sizes = original(config, *args, **kwargs)
+    if sizes:
+        config.compilation_config.max_cudagraph_capture_size = max(sizes)
+    scheduler, tp = config.scheduler_config, config.parallel_config.tensor_parallel_size
+    scheduler.max_num_batched_tokens += -scheduler.max_num_batched_tokens % tp
+    return sizes
+
+
+@wraps("vllm.config.compilation:CompilationConfig.adjust_cudagraph_sizes_for_spec_decode")
+def round_to_both(original: Function, config: Any, tokens_a_request: int, tp: int) -> None:
+    from vllm_ascend.utils import enable_sp
+
+    original(config, math.lcm(tokens_a_request, tp) if enable_sp() else tokens_a_request, tp)

@@ -1,0 +1,19 @@
+"""The largest graph, the longest step, and graphs for two drafts, each at odds with TP2."""
+
+from vllm_ascend_patches.lab.case import Case
+from vllm_ascend_patches.lab.experiment import Experiment, Request, tiny
+
+_ON = {"VLLM_ASCEND_ENABLE_FLASHCOMM1": "1"}
+_QWEN = tiny("qwen3_moe", tp=2, expert_parallel=True, eager=False, dtype="float16", variables=_ON)
+
+
+def _with_graphs(sizes: list[int], **options: object) -> Experiment:
+    graphs = {"cudagraph_mode": "FULL_DECODE_ONLY", "cudagraph_capture_sizes": sizes}
+    plain = _QWEN.but(requests=[[Request(5, 4), Request(8, 4)]])
+    return plain.but(options={"compilation-config": graphs, **options})
+
+
+CASES = [
+    Case(_with_graphs([2, 3]), "crash", "should be consistent with the max value"),
+    Case(_with_graphs([2], **{"max-num-batched-tokens": 129}), "crash", "^AssertionError"),
+]
