@@ -1,0 +1,17 @@
+"""Upstream: in fp16, DeepSeek's MTP layer adds scaled-down outputs to a residual at full scale.
+Right: the whole fp16 residual stream is divided by the routed scaling factor. Only layer 0 does it.
+Fix: divide the projection that starts the MTP layer's stream. Norms follow wherever it is read.
+"""
+
+from typing import Any
+
+import torch
+
+from vllm_ascend_patches.runtime.hooks import after
+
+
+@after("vllm.model_executor.models.deepseek_mtp:DeepSeekMultiTokenPredictorLayer.__init__")
+def scale_down(layer: Any) -> None:
+    factor = layer.mtp_block.routed_scaling_factor
+    if factor != 1 and torch.get_default_dtype() == torch.float16:
+        layer.eh_proj.register_forward_hook(lambda _, __, stream: stream / factor)

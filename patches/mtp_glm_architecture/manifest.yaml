@@ -1,0 +1,18 @@
+id: mtp-glm-architecture
+summary: Lets GLM-4.5 draft with its own MTP layer.
+symptom: >
+  GLM-4.5 with MTP does not start: "ValueError: Invalid architecture for mtp."
+cause: >
+  vllm-ascend's drafter does not ask vLLM's registry for the draft model, and knows none for GLM.
+severity: crash
+evidence: reproduced
+trigger:
+  - {models: [glm4_moe], traits: [mtp]}
+upstream:
+  - https://github.com/vllm-project/vllm-ascend/pull/5460
+witnesses:
+  - releases: ">=0.11"
+    symbols:
+      - vllm_ascend.spec_decode.mtp_proposer:MtpProposer.load_model
+expires:
+  release: "0.14.0rc1"
