@@ -40,6 +40,12 @@
 
 # Speculation.
 - ngram-draft-mask
+- mla-short-prompt
+- draft-graph-mode
+- mtp-later-drafts
+- mtp-full-graph
+- mtp-fused-exchange
+- mtp-pipeline
 
 # The choice of communication method.
 - mc2-on-one-rank

@@ -10,6 +10,7 @@ dp-eager-metadata-sync: {verdict: fixed, run: 1}
 dp-idle-rank-step: {verdict: fixed, run: 1}
 dp-token-exchange: {verdict: fixed, run: 4, with: qwen3-dp-graph-sizes}
 dp-tp1-result-unset: {verdict: fixed, run: 1}
+draft-graph-mode: faulty
 eplb-all-gather-placement: faulty
 eplb-expert-mlp-fallback: faulty
 eplb-fused-all-to-all: faulty
@@ -50,9 +51,15 @@ mc2-over-a2-limits: faulty
 mla-pipeline-rotary: {verdict: fixed, run: 1}
 mla-plain-rotary: faulty
 mla-reorder-sampling: {verdict: fixed, run: 1, with: default}
+mla-short-prompt: faulty
 model-routing-function: faulty
 mtp-fp16-scale: faulty
+mtp-full-graph: faulty
+mtp-fused-exchange: faulty
 mtp-glm-architecture: faulty
+mtp-later-drafts: faulty
+mtp-pipeline: faulty
+mtp-routing-bias: faulty
 ngram-draft-mask: {verdict: fixed, run: 1}
 ngram-end-of-context: faulty
 no-shared-expert: faulty

@@ -15,4 +15,4 @@ witnesses:
     symbols:
       - vllm_ascend.spec_decode.mtp_proposer:MtpProposer.load_model
 expires:
-  release: "0.14.0rc1"
+  release: "0.13.0"

@@ -12,7 +12,7 @@ from typing import Any, Callable
 import yaml
 
 from vllm_ascend_patches.lab import eplb
-from vllm_ascend_patches.lab.experiment import Experiment, Request
+from vllm_ascend_patches.lab.experiment import BLOCK, Experiment, Request
 from vllm_ascend_patches.lab.published import CONFIGS, as_published
 from vllm_ascend_patches.lab.sweep.layouts import in_layout
 from vllm_ascend_patches.launch.model import EXPERT_COUNT
@@ -51,6 +51,14 @@ def _with_long_prompt(experiment: Experiment) -> Experiment:
     return experiment.but(requests=requests)
 
 
+def _with_edges(experiment: Experiment) -> Experiment:
+    """A prompt as short as a decode, one that ends with its block, and one that fills the context."""
+    first, *others = experiment.requests
+    edges = [Request(2, 6), Request(BLOCK, 5), Request(2 * BLOCK - 9, 9), Request(BLOCK - 5, 10)]
+    requests = [[*edges, first[0]], *others]
+    return experiment.but(requests=requests, options={"max-model-len": 2 * BLOCK})
+
+
 def _with_map(experiment: Experiment) -> Experiment:
     launch = experiment.launch
     shuffled = eplb.shuffled_map(launch.ep, layers=launch.moe_layers, experts=launch.experts)
@@ -67,6 +75,7 @@ WORDS: dict[str, Change] = {
     "full": _setting("compilation-config", cudagraph_mode="FULL"),
     "async": _flag("async-scheduling"),
     "long-prompt": _with_long_prompt,
+    "edges": _with_edges,
     "chunks": _flag("max-num-batched-tokens", 16),
     "block-16": _flag("block-size", 16),
     "rebalancing": eplb.rebalancing,

@@ -1,0 +1,85 @@
+"""Upstream: a rank whose requests all have their drafts pads them for a full graph, come what may.
+Right: that is for a step in which such a graph exists, and all DP ranks can replay it.
+Fix: the ranks' sync also counts those that can. Other steps take the mode of mixed batches.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import torch
+
+from vllm_ascend_patches.runtime.hooks import Function, Switch, after, before, wraps
+from vllm_ascend_patches.runtime.state import State
+
+_WITH_DRAFTS_IN_GRAPHS = Switch()
+# Both on the runner. They outlast a call, as the drafter syncs once more while tokens are sampled.
+_LAUNCH_MODE = State[Any](__name__, "launch_mode")  # once the graphs are captured
+_IS_UNIFORM = State[bool](__name__, "is_uniform")
+
+
+@after("runner.load_model")
+def notice_drafts_in_graphs(runner: Any) -> None:
+    method = runner.speculative_config and runner.speculative_config.method
+    if method in ("mtp", "ngram") and runner.compilation_config.cudagraph_mode.has_full_cudagraphs():
+        _WITH_DRAFTS_IN_GRAPHS.turn_on()
+
+
+@after("runner.capture_model", when=_WITH_DRAFTS_IN_GRAPHS)
+def note_the_mode(runner: Any) -> None:
+    _LAUNCH_MODE.set(runner, runner.compilation_config.cudagraph_mode)
+
+
+@before("worker.execute_dummy_batch", when=_WITH_DRAFTS_IN_GRAPHS)
+def note_idle_step(worker: Any) -> None:
+    _IS_UNIFORM.set(worker.model_runner, True)
+
+
+@wraps("runner._prepare_inputs", when=_WITH_DRAFTS_IN_GRAPHS)
+def note_busy_step(original: Function, runner: Any, scheduled: Any, *args: Any) -> Any:
+    width = runner.uniform_decode_query_len
+    is_uniform = set(scheduled.num_scheduled_tokens.values()) == {width}
+    _IS_UNIFORM.set(runner, is_uniform)
+    if is_uniform:  # upstream pads these on the device only, and attention reads the host's
+        starts = runner.query_start_loc.np
+        starts[:] = range(0, len(starts) * width, width)
+        runner.seq_lens.np[runner.input_batch.num_reqs :] = 0
+    return original(runner, scheduled, *args)
+
+
+@wraps("runner._sync_metadata_across_dp", when=_WITH_DRAFTS_IN_GRAPHS)
+def agree_on_the_mode(original: Function, runner: Any, num_tokens: int, with_prefill: bool) -> Any:
+    mode, is_uniform = _LAUNCH_MODE.get(runner), bool(_IS_UNIFORM.get(runner))
+    if mode is None:
+        return original(runner, num_tokens, with_prefill)
+    if runner.dp_size == 1 or runner._skip_all_reduce_acorss_dp_group():
+        agreed, uniform = original(runner, num_tokens, with_prefill), [is_uniform]
+    else:
+        agreed, uniform = _sync(runner, num_tokens, with_prefill, is_uniform)
+    if mode.separate_routine():
+        mode = mode if all(uniform) and _fits(runner, agreed[0]) else mode.mixed_mode()
+    elif any(uniform) and not _fits(runner, agreed[0]):
+        mode = type(mode).NONE
+    # The runner pads a batch's requests by the first, and the dispatcher chooses by the second.
+    runner.compilation_config.cudagraph_mode = runner.cudagraph_dispatcher.cudagraph_mode = mode
+    return agreed
+
+
+def _sync(runner: Any, *own: int) -> tuple[tuple[int, torch.Tensor, bool], list[bool]]:
+    """Upstream's one collective, with one more number per rank."""
+    from vllm.distributed import get_dp_group
+
+    table = torch.zeros(len(own), runner.dp_size, dtype=torch.int32, device="cpu")
+    table[:, runner.dp_rank] = table.new_tensor(own)
+    torch.distributed.all_reduce(table, group=get_dp_group().cpu_group)
+    tokens, prefills, uniform = table.tolist()
+    return (max(tokens), torch.full_like(table[0], max(tokens)), any(prefills)), uniform
+
+
+def _fits(runner: Any, tokens: int) -> bool:
+    """Whether a graph of whole requests has room for them, and the runner for those requests."""
+    if tokens > runner.cudagraph_batch_sizes[-1]:
+        return False
+    size = runner.vllm_config.pad_for_cudagraph(tokens)
+    requests, left_over = divmod(size, runner.uniform_decode_query_len)
+    return not left_over and requests <= runner.max_num_reqs
