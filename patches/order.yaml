@@ -28,6 +28,7 @@
 
 # Data and pipeline parallelism.
 - moe.dp_counts
+- mtp-draft-step  # its idle passes run inside the next ones' idle step
 - dp-tp1-result-unset  # it has its own forward pass, which must get the next one's flags
 - dp-idle-rank-step
 - dp-token-exchange
@@ -40,6 +41,11 @@
 
 # Speculation.
 - ngram-draft-mask
+- drafts-not-stored
+- dp-drafts-as-prefill
+- mtp-glm-architecture
+- mla-plain-rotary
+- mla-draft-count-check
 
 # The choice of communication method.
 - mc2-on-one-rank

@@ -6,10 +6,12 @@ ascend-scheduler-grammar: faulty
 dbrx-experts: faulty
 deepseek-fp16-scale: faulty
 dots1-shared-expert-scale: {verdict: absent, run: 1}
+dp-drafts-as-prefill: {verdict: fixed, read: its MoE block follows the flag that the ranks share}
 dp-eager-metadata-sync: {verdict: absent, run: 1}
 dp-idle-rank-step: {verdict: fixed, run: 1}
 dp-token-exchange: faulty
 dp-tp1-result-unset: {verdict: fixed, run: 1}
+drafts-not-stored: faulty
 eplb-all-gather-placement: {verdict: absent, run: 1, with: default}
 eplb-expert-mlp-fallback: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 eplb-fused-all-to-all: {verdict: absent, run: 1, with: default}
@@ -52,10 +54,16 @@ lora-qkv-wrapper: {verdict: absent, run: 1}
 lora-reaches-all-requests: {verdict: fixed, run: 1, with: default}
 mc2-on-one-rank: {verdict: absent, run: 1}
 mc2-over-a2-limits: {verdict: absent, run: 1}
+mla-draft-count-check: {verdict: absent, read: only its TorchAir graphs reach that assertion}
 mla-pipeline-rotary: faulty
 mla-plain-rotary: faulty
 mla-reorder-sampling: {verdict: absent, run: 1, with: default}
 model-routing-function: faulty
+mtp-draft-step: faulty
+mtp-fp16-scale: faulty
+mtp-glm-architecture: faulty
+mtp-layer-loading: faulty
+mtp-method-name: faulty
 ngram-draft-mask: faulty
 ngram-end-of-context: faulty
 no-shared-expert: faulty

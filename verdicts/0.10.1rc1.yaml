@@ -6,10 +6,12 @@ ascend-scheduler-grammar: faulty
 dbrx-experts: faulty
 deepseek-fp16-scale: faulty
 dots1-shared-expert-scale: {verdict: absent, run: 1}
+dp-drafts-as-prefill: {verdict: fixed, read: its MoE block follows the flag that the ranks share}
 dp-eager-metadata-sync: faulty
 dp-idle-rank-step: {verdict: fixed, run: 1, with: dp-eager-metadata-sync}
 dp-token-exchange: {verdict: fixed, run: 4}
 dp-tp1-result-unset: {verdict: fixed, run: 1}
+drafts-not-stored: faulty
 eplb-all-gather-placement: {verdict: absent, run: 1, with: default}
 eplb-expert-mlp-fallback: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 eplb-fused-all-to-all: {verdict: absent, run: 1, with: default}
@@ -50,10 +52,16 @@ lora-qkv-wrapper: {verdict: absent, run: 1}
 lora-reaches-all-requests: {verdict: fixed, run: 1, with: default}
 mc2-on-one-rank: {verdict: absent, run: 1}
 mc2-over-a2-limits: faulty
+mla-draft-count-check: faulty
 mla-pipeline-rotary: faulty
 mla-plain-rotary: faulty
 mla-reorder-sampling: faulty
 model-routing-function: faulty
+mtp-draft-step: faulty
+mtp-fp16-scale: faulty
+mtp-glm-architecture: faulty
+mtp-layer-loading: faulty
+mtp-method-name: faulty
 ngram-draft-mask: faulty
 ngram-end-of-context: faulty
 no-shared-expert: faulty

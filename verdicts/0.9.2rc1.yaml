@@ -8,10 +8,12 @@ deepseek-fp16-scale: faulty
 dots1-shared-expert-scale:
   verdict: absent
   read: Dots1MoE.forward scales only the routed output. The transformers of this stack has no Dots1
+dp-drafts-as-prefill: faulty
 dp-eager-metadata-sync: {verdict: absent, run: 2, with: dp-token-exchange}
 dp-idle-rank-step: faulty
 dp-token-exchange: faulty
 dp-tp1-result-unset: faulty
+drafts-not-stored: faulty
 eplb-all-gather-placement: {verdict: absent, run: 1, with: default}
 eplb-expert-mlp-fallback: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 eplb-fused-all-to-all: {verdict: absent, run: 1, with: default}
@@ -51,10 +53,16 @@ lora-qkv-wrapper: {verdict: absent, run: 1}
 lora-reaches-all-requests: faulty
 mc2-on-one-rank: {verdict: absent, run: 1}
 mc2-over-a2-limits: {verdict: absent, run: 1}
+mla-draft-count-check: {verdict: absent, read: only its TorchAir graphs reach that assertion}
 mla-pipeline-rotary: {verdict: absent, run: 1}
 mla-plain-rotary: faulty
 mla-reorder-sampling: {verdict: absent, run: 1, with: default}
 model-routing-function: faulty
+mtp-draft-step: faulty
+mtp-fp16-scale: faulty
+mtp-glm-architecture: {verdict: absent, lacks: "vllm.model_executor.models.glm4_moe:Glm4MoeForCausalLM"}
+mtp-layer-loading: faulty
+mtp-method-name: faulty
 ngram-draft-mask: faulty
 ngram-end-of-context: faulty
 no-shared-expert: faulty

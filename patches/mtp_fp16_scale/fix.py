@@ -9,8 +9,12 @@ import torch
 
 from vllm_ascend_patches.runtime.hooks import after
 
+_ASCENDS = "vllm_ascend.models.deepseek_mtp:CustomDeepSeekMultiTokenPredictorLayer"
+_VLLMS = "vllm.model_executor.models.deepseek_mtp:DeepSeekMultiTokenPredictorLayer"
 
-@after("vllm.model_executor.models.deepseek_mtp:DeepSeekMultiTokenPredictorLayer.__init__")
+
+@after(f"{_ASCENDS}.__init__", releases="<0.11")
+@after(f"{_VLLMS}.__init__", releases=">=0.11")
 def scale_down(layer: Any) -> None:
     factor = layer.mtp_block.routed_scaling_factor
     if factor != 1 and torch.get_default_dtype() == torch.float16:

@@ -11,7 +11,12 @@ evidence: reproduced
 trigger:
   - {models: [deepseek_v3], dtypes: [float16], traits: [mtp, routed-scale]}
 upstream: []
+requires: [deepseek-fp16-scale]
 witnesses:
+  - releases: "<0.11"
+    symbols:
+      - vllm_ascend.models.deepseek_mtp:CustomDeepSeekMultiTokenPredictorLayer.forward
+      - vllm_ascend.models.deepseek_v2:CustomDeepseekV2DecoderLayer.forward
   - releases: ">=0.11"
     symbols:
       - vllm.model_executor.models.deepseek_mtp:DeepSeekMultiTokenPredictorLayer.forward

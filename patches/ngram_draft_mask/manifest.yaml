@@ -10,6 +10,7 @@ severity: crash
 evidence: reproduced
 trigger:
   - {dense_too: true, traits: [ngram], except_models: [deepseek_v2, deepseek_v3, kimi_k2]}
+  - {models: [glm4_moe], traits: [mtp]}
 upstream: []
 expires:
   release: "0.11.0rc2"

@@ -111,6 +111,13 @@ def _has_ascend_scheduler(launch: Launch) -> bool:
     )
 
 
+def _has_newer_mtp_name(launch: Launch) -> bool:
+    method = launch.settings("speculative-config").get("method")
+    if method is None and in_range(launch.release, ">=0.10"):  # vLLM then finds the name
+        return False
+    return launch.speculation == "mtp" and method != "deepseek_mtp"
+
+
 def _has_second_stream(launch: Launch) -> bool:
     return bool(launch.settings("additional-config").get("multistream_overlap_shared_expert"))
 
@@ -217,6 +224,7 @@ _ENGINE = {
     "speculation": Feature("speculative decoding", lambda launch: launch.speculation),
     "ngram": Feature("ngram speculation", lambda launch: launch.speculation == "ngram"),
     "mtp": Feature("MTP", lambda launch: launch.speculation == "mtp"),
+    "newer-mtp-name": Feature('MTP by another name than "deepseek_mtp"', _has_newer_mtp_name),
     "several-drafts": Feature("several drafts per step", lambda launch: launch.drafts > 1),
     "async": Feature("async scheduling", lambda launch: launch.switch("async-scheduling")),
     "lora": Feature("LoRA", lambda launch: launch.switch("enable-lora")),

@@ -53,12 +53,14 @@ def _with_long_prompt(experiment: Experiment) -> Experiment:
 
 def _with_map(experiment: Experiment) -> Experiment:
     launch = experiment.launch
-    shuffled = eplb.shuffled_map(launch.ep, layers=launch.moe_layers, experts=launch.experts)
+    layers = launch.moe_layers + launch.runs_mtp_layer
+    shuffled = eplb.shuffled_map(launch.ep, layers=layers, experts=launch.experts)
     return eplb.with_map(experiment, shuffled)
 
 
 WORDS: dict[str, Change] = {
     "mtp": _drafts(1, method="deepseek_mtp"),  # the name that every release knows
+    "named-mtp": _drafts(1, method="mtp"),
     "ngram": _drafts(1, method="ngram", prompt_lookup_min=1, prompt_lookup_max=3),
     "2-drafts": _drafts(2),
     "3-drafts": _drafts(3),

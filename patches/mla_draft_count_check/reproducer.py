@@ -1,0 +1,6 @@
+"""The factor is the published model's."""
+
+from vllm_ascend_patches.lab.case import Case
+from vllm_ascend_patches.lab.sweep.modes import in_mode
+
+CASES = [Case(in_mode("deepseek_v3 1 1 1 - a2 eager float16 mtp"), "wrong-drafts")]

@@ -1,0 +1,128 @@
+"""The drafter's passes in one step of the runner.
+
+They take their sizes and their MoE communication from the model's pass, on which the DP ranks
+have agreed already. So they need no sync of their own.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from vllm.distributed import get_pp_group
+from vllm.forward_context import get_forward_context
+from vllm_ascend.ascend_config import get_ascend_config
+
+from vllm_ascend_patches.patches.mtp_draft_step.decodes import decode_at, room_of
+from vllm_ascend_patches.runtime.hooks import Function
+
+# Of the model's forward context. The rest is about its graphs and its own weights.
+_SHARED = ("with_prefill", "in_profile_run", "reserved_mc2_mask", "moe_comm_method")
+
+
+class Step:
+    def __init__(self, runner: Any) -> None:
+        self._runner = runner
+        self._passes: int = runner.speculative_config.num_speculative_tokens
+
+    def follow(self, enter_context: Function, settings: dict[str, Any]) -> None:
+        """Call it inside the model's forward context."""
+        self._enter_context, self._settings = enter_context, settings
+        self._rows: int = settings["num_tokens"]
+        self._rows_by_rank: Tensor | None = settings.get("num_tokens_across_dp")
+        ranks = get_forward_context().dp_metadata
+        if self._rows_by_rank is None and ranks is not None:  # vLLM has shared them on the host
+            ends = ranks.cu_tokens_across_dp_cpu
+            self._rows_by_rank = ends.diff(prepend=ends.new_zeros(1))
+
+    def draft(
+        self, sampled: list[list[int]], verified: Any, states: Tensor, metadata: Any
+    ) -> list[list[int]]:
+        """Rejected tokens stay in the first pass. None attends to them, and their slots are reused."""
+        runner, batch, requests = self._runner, self._runner.input_batch, len(sampled)
+        checked = verified.num_draft_tokens if verified else [0] * requests
+        rejected = np.array([n + 1 - len(new) if new else 0 for n, new in zip(checked, sampled)])
+        last_rows = runner.query_start_loc_np[1 : requests + 1] - 1 - rejected
+        lengths = runner.seq_lens_np[:requests] - rejected
+
+        # Each state goes with the token after its own. In a chunked prompt that is the prompt's.
+        tokens = np.roll(runner.input_ids_cpu[: self._rows].numpy(), -1)
+        tokens[last_rows] = batch.token_ids_cpu[np.arange(requests), lengths]
+        states = self._forward(self._on_device(tokens), runner.positions, states, metadata)
+        states = states[self._on_device(last_rows)]
+        drafts = [self._choose(states)]
+
+        self._narrow(requests)
+        room = room_of(runner, requests)
+        for ahead in range(self._passes - 1):
+            positions, decode = decode_at(runner, metadata, lengths + ahead, room)
+            states = self._forward(drafts[-1].int(), positions, states, decode)[:requests]
+            drafts.append(self._choose(states))
+        rows = zip(torch.stack(drafts, dim=1).tolist(), room - lengths, sampled)
+        return [row[: 1 + spare] if new else [] for row, spare, new in rows]
+
+    @torch.inference_mode()
+    def idle(self) -> None:
+        if not get_pp_group().is_last_rank:
+            return
+        runner = self._runner
+        shape = self._rows, runner.model_config.get_hidden_size()
+        states = torch.zeros(shape, dtype=runner.dtype, device=runner.device)
+        self._forward(runner.input_ids, runner.positions, states, None)
+        self._narrow(min(self._rows, runner.max_num_reqs))
+        for _ in range(self._passes - 1):
+            # The runner itself joins the last pass's logits.
+            if self._head_rows() and not self._settings["in_profile_run"]:
+                self._choose(states[:1])
+            self._forward(runner.input_ids, runner.positions, states, None)
+
+    def _narrow(self, requests: int) -> None:
+        """To one token per request. Under DP, to a bound on that which every rank knows."""
+        if self._rows_by_rank is None:
+            self._rows = requests
+        elif self._passes > 1:
+            self._rows = min(self._rows, self._runner.max_num_reqs)
+            self._rows_by_rank = self._rows_by_rank.clamp(max=self._runner.max_num_reqs)
+
+    def _forward(self, tokens: Tensor, positions: Tensor, states: Tensor, metadata: Any) -> Tensor:
+        settings = {name: self._settings[name] for name in _SHARED if name in self._settings}
+        if "num_actual_tokens" in self._settings:
+            unpadded = min(len(tokens), self._settings["num_actual_tokens"])
+            settings["num_actual_tokens"] = unpadded
+        tokens, positions, states = (_resized(x, self._rows) for x in (tokens, positions, states))
+        model = self._runner.drafter.model
+        with self._enter_context(
+            metadata,
+            self._runner.vllm_config,
+            num_tokens=self._rows,
+            num_tokens_across_dp=self._rows_by_rank,
+            **settings,
+        ):
+            if type(model).__name__ == "CustomDeepSeekMTP":  # it takes caches in the third place
+                states = model(tokens, positions, previous_hidden_states=states)
+            else:
+                states = model(tokens, positions, states)
+        return states
+
+    def _choose(self, states: Tensor) -> Tensor:
+        padded = _resized(states, self._head_rows() or len(states))
+        logits: Tensor = self._runner.drafter.model.compute_logits(padded, None)
+        return logits[: len(states)].argmax(dim=-1)
+
+    def _head_rows(self) -> int:
+        """What each rank must bring to a head that is cut over DP ranks, as the runner has it."""
+        if getattr(get_ascend_config(), "lmhead_tensor_parallel_size", None) is None:
+            return 0
+        prefills = self._settings["with_prefill"]
+        return int(self._runner.max_num_reqs if prefills else self._settings["num_tokens"])
+
+    def _on_device(self, values: Any) -> Tensor:
+        return torch.from_numpy(values).to(self._runner.device)
+
+
+def _resized(tensor: Tensor, rows: int) -> Tensor:
+    if len(tensor) >= rows:
+        return tensor[:rows]
+    return torch.cat([tensor, tensor.new_zeros(rows - len(tensor), *tensor.shape[1:])])
