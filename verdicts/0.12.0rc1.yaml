@@ -12,6 +12,7 @@ dp-idle-rank-step: {verdict: fixed, run: 1}
 dp-token-exchange: {verdict: fixed, run: 4, with: qwen3-dp-graph-sizes}
 dp-tp1-result-unset: {verdict: fixed, run: 1}
 drafts-not-stored: {verdict: fixed, run: 1, with: default}
+draft-graph-mode: faulty
 eplb-all-gather-placement: faulty
 eplb-expert-mlp-fallback: faulty
 eplb-fused-all-to-all: faulty
@@ -54,12 +55,18 @@ mla-draft-count-check: {verdict: fixed, read: the assertion is gone}
 mla-pipeline-rotary: {verdict: fixed, run: 1}
 mla-plain-rotary: faulty
 mla-reorder-sampling: {verdict: fixed, run: 1, with: default}
+mla-short-prompt: faulty
 model-routing-function: faulty
 mtp-draft-step: {verdict: fixed, read: "its drafter is written anew, on the padded batch and with metadata for each draft"}
 mtp-fp16-scale: faulty
+mtp-full-graph: faulty
+mtp-fused-exchange: faulty
 mtp-glm-architecture: faulty
 mtp-layer-loading: {verdict: absent, lacks: "vllm_ascend.models.deepseek_mtp:CustomDeepSeekMTP"}
 mtp-method-name: {verdict: fixed, run: 1, with: default}
+mtp-later-drafts: faulty
+mtp-pipeline: faulty
+mtp-routing-bias: faulty
 ngram-draft-mask: {verdict: fixed, run: 1}
 ngram-end-of-context: faulty
 no-shared-expert: faulty
