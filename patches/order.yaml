@@ -32,6 +32,7 @@
 
 # Data and pipeline parallelism.
 - moe.dp_counts
+- mtp-draft-step  # its idle passes run inside the next ones' idle step
 - dp-tp1-result-unset  # it has its own forward pass, which must get the next one's flags
 - dp-idle-rank-step
 - dp-token-exchange
@@ -45,6 +46,11 @@
 
 # Speculation.
 - ngram-draft-mask
+- drafts-not-stored
+- dp-drafts-as-prefill
+- mtp-glm-architecture
+- mla-plain-rotary
+- mla-draft-count-check
 - mla-short-prompt
 - draft-graph-mode
 - mtp-later-drafts

@@ -6,10 +6,12 @@ ascend-scheduler-grammar: {verdict: fixed, lacks: "vllm_ascend.core.scheduler:As
 dbrx-experts: faulty
 deepseek-fp16-scale: {verdict: fixed, run: 1}
 dots1-shared-expert-scale: faulty
+dp-drafts-as-prefill: {verdict: fixed, read: its MoE block follows the flag that the ranks share}
 dp-eager-metadata-sync: {verdict: fixed, run: 1}
 dp-idle-rank-step: {verdict: fixed, run: 1}
 dp-token-exchange: {verdict: fixed, run: 4, with: qwen3-dp-graph-sizes}
 dp-tp1-result-unset: {verdict: fixed, run: 1}
+drafts-not-stored: {verdict: fixed, run: 1, with: default}
 draft-graph-mode: faulty
 eplb-all-gather-placement: faulty
 eplb-expert-mlp-fallback: faulty
@@ -55,16 +57,20 @@ lora-qkv-wrapper: {verdict: fixed, run: 1}
 lora-reaches-all-requests: {verdict: fixed, run: 1, with: default}
 mc2-on-one-rank: faulty
 mc2-over-a2-limits: faulty
+mla-draft-count-check: {verdict: fixed, read: the assertion is gone}
 mla-pipeline-rotary: {verdict: fixed, run: 1}
 mla-plain-rotary: faulty
 mla-reorder-sampling: {verdict: fixed, run: 1, with: default}
 mlapo-over-1024-tokens: faulty
 mla-short-prompt: faulty
 model-routing-function: faulty
+mtp-draft-step: {verdict: fixed, read: "its drafter is written anew, on the padded batch and with metadata for each draft"}
 mtp-fp16-scale: faulty
 mtp-full-graph: faulty
 mtp-fused-exchange: faulty
 mtp-glm-architecture: faulty
+mtp-layer-loading: {verdict: absent, lacks: "vllm_ascend.models.deepseek_mtp:CustomDeepSeekMTP"}
+mtp-method-name: {verdict: fixed, run: 1, with: default}
 mtp-later-drafts: faulty
 mtp-pipeline: faulty
 mtp-routing-bias: faulty
