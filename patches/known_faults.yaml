@@ -171,6 +171,31 @@
   unpatched_because: No run has context parallelism, so none proves a fix.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/11921]
 
+- id: flashcomm1-layout
+  summary: The server stops, as FlashComm1 needs tensor parallelism, and expert parallelism for a
+    model with experts. enable_shared_expert_dp switches FlashComm1 on.
+  severity: refused
+  evidence: reproduced
+  trigger:
+    - {releases: ">=0.12", max_tp: 1, traits: [flashcomm1], dense_too: true}
+    - {releases: ">=0.12", expert_parallel: false, traits: [flashcomm1]}
+  workaround: Use --tensor-parallel-size 2 or more with --enable-expert-parallel, or drop the switch.
+  unpatched_because: Upstream refuses it on purpose, and says so at start-up.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/6361]
+
+- id: switches-in-a-pipeline
+  summary: An LM head that is cut over DP ranks knows nothing of pipeline stages. Nor, before
+    0.11, does shared-expert DP, whose TP ranks hand different tokens to the next stage.
+  severity: crash
+  evidence: read
+  trigger:
+    - {releases: ">=0.10.1", min_pp: 2, min_dp: 2, traits: [lmhead-tp], dense_too: true}
+    - {releases: ">=0.10.1,<0.11", min_pp: 2, min_tp: 2, expert_parallel: true,
+       traits: [shared-expert-dp], models: [deepseek_v2, deepseek_v3, kimi_k2]}
+  workaround: Use one pipeline stage, or drop the switch.
+  unpatched_because: No published launch combines them, and no run has shown it.
+  upstream: []
+
 - id: second-stream-reads-overwritten-input
   summary: All-gather writes into the layer's input while the shared expert's stream may still
     read it.

@@ -95,7 +95,7 @@ request-values-unchecked: faulty
 routed-output-summed-twice: faulty
 routing-bias-rounded: faulty
 seed-chunked-prompt: faulty
-shared-expert-dp-shards: {verdict: fixed, run: 1}
+shared-expert-dp-shards: {verdict: fixed, run: 1, with: default}
 shared-expert-tp-sum: {verdict: fixed, run: 2}
 shared-moe-registration: {verdict: fixed, run: 1}
 sliding-window-ignored: faulty

@@ -1,4 +1,4 @@
-"""The largest graph, the longest step, and graphs for two drafts, each at odds with TP2."""
+"""The largest graph, and then the longest step, is at odds with TP2. The sweep has the drafts."""
 
 from vllm_ascend_patches.lab.case import Case
 from vllm_ascend_patches.lab.experiment import Experiment, Request, tiny

@@ -1,89 +1,135 @@
 """Upstream: with a head that is cut over DP ranks, the exchange of logits is missing or misfits.
 Right: exactly the heads that are cut so exchange, with as many rows and calls on every rank.
-Fix: choose by the head's own weight, and before 0.12 pad to the most rows that a step can have.
+Fix: choose by the head's weight, pad alike, and let all ranks join in a prompt's logits.
 """
+
+from __future__ import annotations
 
 from typing import Any
 
 import torch
+from torch import Tensor
 
 from vllm_ascend_patches.runtime.hooks import Function, Switch, before, replaces, wraps
-from vllm_ascend_patches.runtime.state import Scoped
+from vllm_ascend_patches.runtime.state import Scoped, State
 
 _VLLMS = "vllm.model_executor.layers.logits_processor:LogitsProcessor"
 _ASCENDS = "vllm_ascend.ops.vocab_parallel_embedding:AscendLogitsProcessor"
 
-_NEEDED = Switch()
-_MOST_ROWS = Scoped[int]()  # during a step
-_IDLE_EXCHANGES = Scoped[list[None]]()  # those of an idle step so far
+_WITH_CUT_HEAD = Switch()
+_SCORER = Scoped[Function]()  # it takes a call's states, and a function that scores any states
+_MOST_ROWS = Scoped[int]()  # during a step, before 0.12
+_ASKING_ROWS = State[int](__name__, "asking_rows")  # on the runner: the step's, if a prompt asks
+_STEP_LOGITS = State[Tensor](__name__, "step_logits")  # on the runner: those of all these rows
 
 
-@before("runner.load_model", releases="<0.10.2")
-def notice_any_launch(runner: Any) -> None:
-    """Here vLLM takes no other class for its logits, so upstream's exchange never runs."""
-    _turn_on_if(True)
-
-
-@before("runner.load_model", releases=">=0.10.2,<0.12")
-def notice_drafts(runner: Any) -> None:
-    _turn_on_if(runner.speculative_config)
-
-
-@before("runner.load_model", releases=">=0.12")
-def notice_tensor_parallelism(runner: Any) -> None:
-    """A tied head is cut over the TP ranks, as the embedding is."""
-    _turn_on_if(runner.parallel_config.tensor_parallel_size > 1)
-
-
-def _turn_on_if(condition: object) -> None:
+@before("runner.load_model")
+def notice_cut_head(runner: Any) -> None:
     from vllm_ascend.utils import lmhead_tp_enable
 
-    if condition and lmhead_tp_enable():
-        _NEEDED.turn_on()
+    if lmhead_tp_enable():
+        _WITH_CUT_HEAD.turn_on()
 
 
-@replaces(f"{_VLLMS}._get_logits", releases="<0.10.2", when=_NEEDED)
-@replaces(f"{_ASCENDS}._get_logits", releases=">=0.10.2", when=_NEEDED)
-def score(processor: Any, states: torch.Tensor, head: Any, bias: Any = None) -> Any:
-    from vllm_ascend.distributed.parallel_state import get_lmhead_tp_group
+@replaces(f"{_VLLMS}._get_logits", releases="<0.10.2", when=_WITH_CUT_HEAD)  # it takes no other
+@replaces(f"{_ASCENDS}._get_logits", releases=">=0.10.2", when=_WITH_CUT_HEAD)
+def score(processor: Any, states: Tensor, head: Any, bias: Any = None) -> Any:
     from vllm_ascend.ops.vocab_parallel_embedding import AscendLogitsProcessor
 
+    def exchange(rows: Tensor) -> Any:
+        padded = _padded(rows, _MOST_ROWS.value or 0)
+        logits = AscendLogitsProcessor._get_logits_lmheadtp(processor, padded, head, bias)
+        return logits[: len(rows)]
+
     owner = head.weight.weight_loader.__self__  # the embedding, if the head is tied to it
-    if owner.comm_group is not get_lmhead_tp_group():
+    if owner.comm_group is not _group():
         return AscendLogitsProcessor._get_logits_normal(processor, states, head, bias)
-    if (earlier := _IDLE_EXCHANGES.value) is not None:
-        if earlier:  # it stands in for the drafter, whose head is whole on each rank
-            return None
-        earlier.append(None)
-    rows = len(states)
-    if rows < (most := _MOST_ROWS.value or 0):
-        states = torch.nn.functional.pad(states, (0, 0, 0, most - rows))
-    return AscendLogitsProcessor._get_logits_lmheadtp(processor, states, head, bias)[:rows]
+    return _SCORER.value(states, exchange) if _SCORER.value else exchange(states)
 
 
-@wraps("runner.execute_model", releases="<0.12", when=_NEEDED)
+@wraps("runner.execute_model", releases="<0.12", when=_WITH_CUT_HEAD)
 def run_busy_step(original: Function, runner: Any, *args: Any, **kwargs: Any) -> Any:
     with _MOST_ROWS.holding(_most_rows(runner)):
         return original(runner, *args, **kwargs)
 
 
-@wraps("runner._dummy_run", releases="<0.12", when=_NEEDED)
+@wraps("runner._dummy_run", releases="<0.12", when=_WITH_CUT_HEAD)
 def run_idle_step(original: Function, runner: Any, *args: Any, **kwargs: Any) -> Any:
-    with _MOST_ROWS.holding(_most_rows(runner)), _IDLE_EXCHANGES.holding([]):
+    """Its second call stands in for the drafter, whose head is whole on each rank here."""
+
+    def only_once(states: Tensor, exchange: Function) -> Any:
+        _SCORER.value = lambda *_: None
+        return exchange(states)
+
+    with _MOST_ROWS.holding(_most_rows(runner)), _SCORER.holding(only_once):
         return original(runner, *args, **kwargs)
 
 
-@wraps("runner._prepare_inputs", releases="<0.12", when=_NEEDED)
-def keep_the_drafts_rows(original: Function, *args: Any, **kwargs: Any) -> Any:
-    """Beside a prefill, upstream cuts them to one for each request that the batch could hold."""
-    *first, rows, drafts, tokens, embeddings, intermediate = original(*args, **kwargs)
-    rows = rows if drafts is None else drafts.logits_indices
-    return *first, rows, drafts, tokens, embeddings, intermediate
+@wraps("runner._prepare_inputs", when=_WITH_CUT_HEAD)
+def prepare(original: Function, runner: Any, scheduled: Any, *args: Any) -> Any:
+    holder = runner if hasattr(runner, "num_prompt_logprobs") else runner.input_batch
+    asks = not holder.num_prompt_logprobs.keys().isdisjoint(scheduled.num_scheduled_tokens)
+    _ASKING_ROWS.set(runner, asks * scheduled.total_num_scheduled_tokens)
+    inputs = original(runner, scheduled, *args)
+    rows, drafts = inputs[6:8]
+    if drafts is not None and len(rows) < len(drafts.logits_indices):  # cut, beside a prefill
+        return *inputs[:6], drafts.logits_indices, *inputs[7:]
+    return inputs
+
+
+@wraps("runner._sync_metadata_across_dp", when=_WITH_CUT_HEAD)
+def announce(original: Function, runner: Any, tokens: int, with_prefill: bool, *args: Any) -> Any:
+    """A prompt's chunk of one token would pass for a decode."""
+    return original(runner, tokens, with_prefill or bool(_ASKING_ROWS.get(runner)), *args)
+
+
+@wraps("runner._generate_process_reqs_hidden_states", when=_WITH_CUT_HEAD)
+@wraps("runner._generate_dummy_run_hidden_states", when=_WITH_CUT_HEAD)
+def score_prompts_together(original: Function, runner: Any, *args: Any) -> Any:
+    """Busy and idle ranks all pass here. Only a step with a prefill asks, and on the host."""
+    from vllm.forward_context import get_forward_context
+
+    states, most = original(runner, *args), torch.tensor(_ASKING_ROWS.get(runner) or 0)
+    _ASKING_ROWS.set(runner, 0)
+    _STEP_LOGITS.set(runner, None)
+    skips_sync = getattr(runner, "_skip_all_reduce_acorss_dp_group", lambda: False)
+    if not get_forward_context().with_prefill or skips_sync():  # then no rank knows of another's
+        return states
+    torch.distributed.all_reduce(most, torch.distributed.ReduceOp.MAX, _group().cpu_group)
+    if rows := int(most):
+        model, whole = runner.get_model(), _padded(states[:rows], rows)
+        no_sampling = [None] * (model.compute_logits.__code__.co_argcount - 2)  # before vLLM 0.11
+        with _SCORER.holding(lambda each, exchange: _STEP_LOGITS.set(runner, exchange(each))):
+            model.compute_logits(whole, *no_sampling)
+    return states
+
+
+@wraps("runner._get_prompt_logprobs_dict", when=_WITH_CUT_HEAD)
+def read_prompts_logits(original: Function, runner: Any, states: Tensor, *args: Any) -> Any:
+    logits = _STEP_LOGITS.get(runner)
+
+    def look_up(prompt: Tensor, exchange: Function) -> Tensor:
+        assert logits is not None
+        first = (prompt.storage_offset() - states.storage_offset()) // states.stride(0)
+        return logits[first : first + len(prompt)]
+
+    with _SCORER.holding(None if logits is None else look_up):
+        return original(runner, states, *args)
+
+
+def _group() -> Any:
+    from vllm_ascend.distributed.parallel_state import get_lmhead_tp_group
+
+    return get_lmhead_tp_group()
 
 
 def _most_rows(runner: Any) -> int:
     speculation = runner.speculative_config
-    drafts = speculation.num_speculative_tokens if speculation else 0
+    rows = runner.max_num_reqs * (1 + (speculation.num_speculative_tokens if speculation else 0))
     graphs = runner.aclgraph_batch_sizes if runner.use_aclgraph else ()
-    rows = runner.max_num_reqs * (1 + drafts)
     return int(min((size for size in graphs if size >= rows), default=rows))
+
+
+def _padded(rows: Tensor, count: int) -> Tensor:
+    spare = count - len(rows)
+    return torch.nn.functional.pad(rows, (0, 0, 0, spare)) if spare > 0 else rows

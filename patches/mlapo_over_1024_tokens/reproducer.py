@@ -1,17 +1,13 @@
-"""A full graph's warm-up is a decode step of its size, so no crowd of requests is needed."""
+"""A full graph's capture is a decode step of its size, so no crowd of requests is needed."""
 
 from vllm_ascend_patches.lab.case import Case
-from vllm_ascend_patches.lab.experiment import Request, tiny
-from vllm_ascend_patches.lab.published import DEEPSEEK, as_published
+from vllm_ascend_patches.lab.experiment import Request
+from vllm_ascend_patches.lab.sweep.modes import in_mode
 
-_OPTIONS = {
-    "max-num-seqs": 1025,
-    "max-num-batched-tokens": 1025,
-    "compilation-config": {"cudagraph_mode": "FULL_DECODE_ONLY", "cudagraph_capture_sizes": [1025]},
-}
-_MANY = tiny("deepseek_v3", eager=False, dtype="bfloat16", requests=[[Request(5, 2)]]).but(
-    options=_OPTIONS, variables={"VLLM_ASCEND_ENABLE_MLAPO": "1"}
+_GRAPHS = {"cudagraph_mode": "FULL_DECODE_ONLY", "cudagraph_capture_sizes": [2, 1026]}
+_MANY = in_mode("deepseek_v3 1 1 1 - a2 graph w8a8 mlapo mtp").but(
+    requests=[[Request(22, 14)]],
+    options={"max-num-seqs": 513, "max-num-batched-tokens": 1026, "compilation-config": _GRAPHS},
 )
-_SMALL = {**DEEPSEEK, "num_hidden_layers": 2, "first_k_dense_replace": 1, "n_routed_experts": 32}
 
-CASES = [Case(as_published(_MANY, _SMALL, w8a8=True), "crash", "tokens must be from 1 to 1024")]
+CASES = [Case(_MANY, "crash", "tokens must be from 1 to 1024")]

@@ -16,6 +16,7 @@ trigger:
   - {expert_parallel: true, min_ranks: 16, traits: [shared-expert-dp, custom-layer]}
   - {expert_parallel: true, min_tp: 2, min_dp: 2, traits: [shared-expert-dp, several-drafts],
      models: *deepseek}
+requires: [dp-eager-metadata-sync]
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/2964
 witnesses:

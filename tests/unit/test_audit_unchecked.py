@@ -84,10 +84,10 @@ def test_what_no_run_had_is_named(audit, command, named):
     assert (report["verdict"], report["unchecked"]) == ("fine", [named])
 
 
-def test_flashcomm1_is_exposed_where_a_block_sums_by_itself(audit):
+def test_flashcomm1_is_patched_where_a_block_sums_by_itself(audit):
     write(Path("dots"), {**GLM, "model_type": "dots1", "architectures": ["Dots1ForCausalLM"]})
     report = audit("VLLM_ASCEND_ENABLE_FLASHCOMM1=1 vllm serve dots -tp 2 -ep", "0.12.0")
-    assert report["met"]["flashcomm1-sums-other-tokens"] == "uncovered"
+    assert report["met"]["flashcomm1-sums-other-tokens"] == "covered"
 
 
 def test_unchecked_follows_the_records(tmp_path):

@@ -30,6 +30,8 @@ _REFUSALS = re.compile(
     r"|ACL Graph does not support deepseek"
     r"|VLLM_USE_V1=1 is not supported with \["
     r"|Pipeline parallelism is not supported for this model"
+    r"|Flash Comm v1 \(Sequence Parallelism\) (is only supported|requires)"
+    r"|lmhead_tensor_parallel_size is only supported|tp sizes must divide data_parallel_size"
 )
 _FIRST_EXCEPTION = re.compile(
     r"Traceback \(most.*?[\n\]\)] ?"
@@ -170,6 +172,6 @@ def explain_failure(log: str, trace: Trace, *, has_started: bool) -> tuple[str, 
     for event in (event for events in trace.values() for event in events):
         if event.kind == "error":  # the emulator raises where a device would wait for ever
             return "hang", " ".join(event.message.split())
-    if reason := re.search(rf"{re.escape(cause)}\n.*?(Value error, .*?)( \[type=|\n)", log):
+    if reason := re.search(rf"{re.escape(cause)}\n.*?((?:Value error|Assertion failed), .*?)( \[type=|\n)", log):
         cause = f"{cause}: {reason[1]}"  # pydantic gives it in the next line
     return "refused" if _REFUSALS.search(cause) and not has_started else "crash", cause

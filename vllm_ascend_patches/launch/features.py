@@ -168,10 +168,6 @@ _MODEL = {
         "a context longer than the model's sliding window",
         lambda launch: 0 < launch.window < launch.max_model_len,
     ),
-    "tied-head": Feature(
-        "an LM head that is tied to the embedding",
-        lambda launch: launch.config.get("tie_word_embeddings"),
-    ),
     "rope-scaling": Feature("rope_scaling", _has_rope_scaling),
 }
 _ROUTING = {

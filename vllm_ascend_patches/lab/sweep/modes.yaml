@@ -26,8 +26,21 @@ full graphs:
 # ---
 
 switches:
+  ">=0.10.1,<0.11":
+    - deepseek_v3  2 1 2  EP  a2  eager  w8a8      shared-expert-dp mtp 2-drafts
+    - deepseek_v3  2 1 1  EP  a3  eager  w8a8      lmhead-tp mtp 2-drafts
+    - qwen3_moe    2 1 1  EP  a2  graph  bfloat16  lmhead-tp ascend-scheduler
+    - glm4_moe     2 1 2  EP  a3  graph  bfloat16  shared-expert-dp ascend-scheduler flashcomm
   ">=0.12":
-    - qwen3_moe    1 1 2  EP  a3  eager  bfloat16  flashcomm1
+    - qwen3_moe    2 1 2  EP  a3  graph  w8a8      flashcomm1 full-decode async rebalancing
+    - qwen3_moe    2 1 2  EP  a2  graph  w8a8      flashcomm1 rebalancing
+    - qwen2_moe    1 2 2  EP  a3  eager  float16   flashcomm1 no-nz
+    - glm4_moe     1 1 2  EP  a2  eager  bfloat16  flashcomm1 mtp
+    - ernie4_5_moe 2 1 2  EP  a2  eager  float16   finegrained-lmhead
+    - deepseek_v3  1 1 2  EP  a3  graph  w8a8-float16  shared-expert-dp mlapo mtp 2-drafts full-decode second-stream no-nz
+    - deepseek_v3  2 1 2  EP  a2  eager  w8a8      shared-expert-dp flashcomm1 mlapo mtp finegrained-lmhead no-nz
+    - deepseek_v3  2 1 2  EP  a3  graph  w8a8      shared-expert-dp mtp finegrained-lmhead fused-mc2 long-prompt
+    - deepseek_v3  2 1 1  EP  a3  graph  w8a8      mlapo finegrained-lmhead full-decode fused-mc2 long-prompt
 
 # ---
 
