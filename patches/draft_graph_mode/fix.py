@@ -21,7 +21,10 @@ _IS_UNIFORM = State[bool](__name__, "is_uniform")
 @after("runner.load_model")
 def notice_drafts_in_graphs(runner: Any) -> None:
     method = runner.speculative_config and runner.speculative_config.method
-    if method in ("mtp", "ngram") and runner.compilation_config.cudagraph_mode.has_full_cudagraphs():
+    if (
+        method in ("mtp", "ngram")
+        and runner.compilation_config.cudagraph_mode.has_full_cudagraphs()
+    ):
         _WITH_DRAFTS_IN_GRAPHS.turn_on()
 
 

@@ -2,7 +2,7 @@ id: mtp-later-drafts
 summary: Makes MTP's second and later drafts follow the tokens before them.
 symptom: >
   With num_speculative_tokens over 1, few drafts after the first are accepted. The answers stay
-  right. GLM-4.5 may stop in attention at its second draft.
+  right.
 cause: >
   In a step in which any rank prefills, the later drafts are copies of the first. In other steps
   they attend to rejected tokens, and at the end of a block they are cached in the next block of the
