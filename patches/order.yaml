@@ -47,6 +47,8 @@
 - drafts-not-stored
 - dp-drafts-as-prefill
 - mtp-glm-architecture
+- mtp-not-in-release
+- mla-context-ignored
 - mla-plain-rotary
 - mla-draft-count-check
 - mla-short-prompt

@@ -53,6 +53,7 @@ lora-qkv-wrapper: {verdict: absent, run: 1}
 lora-reaches-all-requests: {verdict: fixed, run: 1, with: default}
 mc2-on-one-rank: {verdict: absent, run: 1}
 mc2-over-a2-limits: faulty
+mla-context-ignored: faulty
 mla-draft-count-check: faulty
 mla-pipeline-rotary: faulty
 mla-plain-rotary: faulty
@@ -63,6 +64,9 @@ mtp-fp16-scale: faulty
 mtp-glm-architecture: faulty
 mtp-layer-loading: faulty
 mtp-method-name: faulty
+mtp-not-in-release: faulty
+mtp-pipeline: faulty
+mtp-routing-bias: {verdict: absent, read: "its drafter builds the layer elsewhere, which is mtp-layer-loading"}
 ngram-draft-mask: faulty
 ngram-end-of-context: faulty
 no-shared-expert: faulty

@@ -50,6 +50,7 @@ lora-qkv-wrapper: faulty
 lora-reaches-all-requests: {verdict: fixed, run: 1, with: default}
 mc2-on-one-rank: faulty
 mc2-over-a2-limits: faulty
+mla-context-ignored: faulty
 mla-draft-count-check: {verdict: fixed, read: the assertion is gone}
 mla-pipeline-rotary: faulty
 mla-plain-rotary: faulty
@@ -60,6 +61,9 @@ mtp-fp16-scale: faulty
 mtp-glm-architecture: faulty
 mtp-layer-loading: faulty
 mtp-method-name: faulty
+mtp-not-in-release: faulty
+mtp-pipeline: faulty
+mtp-routing-bias: {verdict: absent, read: "its drafter builds the layer elsewhere, which is mtp-layer-loading"}
 ngram-draft-mask: faulty
 ngram-end-of-context: faulty
 no-shared-expert: faulty

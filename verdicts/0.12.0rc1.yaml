@@ -51,6 +51,7 @@ lora-qkv-wrapper: {verdict: fixed, run: 1}
 lora-reaches-all-requests: {verdict: fixed, run: 1, with: default}
 mc2-on-one-rank: faulty
 mc2-over-a2-limits: faulty
+mla-context-ignored: faulty
 mla-draft-count-check: {verdict: fixed, read: the assertion is gone}
 mla-pipeline-rotary: {verdict: fixed, run: 1}
 mla-plain-rotary: faulty
@@ -65,6 +66,7 @@ mtp-glm-architecture: faulty
 mtp-layer-loading: {verdict: absent, lacks: "vllm_ascend.models.deepseek_mtp:CustomDeepSeekMTP"}
 mtp-method-name: {verdict: fixed, run: 1, with: default}
 mtp-later-drafts: faulty
+mtp-not-in-release: faulty
 mtp-pipeline: faulty
 mtp-routing-bias: faulty
 ngram-draft-mask: {verdict: fixed, run: 1}

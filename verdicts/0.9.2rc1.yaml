@@ -54,6 +54,7 @@ lora-qkv-wrapper: {verdict: absent, run: 1}
 lora-reaches-all-requests: faulty
 mc2-on-one-rank: {verdict: absent, run: 1}
 mc2-over-a2-limits: {verdict: absent, run: 1}
+mla-context-ignored: faulty
 mla-draft-count-check: {verdict: absent, read: only its TorchAir graphs reach that assertion}
 mla-pipeline-rotary: {verdict: absent, run: 1}
 mla-plain-rotary: faulty
@@ -64,6 +65,9 @@ mtp-fp16-scale: faulty
 mtp-glm-architecture: {verdict: absent, lacks: "vllm.model_executor.models.glm4_moe:Glm4MoeForCausalLM"}
 mtp-layer-loading: faulty
 mtp-method-name: faulty
+mtp-not-in-release: faulty
+mtp-pipeline: faulty
+mtp-routing-bias: {verdict: absent, read: "its drafter builds the layer elsewhere, which is mtp-layer-loading"}
 ngram-draft-mask: faulty
 ngram-end-of-context: faulty
 no-shared-expert: faulty

@@ -11,9 +11,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from vllm.distributed import get_pp_group
 from vllm.forward_context import get_forward_context
-from vllm_ascend.ascend_config import get_ascend_config
 
 from vllm_ascend_patches.patches.mtp_draft_step.decodes import decode_at, room_of
 from vllm_ascend_patches.runtime.hooks import Function
@@ -40,7 +38,7 @@ class Step:
     def draft(
         self, sampled: list[list[int]], verified: Any, states: Tensor, metadata: Any
     ) -> list[list[int]]:
-        """Rejected tokens stay in the first pass. None attends to them, and their slots are reused."""
+        """Rejected tokens stay in the first pass. No kept token attends to them."""
         runner, batch, requests = self._runner, self._runner.input_batch, len(sampled)
         checked = verified.num_draft_tokens if verified else [0] * requests
         rejected = np.array([n + 1 - len(new) if new else 0 for n, new in zip(checked, sampled)])
@@ -65,17 +63,12 @@ class Step:
 
     @torch.inference_mode()
     def idle(self) -> None:
-        if not get_pp_group().is_last_rank:
-            return
         runner = self._runner
         shape = self._rows, runner.model_config.get_hidden_size()
         states = torch.zeros(shape, dtype=runner.dtype, device=runner.device)
         self._forward(runner.input_ids, runner.positions, states, None)
         self._narrow(min(self._rows, runner.max_num_reqs))
         for _ in range(self._passes - 1):
-            # The runner itself joins the last pass's logits.
-            if self._head_rows() and not self._settings["in_profile_run"]:
-                self._choose(states[:1])
             self._forward(runner.input_ids, runner.positions, states, None)
 
     def _narrow(self, requests: int) -> None:
@@ -107,16 +100,8 @@ class Step:
         return states
 
     def _choose(self, states: Tensor) -> Tensor:
-        padded = _resized(states, self._head_rows() or len(states))
-        logits: Tensor = self._runner.drafter.model.compute_logits(padded, None)
-        return logits[: len(states)].argmax(dim=-1)
-
-    def _head_rows(self) -> int:
-        """What each rank must bring to a head that is cut over DP ranks, as the runner has it."""
-        if getattr(get_ascend_config(), "lmhead_tensor_parallel_size", None) is None:
-            return 0
-        prefills = self._settings["with_prefill"]
-        return int(self._runner.max_num_reqs if prefills else self._settings["num_tokens"])
+        logits: Tensor = self._runner.drafter.model.compute_logits(states, None)
+        return logits.argmax(dim=-1)
 
     def _on_device(self, values: Any) -> Tensor:
         return torch.from_numpy(values).to(self._runner.device)

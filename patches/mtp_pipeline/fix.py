@@ -12,7 +12,8 @@ from vllm_ascend_patches.runtime.hooks import before
 @before("runner.load_model")
 def refuse_early(runner: Any) -> None:
     stages = runner.parallel_config.pipeline_parallel_size
-    if stages > 1 and runner.speculative_config and runner.speculative_config.method == "mtp":
+    speculation = runner.speculative_config
+    if stages > 1 and speculation and speculation.method in ("mtp", "deepseek_mtp"):
         raise UnsupportedLaunchError(
             f"MTP on this release needs one pipeline stage, not --pipeline-parallel-size {stages}. "
             "Use tensor or data parallelism instead, or take --speculative-config out."

@@ -2,7 +2,8 @@ id: mtp-pipeline
 summary: Refuses MTP in a pipeline before the weights load, and says what works.
 symptom: >
   With MTP and --pipeline-parallel-size over 1, the last stage stops with "'PPMissingLayer' object
-  has no attribute 'weight'", or with a KeyError for the attention of layer 0.
+  has no attribute 'weight'", or with a KeyError for the attention of layer 0. On 0.10.0rc1 and
+  0.10.1rc1 the other stages stop with an AssertionError.
 cause: >
   The drafter looks for the first stage's layers on the last. vLLM's scheduler also takes a step's
   drafts before the token that they follow has left the pipeline.
@@ -14,7 +15,13 @@ trigger:
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/4913
 witnesses:
-  - vllm_ascend.spec_decode.mtp_proposer:MtpProposer.load_model
-  - vllm_ascend.spec_decode.mtp_proposer:MtpProposer._get_attn_metadata
+  - releases: "<0.11"
+    symbols:
+      - runner._dummy_run
+      - runner._update_states
+  - releases: ">=0.11"
+    symbols:
+      - vllm_ascend.spec_decode.mtp_proposer:MtpProposer.load_model
+      - vllm_ascend.spec_decode.mtp_proposer:MtpProposer._get_attn_metadata
 expires:
   release: "0.13.0rc1"

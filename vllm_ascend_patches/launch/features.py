@@ -239,6 +239,14 @@ _ENGINE = {
     "ascend-scheduler": Feature(
         "vllm-ascend's own scheduler without chunked prefill", _has_ascend_scheduler
     ),
+    "ring-mla": Feature(
+        "chunked_prefill_for_mla",
+        lambda launch: launch.settings("additional-config").get("chunked_prefill_for_mla"),
+    ),
+    "whole-prompts": Feature(
+        "--no-enable-chunked-prefill",
+        lambda launch: launch.option("enable-chunked-prefill") is False,
+    ),
     "plain-sampler": Feature(
         "VLLM_ASCEND_ENABLE_TOPK_TOPP_OPTIMIZATION=0",
         lambda launch: launch.variable("VLLM_ASCEND_ENABLE_TOPK_TOPP_OPTIMIZATION") is False,

@@ -1,0 +1,24 @@
+id: mtp-not-in-release
+summary: Refuses MTP on a MoE model for which this release has none, and names those that have it.
+symptom: >
+  The server stops with "num_speculative_tokens was provided without speculative model", "Unknown
+  speculative decoding method: ernie_mtp" or "Invalid architecture for mtp".
+cause: >
+  Most checkpoints have no MTP layer, and vllm-ascend cannot run some that vLLM knows, such as ERNIE's.
+severity: crash
+refuses: true
+evidence: reproduced
+trigger:
+  - {releases: "<0.11", traits: [mtp], except_models: [deepseek_v3, glm4_moe]}
+  - {releases: ">=0.11", traits: [mtp],
+     except_models: [deepseek_v3, deepseek_v32, glm4_moe, qwen3_next]}
+upstream: []
+witnesses:
+  - releases: "<0.10.2"
+    symbols:
+      - vllm_ascend.worker.mtp_proposer_v1:MtpProposer.load_model
+  - releases: ">=0.10.2"
+    symbols:
+      - vllm_ascend.spec_decode.mtp_proposer:MtpProposer.load_model
+expires:
+  no_upstream_fix: true
