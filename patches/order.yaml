@@ -2,6 +2,9 @@
 # the call first. A replacement is always innermost. Patches that share a target must be listed, and
 # so must a shared module with hooks. scripts/fingerprint checks that.
 
+- unsupported-model
+- eplb-variable-missing
+
 # These finish or resize a layer, and those below read its size.
 - eplb-unquantized
 - eplb-redundant-experts
@@ -28,6 +31,7 @@
 
 # Data and pipeline parallelism.
 - moe.dp_counts
+- mtp-draft-step  # its idle passes run inside the next ones' idle step
 - dp-tp1-result-unset  # it has its own forward pass, which must get the next one's flags
 - dp-idle-rank-step
 - dp-token-exchange
@@ -40,6 +44,13 @@
 
 # Speculation.
 - ngram-draft-mask
+- drafts-not-stored
+- dp-drafts-as-prefill
+- mtp-glm-architecture
+- mtp-not-in-release
+- mla-context-ignored
+- mla-plain-rotary
+- mla-draft-count-check
 - mla-short-prompt
 - draft-graph-mode
 - mtp-later-drafts

@@ -111,6 +111,13 @@ def _has_ascend_scheduler(launch: Launch) -> bool:
     )
 
 
+def _has_newer_mtp_name(launch: Launch) -> bool:
+    method = launch.settings("speculative-config").get("method")
+    if method is None and in_range(launch.release, ">=0.10"):  # vLLM then finds the name
+        return False
+    return launch.speculation == "mtp" and method != "deepseek_mtp"
+
+
 def _has_second_stream(launch: Launch) -> bool:
     return bool(launch.settings("additional-config").get("multistream_overlap_shared_expert"))
 
@@ -202,6 +209,10 @@ _LAYOUT = {
     "over-24-experts-a-rank": Feature(
         "over 24 experts per rank", lambda launch: launch.experts > 24 * launch.ep
     ),
+    "eplb-variable-unset": Feature(
+        "EPLB without DYNAMIC_EPLB or EXPERT_MAP_RECORD",
+        lambda launch: None in launch.eplb_variables.values(),
+    ),
     "context-parallel": Feature(
         "prefill context parallelism",
         lambda launch: launch.number("prefill-context-parallel-size") > 1,
@@ -217,6 +228,7 @@ _ENGINE = {
     "speculation": Feature("speculative decoding", lambda launch: launch.speculation),
     "ngram": Feature("ngram speculation", lambda launch: launch.speculation == "ngram"),
     "mtp": Feature("MTP", lambda launch: launch.speculation == "mtp"),
+    "newer-mtp-name": Feature('MTP by another name than "deepseek_mtp"', _has_newer_mtp_name),
     "several-drafts": Feature("several drafts per step", lambda launch: launch.drafts > 1),
     "async": Feature("async scheduling", lambda launch: launch.switch("async-scheduling")),
     "lora": Feature("LoRA", lambda launch: launch.switch("enable-lora")),
@@ -226,6 +238,14 @@ _ENGINE = {
     ),
     "ascend-scheduler": Feature(
         "vllm-ascend's own scheduler without chunked prefill", _has_ascend_scheduler
+    ),
+    "ring-mla": Feature(
+        "chunked_prefill_for_mla",
+        lambda launch: launch.settings("additional-config").get("chunked_prefill_for_mla"),
+    ),
+    "whole-prompts": Feature(
+        "--no-enable-chunked-prefill",
+        lambda launch: launch.option("enable-chunked-prefill") is False,
     ),
     "plain-sampler": Feature(
         "VLLM_ASCEND_ENABLE_TOPK_TOPP_OPTIMIZATION=0",
