@@ -37,7 +37,13 @@ def notice_shared_expert_dp(layer: Any) -> None:
 
 @wraps(f"{_DEEPSEEK}:CustomDeepseekV2DecoderLayer.forward", when=_IN_DEEPSEEK)
 def pad_for_mc2(
-    original: Function, layer: Any, positions: Any, hidden_states: Any, residual: Any, *a: Any, **k: Any
+    original: Function,
+    layer: Any,
+    positions: Any,
+    hidden_states: Any,
+    residual: Any,
+    *a: Any,
+    **k: Any,
 ) -> Any:
     context = get_forward_context()
     cuts = layer.layer_idx in (layer.first_k_dense_replace, layer.layers)  # the latter is MTP's

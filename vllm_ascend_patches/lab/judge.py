@@ -172,6 +172,8 @@ def explain_failure(log: str, trace: Trace, *, has_started: bool) -> tuple[str, 
     for event in (event for events in trace.values() for event in events):
         if event.kind == "error":  # the emulator raises where a device would wait for ever
             return "hang", " ".join(event.message.split())
-    if reason := re.search(rf"{re.escape(cause)}\n.*?((?:Value error|Assertion failed), .*?)( \[type=|\n)", log):
+    if reason := re.search(
+        rf"{re.escape(cause)}\n.*?((?:Value error|Assertion failed), .*?)( \[type=|\n)", log
+    ):
         cause = f"{cause}: {reason[1]}"  # pydantic gives it in the next line
     return "refused" if _REFUSALS.search(cause) and not has_started else "crash", cause
