@@ -8,10 +8,10 @@ _DEEPSEEK = tiny("deepseek_v3", tp=2, expert_parallel=True, dtype="bfloat16", qu
     options={"additional-config": {"enable_shared_expert_dp": True}},
 )
 _SIXTEEN = _DEEPSEEK.but(requests=[[Request(3, 2)] * 5, *[[Request(4, 2)]] * 3], tp=4)
-_QWEN = _SIXTEEN.but(model="qwen3_moe", tp=16, requests=[[Request(3, 2)] * 2])
+_QWEN = _SIXTEEN.but(model="qwen3_moe", soc="a3", tp=16, requests=[[Request(3, 2)] * 2])
 
 CASES = [
     Case(_DEEPSEEK, "crash", "expanded size of the tensor", releases=">=0.10.2"),
-    Case(_SIXTEEN, "crash", releases="<0.10.2", masked=True),
+    Case(_SIXTEEN, "crash", "needs equal tokens", releases="<0.10.2", masked=True),
     Case(_QWEN, "crash", releases=">=0.10.2", alone=False),
 ]

@@ -46,6 +46,20 @@ def test_all_that_chooses_a_path_is_kept_and_all_else_is_listed(prepared):
     assert small.layout == result.real.layout
 
 
+def test_mlapo_keeps_the_width_that_its_kernel_has_built_in(prepared):
+    def rank(command):
+        return prepared(command, release="0.12.0rc1").experiment.launch.config["q_lora_rank"]
+
+    assert rank("VLLM_ASCEND_ENABLE_MLAPO=1 vllm serve deepseek") == 1536
+    assert rank("vllm serve deepseek") < 1536
+
+
+def test_flashcomm1_keeps_a_graph_that_the_tp_size_divides(prepared):
+    command = "VLLM_ASCEND_ENABLE_FLASHCOMM1=1 vllm serve qwen -tp 16 -ep --max-num-seqs 20"
+    small = prepared(command, release="0.12.0rc1").experiment.launch
+    assert small.settings("compilation-config")["cudagraph_capture_sizes"] == [1, 4, 24, 32, 40]
+
+
 @pytest.mark.parametrize("model", ["glm", "qwen", "deepseek"])
 def test_a_shrunk_launch_triggers_what_the_real_one_does(prepared, model):
     triggers = {name: read_trigger(each.trigger) for name, each in prepared.catalog.patches.items()}

@@ -31,6 +31,7 @@ _REFUSALS = re.compile(
     r"|VLLM_USE_V1=1 is not supported with \["
     r"|Pipeline parallelism is not supported for this model"
     r"|Flash Comm v1 \(Sequence Parallelism\) (is only supported|requires)"
+    r"|values that are multiples of tp_size"
     r"|lmhead_tensor_parallel_size is only supported|tp sizes must divide data_parallel_size"
 )
 _FIRST_EXCEPTION = re.compile(

@@ -116,6 +116,8 @@ def _fewer_graphs(launch: Launch, differences: Differences) -> Launch:
     limits = (2 * decode, launch.number("max-num-batched-tokens", 512))
     largest = min(*limits, launch.max_model_len, 512) // 8 * 8
     sizes = [size for size in (1, 4, 24) if size < largest] + [max(largest, 1)]
+    if FEATURES["flashcomm1"].is_in(launch) and largest >= launch.tp:  # it keeps only multiples
+        sizes = sorted({*sizes, largest // launch.tp * launch.tp})
     differences.changed.append(f"graphs only for {', '.join(map(str, sizes))} tokens")
     compilation = {**compilation, "cudagraph_capture_sizes": sizes}
     # Before 0.12, -O3 is short for this flag, and would replace it. It is the default anyway.

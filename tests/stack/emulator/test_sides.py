@@ -109,3 +109,18 @@ def test_free_memory_falls_once_the_device_is_used(capsys):
     torch.zeros(1, device="npu")
     assert torch.npu.mem_get_info()[0] < before
     assert "Nothing runs on an NPU" in capsys.readouterr().err
+
+
+def test_only_upstreams_profile_run_may_read_past_its_rows():
+    def read_in(module, function):
+        names = {"__name__": module}
+        exec(f"def {function}(rows, index): return rows[index]", names)
+        return names[function](torch.ones(2, 3, device=NPU), np.array([1, 3]))
+
+    runner = "vllm_ascend.worker.model_runner_v1"
+    inside, outside = read_in(runner, "profile_run").cpu()
+    assert inside.tolist() == [1, 1, 1]
+    assert outside.isnan().all()
+    for caller in ((runner, "execute_model"), ("vllm_ascend_patches.patches.any", "profile_run")):
+        with pytest.raises(IndexError):
+            read_in(*caller)
