@@ -52,7 +52,7 @@ def _with_long_prompt(experiment: Experiment) -> Experiment:
 
 
 def _with_edges(experiment: Experiment) -> Experiment:
-    """A prompt as short as a decode, one that ends with its block, and one that fills the context."""
+    """Prompts as short as a decode, at the end of a block, and at the end of the context."""
     first, *others = experiment.requests
     edges = [Request(2, 6), Request(BLOCK, 5), Request(2 * BLOCK - 9, 9), Request(BLOCK - 5, 10)]
     requests = [[*edges, first[0]], *others]
