@@ -68,35 +68,24 @@
   unpatched_because: It would take new device kernels.
   upstream: []
 
-- id: window-in-full-graph
-  summary: A full decode graph replays attention without the model's sliding window.
+- id: lora-kernels-in-bfloat16
+  summary: The host's side of LoRA's kernels is built without bfloat16, so an adapter may do nothing.
   severity: wrong-output
   evidence: read
   trigger:
-    - {releases: ">=0.11", eager: false, traits: [full-graph, beyond-window], dense_too: true}
-  workaround: Use piecewise graphs, or a --max-model-len within the window.
-  unpatched_because: A replay would need a new mask in each step.
-  upstream: [https://github.com/vllm-project/vllm-ascend/pull/8508]
+    - {releases: ">=0.10,<0.13", traits: [lora], dtypes: [bfloat16], dense_too: true}
+  workaround: Add --dtype float16, or merge the adapter into the checkpoint.
+  unpatched_because: The fault is in compiled code, and depends on the compiler that built it.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/4141]
 
-- id: lora-in-graphs
-  summary: In graph mode, an adapter does not reach all the requests that name it. Early releases
-    stop while they trace or capture the model.
-  severity: wrong-output
+- id: deepseek-without-lora
+  summary: The server stops with "does not support LoRA yet".
+  severity: refused
   evidence: reproduced
   trigger:
-    - {traits: [lora], eager: false, without: [torchair, v0], dense_too: true}
-  workaround: Add --enforce-eager.
-  unpatched_because: LoRA's wrapper chooses its path in Python, which a graph freezes.
-  upstream: []
-
-- id: lora-with-mla
-  summary: DeepSeek does not start with LoRA, and its attention would bypass an adapter.
-  severity: crash
-  evidence: read
-  trigger:
-    - {traits: [lora], models: [deepseek_v2, deepseek_v3, kimi_k2]}
+    - {releases: "<0.10.2", traits: [lora], models: [deepseek_v2, deepseek_v3, kimi_k2]}
   workaround: Merge the adapter into the checkpoint.
-  unpatched_because: MLA folds its projections into one another, past LoRA's wrappers.
+  unpatched_because: It is a missing feature, and the server says so at start-up.
   upstream: []
 
 - id: softmax-gating-switch
@@ -216,7 +205,8 @@
   evidence: contract
   trigger:
     - {releases: ">=0.11", min_dp: 2, eager: false, traits: [full-graph, speculation]}
-    - {releases: ">=0.11", min_dp: 2, eager: false, traits: [full-graph, recompute-scheduler]}
+    - {releases: ">=0.11", min_dp: 2, eager: false, expert_parallel: true,
+       traits: [full-graph, recompute-scheduler, kv-consumer]}
   workaround: Use piecewise graphs.
   unpatched_because: No run has a draft model, and that scheduler is there to spare ranks the sync that
     graph-mode-not-synced relies on.

@@ -38,6 +38,17 @@
 - idle-rank-skips-graph
 - graph-mode-not-synced
 
+# Full graphs.
+- idle-graph-overwrites-cache
+- full-graph-mla-rotary
+- window-in-full-graph
+- full-graph-request-padding
+
+# LoRA. The first two mind different models.
+- lora-moe-layers
+- lora-with-mla
+- lora-in-graphs
+
 # Speculation.
 - ngram-draft-mask
 

@@ -30,6 +30,9 @@ expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
 format-not-in-release: faulty
+full-graph-mla-rotary: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
+full-graph-pipeline-output: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
+full-graph-request-padding: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
 glm-partial-rotary: {verdict: fixed, run: 1}
 glm-pipeline-layers: {verdict: fixed, run: 1, with: default}
 grammar-backend-mixed: faulty
@@ -37,14 +40,18 @@ grammar-mask-rows: {verdict: fixed, run: 1, with: ascend-scheduler-grammar}
 grammar-paused-request: faulty
 graph-mode-not-synced: {verdict: absent, read: it captures no full graphs}
 hunyuan-layer-names: {verdict: absent, run: 1}
+idle-graph-overwrites-cache: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
 idle-rank-skips-graph: faulty
 kv-cache-by-layer-name: faulty
 llama4-chunked-attention: faulty
 logits-processors-ignored: {verdict: fixed, run: 1}
+lora-embedding-type: faulty
 lora-head-rank: faulty
+lora-in-graphs: faulty
 lora-moe-layers: {verdict: absent, run: 1, with: default}
 lora-qkv-wrapper: faulty
 lora-reaches-all-requests: {verdict: fixed, run: 1, with: default}
+lora-with-mla: faulty
 mc2-on-one-rank: faulty
 mc2-over-a2-limits: faulty
 mla-pipeline-rotary: faulty
@@ -82,3 +89,4 @@ w8a8-float16-scales: faulty
 w8a8-one-expert-a-rank: faulty
 w8a8-static-scale-type: faulty
 w8a8-without-nz: {verdict: absent, lacks: "vllm_ascend.utils:is_enable_nz"}
+window-in-full-graph: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}

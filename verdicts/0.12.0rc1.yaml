@@ -30,6 +30,9 @@ expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
 format-not-in-release: faulty
+full-graph-mla-rotary: faulty
+full-graph-pipeline-output: faulty
+full-graph-request-padding: faulty
 glm-partial-rotary: {verdict: fixed, run: 1}
 glm-pipeline-layers: {verdict: fixed, run: 1, with: default}
 grammar-backend-mixed: faulty
@@ -37,14 +40,18 @@ grammar-mask-rows: {verdict: fixed, run: 1}
 grammar-paused-request: {verdict: fixed, read: "its runner skips the masks of requests that are not in the batch"}
 graph-mode-not-synced: faulty
 hunyuan-layer-names: faulty
+idle-graph-overwrites-cache: faulty
 idle-rank-skips-graph: {verdict: fixed, run: 1}
 kv-cache-by-layer-name: {verdict: fixed, run: 1}
 llama4-chunked-attention: faulty
 logits-processors-ignored: {verdict: fixed, run: 1}
+lora-embedding-type: faulty
 lora-head-rank: {verdict: fixed, run: 1, with: lora-moe-layers}
+lora-in-graphs: faulty
 lora-moe-layers: faulty
 lora-qkv-wrapper: {verdict: fixed, run: 1}
 lora-reaches-all-requests: {verdict: fixed, run: 1, with: default}
+lora-with-mla: faulty
 mc2-on-one-rank: faulty
 mc2-over-a2-limits: faulty
 mla-pipeline-rotary: {verdict: fixed, run: 1}
@@ -82,3 +89,4 @@ w8a8-float16-scales: faulty
 w8a8-one-expert-a-rank: {verdict: fixed, run: 1, with: expert-routing-rule}
 w8a8-static-scale-type: faulty
 w8a8-without-nz: faulty
+window-in-full-graph: faulty

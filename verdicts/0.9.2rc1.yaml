@@ -32,6 +32,9 @@ expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
 format-not-in-release: faulty
+full-graph-mla-rotary: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
+full-graph-pipeline-output: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
+full-graph-request-padding: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
 glm-partial-rotary: faulty
 glm-pipeline-layers: {verdict: absent, lacks: "vllm.model_executor.models.glm4_moe:Glm4MoeForCausalLM"}
 grammar-backend-mixed: faulty
@@ -39,16 +42,20 @@ grammar-mask-rows: faulty
 grammar-paused-request: {verdict: absent, lacks: "vllm.v1.core.sched.scheduler:Scheduler.get_grammar_bitmask"}
 graph-mode-not-synced: {verdict: absent, read: it captures no full graphs}
 hunyuan-layer-names: {verdict: absent, lacks: "vllm_ascend.ops.linear:AscendRowParallelLinear"}
+idle-graph-overwrites-cache: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
 idle-rank-skips-graph: {verdict: absent, run: 1, with: dp-token-exchange}
 kv-cache-by-layer-name: {verdict: absent, run: 1}
 llama4-chunked-attention:
   verdict: absent
   lacks: vllm.attention.layers.chunked_local_attention:ChunkedLocalAttention
 logits-processors-ignored: faulty
+lora-embedding-type: {verdict: absent, run: 1, with: default}
 lora-head-rank: {verdict: absent, run: 1}
+lora-in-graphs: faulty
 lora-moe-layers: {verdict: absent, run: 1, with: default}
 lora-qkv-wrapper: {verdict: absent, run: 1}
 lora-reaches-all-requests: faulty
+lora-with-mla: {verdict: absent, read: "vLLM has no LoRA for DeepSeek, and says so at start-up"}
 mc2-on-one-rank: {verdict: absent, run: 1}
 mc2-over-a2-limits: {verdict: absent, run: 1}
 mla-pipeline-rotary: {verdict: absent, run: 1}
@@ -86,3 +93,4 @@ w8a8-float16-scales: faulty
 w8a8-one-expert-a-rank: {verdict: absent, run: 1, with: quantized-generic-layer}
 w8a8-static-scale-type: faulty
 w8a8-without-nz: {verdict: absent, lacks: "vllm_ascend.utils:is_enable_nz"}
+window-in-full-graph: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}

@@ -17,8 +17,8 @@ def notice_full_graphs_under_dp(runner: Any) -> None:
     from vllm_ascend.utils import is_moe_model
 
     has_full_graphs = runner.compilation_config.cudagraph_mode.has_full_cudagraphs()
-    # With drafts, a step without a prefill may still be uneven. That scheduler skips the sync.
-    sync_tells = not (runner.speculative_config or runner.ascend_config.recompute_scheduler_enable)
+    # With drafts, a step without a prefill may still be uneven. A decode node may skip the sync.
+    sync_tells = not (runner.speculative_config or runner._skip_all_reduce_acorss_dp_group())
     if has_full_graphs and sync_tells and runner.dp_size > 1 and is_moe_model(runner.vllm_config):
         _WITH_FULL_GRAPHS_UNDER_DP.turn_on()
 

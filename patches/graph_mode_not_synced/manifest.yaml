@@ -12,7 +12,7 @@ cause: >
 severity: hang
 evidence: reported
 trigger:
-  - {eager: false, min_dp: 2, traits: [full-graph], without: [speculation, recompute-scheduler]}
+  - {eager: false, min_dp: 2, traits: [full-graph], without: [speculation]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/6011
   - https://github.com/vllm-project/vllm-ascend/pull/6043

@@ -20,6 +20,7 @@ _BESIDE_AN_IDLE_RANK = _BESIDE_A_DECODE.but(
 )
 _TOO_LONG = _BESIDE_A_DECODE.but(requests=[_LONG, [Request(7, 6)]], probe=None)
 _ALL_GRAPHS = {"compilation-config": {**_DECODE_GRAPHS, "cudagraph_mode": "FULL"}}
+_RECOMPUTING = {"additional-config": {"recompute_scheduler_enable": True}}
 _MIXED = "rank 1 replayed a graph in a step that rank 0 ran eagerly"
 
 CASES = [
@@ -27,4 +28,5 @@ CASES = [
     Case(_BESIDE_AN_IDLE_RANK, "crash", _MIXED),
     Case(_TOO_LONG, "crash", "expanded size"),
     Case(_TOO_LONG.but(options=_ALL_GRAPHS), "crash", "expanded size"),
+    Case(_BESIDE_A_DECODE.but(options=_RECOMPUTING), "crash", _MIXED),
 ]

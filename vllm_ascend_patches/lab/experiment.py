@@ -65,6 +65,11 @@ class Request(NamedTuple):
         return self == Request(self.prompt_tokens, self.new_tokens)
 
     @property
+    def adapter(self) -> str | None:
+        """The offline engine takes `model` for the targets of a LoRA adapter (lab/adapters.py)."""
+        return self.fields.get("model")
+
+    @property
     def settings(self) -> dict[str, Any]:
         return {**_PLAIN, "max_tokens": self.new_tokens, **self.fields}
 
@@ -89,6 +94,7 @@ class Answer(NamedTuple):
     prompt: list[int]
     tokens: list[int]
     log_probabilities: list[dict[int, float]]  # of each step's likeliest tokens
+    adapter: str | None = None
 
 
 @dataclass(frozen=True)
@@ -113,6 +119,10 @@ class Experiment:
     @property
     def has_extension(self) -> bool:
         return self.launch.variable(EXTENSION_VARIABLE) is not False
+
+    @property
+    def adapters(self) -> list[str]:
+        return sorted({each.adapter for wave in self.requests for each in wave if each.adapter})
 
     @property
     def plain_waves(self) -> int:

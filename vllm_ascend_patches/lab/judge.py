@@ -14,6 +14,7 @@ from vllm_ascend_patches.emulator.meter import Event
 from vllm_ascend_patches.eplb.map_file import MapFileError
 from vllm_ascend_patches.errors import UnsupportedLaunchError
 from vllm_ascend_patches.lab import reference
+from vllm_ascend_patches.lab.adapters import merged_with
 from vllm_ascend_patches.lab.experiment import Answer
 from vllm_ascend_patches.lab.privacy import anonymous
 from vllm_ascend_patches.lab.records import Run
@@ -29,7 +30,7 @@ _REFUSALS = re.compile(
     rf"{UnsupportedLaunchError.__name__}|{MapFileError.__name__}"
     r"|ACL Graph does not support deepseek"
     r"|VLLM_USE_V1=1 is not supported with \["
-    r"|Pipeline parallelism is not supported for this model"
+    r"|Pipeline parallelism is not supported for this model|does not support LoRA yet"
 )
 _FIRST_EXCEPTION = re.compile(
     r"Traceback \(most.*?[\n\]\)] ?"
@@ -109,13 +110,13 @@ class Outcome:
 
 
 def score(checkpoint: Path, answers: Sequence[Answer]) -> Score:
-    prompts, tokens = [each.prompt for each in answers], [each.tokens for each in answers]
-    expected = reference.ask(reference.log_probabilities, checkpoint, prompts, tokens)
-    steps = [
-        step
-        for answer, rows in zip(answers, expected)
-        for step in zip(answer.tokens, answer.log_probabilities, rows)
-    ]
+    steps: list[tuple[int, dict[int, float], Any]] = []
+    for adapter in {each.adapter for each in answers}:
+        own = [each for each in answers if each.adapter == adapter]
+        asked = [each.prompt for each in own], [each.tokens for each in own]
+        weights = merged_with(checkpoint, adapter)
+        for answer, rows in zip(own, reference.ask(reference.log_probabilities, weights, *asked)):
+            steps += zip(answer.tokens, answer.log_probabilities, rows)
     errors = [
         abs(value - float(row[token])) for _, top, row in steps for token, value in top.items()
     ]

@@ -179,17 +179,23 @@ def _rank_tokens_untraced() -> None:
 
 def _generate(engine: Any, experiment: Experiment, rank: int) -> list[Answer]:
     from vllm import SamplingParams
+    from vllm.lora.request import LoRARequest
 
     requests = experiment.requests[rank]
     prompts = [request.prompt(seed=100 * rank + n) for n, request in enumerate(requests)]
     # vLLM drafts nothing for a request that asks for log-probabilities.
     top = None if experiment.launch.speculation else 5
+    adapters: dict[str | None, Any] = {
+        targets: LoRARequest(targets, number, str(Path(f"adapter-{number}").resolve()))
+        for number, targets in enumerate(experiment.adapters, 1)
+    }
     outputs = engine.generate(
         [{"prompt_token_ids": prompt} for prompt in prompts],
         [
             SamplingParams(temperature=0, max_tokens=each.new_tokens, ignore_eos=True, logprobs=top)
             for each in requests
         ],
+        lora_request=[adapters.get(each.adapter) for each in requests] if adapters else None,
         use_tqdm=False,
     )
     return [
@@ -200,6 +206,7 @@ def _generate(engine: Any, experiment: Experiment, rank: int) -> list[Answer]:
                 {token: each.logprob for token, each in step.items()}
                 for step in output.outputs[0].logprobs or [{}] * len(output.outputs[0].token_ids)
             ],
+            request.adapter,
         )
-        for prompt, output in zip(prompts, outputs)
+        for request, prompt, output in zip(requests, prompts, outputs)
     ]

@@ -21,6 +21,7 @@ import torch
 from vllm_ascend_patches.emulator import launch as emulator
 from vllm_ascend_patches.emulator.meter import read_trace, was_a_rank
 from vllm_ascend_patches.lab import drafts
+from vllm_ascend_patches.lab.adapters import adapter_for
 from vllm_ascend_patches.lab.checkpoints import checkpoint_for
 from vllm_ascend_patches.lab.config_class import with_config_class
 from vllm_ascend_patches.lab.experiment import Answer, Experiment, Request
@@ -110,6 +111,8 @@ def _run_once(experiment: Experiment, selection: str, progress: Callable[[str], 
         folder = Path(name)
         checkpoint, reference = checkpoint_for(launch)
         (folder / "model").symlink_to(checkpoint)
+        for number, targets in enumerate(experiment.adapters, 1):
+            (folder / f"adapter-{number}").symlink_to(adapter_for(reference, targets))
         (folder / "log").touch()
         for file, data in experiment.files.items():
             (folder / file).write_bytes(data)

@@ -89,8 +89,11 @@ def _has_small_graphs(launch: Launch) -> bool:
     return launch.number("max-num-seqs", 256) < 12
 
 
-def _has_full_graphs(launch: Launch) -> bool:
-    return "FULL" in str(launch.settings("compilation-config").get("cudagraph_mode")).upper()
+def _graph_mode(launch: Launch) -> str:
+    """Earlier releases run piecewise graphs whatever is asked, and all do for FULL_AND_PIECEWISE."""
+    if launch.release and in_range(launch.release, "<0.11"):
+        return "PIECEWISE"
+    return str(launch.settings("compilation-config").get("cudagraph_mode")).upper()
 
 
 def _has_torchair(launch: Launch) -> bool:
@@ -213,7 +216,10 @@ _ENGINE = {
         lambda launch: launch.number("max-num-batched-tokens", 2**20) > 256 * launch.tp,
     ),
     "small-graphs": Feature("graphs of under 20 tokens only", _has_small_graphs),
-    "full-graph": Feature("full decode graphs", _has_full_graphs),
+    "full-graph": Feature(
+        "full decode graphs", lambda launch: _graph_mode(launch) in ("FULL", "FULL_DECODE_ONLY")
+    ),
+    "full-mixed-graph": Feature("cudagraph_mode FULL", lambda launch: _graph_mode(launch) == "FULL"),
     "speculation": Feature("speculative decoding", lambda launch: launch.speculation),
     "ngram": Feature("ngram speculation", lambda launch: launch.speculation == "ngram"),
     "mtp": Feature("MTP", lambda launch: launch.speculation == "mtp"),
@@ -235,6 +241,12 @@ _ENGINE = {
     "recompute-scheduler": Feature(
         "the recompute scheduler",
         lambda launch: launch.settings("additional-config").get("recompute_scheduler_enable"),
+    ),
+    "kv-consumer": Feature(
+        "a node that receives its KV cache",
+        lambda launch: (
+            launch.settings("kv-transfer-config").get("kv_role") in ("kv_consumer", "kv_both")
+        ),
     ),
     "flashcomm1": Feature("FlashComm1", _has_flashcomm1),
     "torchair": Feature("TorchAir graphs", _has_torchair),

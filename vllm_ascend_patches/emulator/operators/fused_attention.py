@@ -50,7 +50,7 @@ def fused_infer_attention_score(
         raise NotEmulated("a call without actual_seq_lengths_kv is not emulated")
     kv_heads = num_key_value_heads or num_heads
     causal = _is_causal(sparse_mode, atten_mask)
-    if causal:  # without a mask, the manual gives pre_tokens no effect
+    if atten_mask is not None:  # without a mask, the manual gives pre_tokens no effect
         emulated_only(_NO_LIMIT, pre_tokens=pre_tokens)
 
     def contexts(source: Tensor) -> list[Tensor]:
@@ -76,6 +76,9 @@ def fused_infer_attention_score(
 
     queries = _queries(query, input_layout, num_heads, actual_seq_lengths)
     require(len(queries) == len(keys), "actual_seq_lengths_kv must have one entry a sequence")
+    if atten_mask is not None and not causal:
+        emulated_only("BNSD", input_layout_for_a_full_mask=input_layout)
+        keys, values = (_shown(each, atten_mask, block_table, block_size) for each in (keys, values))
     # A full graph is padded with sequences that have no context, and whose rows nobody reads.
     results = [
         attend(q, k, v, scale, causal=causal and len(k) > 0)[0]
@@ -95,9 +98,15 @@ def _is_causal(sparse_mode: int, mask: Tensor | None) -> bool:
     require_dtype(torch.bool, torch.int8, torch.uint8, atten_mask=mask)
     if sparse_mode == _CAUSAL:
         require_triangle(mask, 2048)
-    elif mask is not None:
-        raise NotEmulated("a mask with sparse_mode=0 is not emulated")
     return sparse_mode == _CAUSAL
+
+
+def _shown(contexts: list[Tensor], mask: Tensor, table: Tensor | None, block: int) -> list[Tensor]:
+    """The tokens that a decode's mask does not hide."""
+    assert table is not None
+    require_shape(len(contexts), 1, 1, None, atten_mask=mask)
+    require(mask.shape[3] >= table.shape[1] * block, "the mask must cover the whole block table")
+    return [each[row[: len(each)] == 0] for each, row in zip(contexts, mask.flatten(1))]
 
 
 def _lengths_from(ends: list[int]) -> list[int]:

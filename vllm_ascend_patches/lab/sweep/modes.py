@@ -12,7 +12,7 @@ from typing import Any, Callable
 import yaml
 
 from vllm_ascend_patches.lab import eplb
-from vllm_ascend_patches.lab.experiment import Experiment, Request
+from vllm_ascend_patches.lab.experiment import BLOCK, Experiment, Request
 from vllm_ascend_patches.lab.published import CONFIGS, as_published
 from vllm_ascend_patches.lab.sweep.layouts import in_layout
 from vllm_ascend_patches.launch.model import EXPERT_COUNT
@@ -51,6 +51,24 @@ def _with_long_prompt(experiment: Experiment) -> Experiment:
     return experiment.but(requests=requests)
 
 
+def _with_requests(*requests: Request, **options: Any) -> Change:
+    """In place of the first rank's."""
+    flags = {name.replace("_", "-"): value for name, value in options.items()}
+    return lambda each: each.but(requests=[requests, *each.requests[1:]], options=flags)
+
+
+def _with_adapter(experiment: Experiment) -> Experiment:
+    """Every other request names it. It changes all that the model's LoRA takes."""
+    targets = r"(mlp|shared_experts?)\.(gate|up|down)_proj"
+    if experiment.launch.model != "deepseek_v3":
+        targets += "|self_attn" + "|embed_tokens|lm_head" * (experiment.launch.model == "mixtral")
+    requests = [
+        [each if n % 2 else each.asking(model=targets) for n, each in enumerate(rank)]
+        for rank in experiment.requests
+    ]
+    return experiment.but(requests=requests, options={"enable-lora": True, "max-loras": 2})
+
+
 def _with_map(experiment: Experiment) -> Experiment:
     launch = experiment.launch
     shuffled = eplb.shuffled_map(launch.ep, layers=launch.moe_layers, experts=launch.experts)
@@ -65,6 +83,19 @@ WORDS: dict[str, Change] = {
     "unpadded-drafter": _setting("speculative-config", disable_padded_drafter_batch=True),
     "full-decode": _setting("compilation-config", cudagraph_mode="FULL_DECODE_ONLY"),
     "full": _setting("compilation-config", cudagraph_mode="FULL"),
+    # Five are padded beyond --max-num-seqs. Others end with their prefill, or start late.
+    "uneven": _with_requests(
+        *(Request(*each) for each in [(5, 3), (1, 9), (7, 5), (3, 8), (9, 7), (4, 1), (6, 1)]),
+        max_num_seqs=6,
+    ),
+    # The second finds a block in the prefix cache. The third needs another, so one is preempted.
+    "crowded": _with_requests(
+        *(Request(BLOCK + 2, 9, story=0), Request(BLOCK + 7, 11, story=0)),
+        *(Request(BLOCK - 3, 7), Request(1, 9)),
+        num_gpu_blocks_override=6,
+    ),
+    "recompute-scheduler": _extra(recompute_scheduler_enable=True),
+    "lora": _with_adapter,
     "async": _flag("async-scheduling"),
     "long-prompt": _with_long_prompt,
     "chunks": _flag("max-num-batched-tokens", 16),
@@ -101,6 +132,9 @@ def in_mode(row: str) -> Experiment:
     requests += [[Request(7 + rank, 3 + 2 * rank)] for rank in range(experiment.launch.dp - 1)]
     experiment = experiment.but(requests=requests, answer_within=40, options={"max-num-seqs": 4})
     config = {**CONFIGS[model], "torch_dtype": dtype}
+    if "window" in words:  # one that the requests pass
+        words.remove("window")
+        config["sliding_window"] = 8
     if _ALL_EXPERTS not in words:
         config.update({name: _EXPERTS for name in EXPERT_COUNT if name in config})
     if _FUSED in words:

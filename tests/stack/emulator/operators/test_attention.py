@@ -268,6 +268,18 @@ def test_a_decode_without_a_mask_ignores_pre_tokens(dtype, assert_rounded):
     assert_rounded(result, batch.expected()[0].view(3, 1, -1), dtype)
 
 
+def test_a_decode_leaves_out_what_its_mask_hides(dtype, assert_rounded):
+    batch, hidden = Batch([1, 1], [35, 16], dtype), [20, 0]
+    mask = torch.arange(batch.table.shape[1] * BLOCK) < torch.tensor(hidden).view(2, 1, 1, 1)
+    call = batch.fused(query=batch.query[:, :, None], input_layout="BNSD", sparse_mode=0)
+    result, _ = torch_npu.npu_fused_infer_attention_score(**{**call, "atten_mask": mask})
+    batch.keys[0], batch.values[0] = batch.keys[0][20:], batch.values[0][20:]
+    batch.context_lens = [15, 16]
+    assert_rounded(result, batch.expected()[0][:, :, None], dtype)
+    with pytest.raises(ContractError, match="cover the whole block table"):
+        torch_npu.npu_fused_infer_attention_score(**{**call, "atten_mask": mask[..., :35]})
+
+
 @pytest.mark.parametrize("change", [{"pre_tokens": 4}, {"sparse_mode": 4}])
 def test_a_window_with_a_mask_is_refused(change):
     with pytest.raises(NotEmulated, match=next(iter(change))):

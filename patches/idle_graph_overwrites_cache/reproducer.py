@@ -1,0 +1,16 @@
+"""The ranks idle after a prompt that fills a block. Later prompts find that block in the cache."""
+
+from vllm_ascend_patches.lab.case import Case
+from vllm_ascend_patches.lab.experiment import BLOCK, Request, served
+
+_GRAPHS = {"cudagraph_mode": "FULL_DECODE_ONLY", "cudagraph_capture_sizes": [8]}
+_OPTIONS = {
+    "compilation-config": _GRAPHS,
+    "data-parallel-size": 2,
+    "max-model-len": 2 * BLOCK,
+    "max-num-batched-tokens": BLOCK // 2,
+}
+# Four, so that some go to the rank that had the first.
+_WAVES = [[Request(BLOCK, 1, story=0)], [Request(BLOCK + 2, 3, story=0)] * 4]
+
+CASES = [Case(served("qwen3_moe", _WAVES, eager=False, options=_OPTIONS), alone=False, masked=True)]

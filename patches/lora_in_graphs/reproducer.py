@@ -1,0 +1,17 @@
+"""Requests with an adapter, around one without. That one is the last to end."""
+
+from vllm_ascend_patches.lab.case import Case
+from vllm_ascend_patches.lab.experiment import Request, tiny
+
+_ADAPTED = Request(5, 4).asking(model="self_attn")
+_GRAPHS = {"level": 3, "cudagraph_capture_sizes": [1, 4]}
+_MIXED = tiny(
+    "qwen3",
+    eager=False,
+    dtype="float16",
+    requests=[[_ADAPTED, Request(11, 6), _ADAPTED]],
+    options={"enable-lora": True, "compilation-config": _GRAPHS},
+    quick=True,
+)
+
+CASES = [Case(_MIXED)]
