@@ -184,31 +184,34 @@
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/5482]
 
 - id: speculation-under-dp
-  summary: An idle rank's draft step differs from a busy rank's, in its communication (MTP), its number
-    of passes (EAGLE) or its padding (graph mode).
+  summary: An idle rank's draft step differs from a busy rank's, in its number of passes (EAGLE) or its
+    padding (graph mode).
   severity: hang
   evidence: read
   trigger:
-    - {releases: ">=0.11", min_dp: 2, traits: [speculation]}
+    - {releases: ">=0.11", min_dp: 2, traits: [speculation], without: [mtp, ngram]}
+    - {releases: ">=0.11", min_dp: 2, traits: [mtp], except_models: [deepseek_v3, glm4_moe]}
   workaround: Drop --speculative-config, or run the data-parallel ranks as separate servers.
-  unpatched_because: No run has a draft model, so none proves a fix.
+  unpatched_because: No run has a draft model but the MTP layers of DeepSeek-V3 and GLM-4.5, so none
+    proves a fix.
   upstream:
     - https://github.com/vllm-project/vllm-ascend/pull/4947
     - https://github.com/vllm-project/vllm-ascend/pull/5118
     - https://github.com/vllm-project/vllm-ascend/pull/5777
 
 - id: graph-mode-beyond-sync
-  summary: With drafts or the recompute scheduler, a DP rank may replay a full graph while another runs
+  summary: With a draft model or the recompute scheduler, a DP rank may replay a full graph while another runs
     eagerly. Upstream has seen that hang with HCCL_OP_EXPANSION_MODE=AIV. A prefill of more tokens
     than --max-num-seqs may also stop a rank that decodes.
   severity: hang
   evidence: contract
   trigger:
-    - {releases: ">=0.11", min_dp: 2, eager: false, traits: [full-graph, speculation]}
+    - {releases: ">=0.11", min_dp: 2, eager: false, traits: [full-graph, speculation],
+       without: [mtp, ngram]}
     - {releases: ">=0.11", min_dp: 2, eager: false, expert_parallel: true,
        traits: [full-graph, recompute-scheduler, kv-consumer]}
   workaround: Use piecewise graphs.
-  unpatched_because: No run has a draft model, and that scheduler is there to spare ranks the sync that
+  unpatched_because: No run has a separate draft model, and that scheduler is there to spare ranks the sync that
     graph-mode-not-synced relies on.
   upstream:
     - https://github.com/vllm-project/vllm-ascend/pull/6011

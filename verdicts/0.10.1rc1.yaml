@@ -11,6 +11,7 @@ dp-eager-metadata-sync: faulty
 dp-idle-rank-step: {verdict: fixed, run: 1, with: dp-eager-metadata-sync}
 dp-token-exchange: {verdict: fixed, run: 4}
 dp-tp1-result-unset: {verdict: fixed, run: 1}
+draft-graph-mode: {verdict: absent, read: it captures no full graphs}
 drafts-not-stored: faulty
 eplb-all-gather-placement: {verdict: absent, run: 1, with: default}
 eplb-expert-mlp-fallback: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
@@ -65,10 +66,14 @@ mla-draft-count-check: faulty
 mla-pipeline-rotary: faulty
 mla-plain-rotary: faulty
 mla-reorder-sampling: faulty
+mla-short-prompt: {verdict: absent, read: its MLA decodes only requests of one token}
 model-routing-function: faulty
 mtp-draft-step: faulty
 mtp-fp16-scale: faulty
+mtp-full-graph: {verdict: absent, read: it captures no full graphs}
+mtp-fused-exchange: {verdict: absent, read: it has no fused all-to-all}
 mtp-glm-architecture: faulty
+mtp-later-drafts: {verdict: absent, read: "its drafter has another loop, which is mtp-draft-step"}
 mtp-layer-loading: faulty
 mtp-method-name: faulty
 mtp-not-in-release: faulty

@@ -13,6 +13,7 @@ dp-eager-metadata-sync: {verdict: absent, run: 2, with: dp-token-exchange}
 dp-idle-rank-step: faulty
 dp-token-exchange: faulty
 dp-tp1-result-unset: faulty
+draft-graph-mode: {verdict: absent, read: it captures no full graphs}
 drafts-not-stored: faulty
 eplb-all-gather-placement: {verdict: absent, run: 1, with: default}
 eplb-expert-mlp-fallback: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
@@ -66,10 +67,14 @@ mla-draft-count-check: {verdict: absent, read: only its TorchAir graphs reach th
 mla-pipeline-rotary: {verdict: absent, run: 1}
 mla-plain-rotary: faulty
 mla-reorder-sampling: {verdict: absent, run: 1, with: default}
+mla-short-prompt: {verdict: absent, read: its MLA decodes only requests of one token}
 model-routing-function: faulty
 mtp-draft-step: faulty
 mtp-fp16-scale: faulty
+mtp-full-graph: {verdict: absent, read: it captures no full graphs}
+mtp-fused-exchange: {verdict: absent, read: it has no fused all-to-all}
 mtp-glm-architecture: {verdict: absent, lacks: "vllm.model_executor.models.glm4_moe:Glm4MoeForCausalLM"}
+mtp-later-drafts: {verdict: absent, read: "its drafter has another loop, which is mtp-draft-step"}
 mtp-layer-loading: faulty
 mtp-method-name: faulty
 mtp-not-in-release: faulty

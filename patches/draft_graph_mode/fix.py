@@ -1,6 +1,6 @@
-"""Upstream: a rank whose requests all have their drafts pads them for a full graph, come what may.
-Right: that is for a step in which such a graph exists, and all DP ranks can replay it.
-Fix: the ranks' sync also counts those that can. Other steps take the mode of mixed batches.
+"""Upstream: with drafts, each rank chooses a full graph by its own batch, and trusts its size.
+Right: all DP ranks replay one or none does, and a graph for drafts holds whole requests.
+Fix: the ranks' sync also tells whose batch is uniform, and sets the mode of that step.
 """
 
 from __future__ import annotations
@@ -20,11 +20,9 @@ _IS_UNIFORM = State[bool](__name__, "is_uniform")
 
 @after("runner.load_model")
 def notice_drafts_in_graphs(runner: Any) -> None:
-    method = runner.speculative_config and runner.speculative_config.method
-    if (
-        method in ("mtp", "ngram")
-        and runner.compilation_config.cudagraph_mode.has_full_cudagraphs()
-    ):
+    mode = runner.compilation_config.cudagraph_mode
+    has_drafts = runner.speculative_config and runner.speculative_config.method in ("mtp", "ngram")
+    if has_drafts and mode.has_full_cudagraphs() and (runner.dp_size > 1 or mode.name == "FULL"):
         _WITH_DRAFTS_IN_GRAPHS.turn_on()
 
 
@@ -40,13 +38,8 @@ def note_idle_step(worker: Any) -> None:
 
 @wraps("runner._prepare_inputs", when=_WITH_DRAFTS_IN_GRAPHS)
 def note_busy_step(original: Function, runner: Any, scheduled: Any, *args: Any) -> Any:
-    width = runner.uniform_decode_query_len
-    is_uniform = set(scheduled.num_scheduled_tokens.values()) == {width}
-    _IS_UNIFORM.set(runner, is_uniform)
-    if is_uniform:  # upstream pads these on the device only, and attention reads the host's
-        starts = runner.query_start_loc.np
-        starts[:] = range(0, len(starts) * width, width)
-        runner.seq_lens.np[runner.input_batch.num_reqs :] = 0
+    widths = set(scheduled.num_scheduled_tokens.values())
+    _IS_UNIFORM.set(runner, widths == {runner.uniform_decode_query_len})
     return original(runner, scheduled, *args)
 
 
@@ -60,7 +53,7 @@ def agree_on_the_mode(original: Function, runner: Any, num_tokens: int, with_pre
     else:
         agreed, uniform = _sync(runner, num_tokens, with_prefill, is_uniform)
     if mode.separate_routine():
-        mode = mode if all(uniform) and _fits(runner, agreed[0]) else mode.mixed_mode()
+        mode = mode if all(uniform) else mode.mixed_mode()
     elif any(uniform) and not _fits(runner, agreed[0]):
         mode = type(mode).NONE
     # The runner pads a batch's requests by the first, and the dispatcher chooses by the second.

@@ -6,4 +6,4 @@ from vllm_ascend_patches.lab.sweep.modes import in_mode
 
 _MTP = in_mode("deepseek_v3 1 1 1 - a2 eager bfloat16 mtp")
 
-CASES = [Case(_MTP.but(requests=[[Request(2, 12)]]), "crash")]
+CASES = [Case(_MTP.but(requests=[[Request(2, 12)]]), "crash", "one entry a sequence")]

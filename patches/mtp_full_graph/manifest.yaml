@@ -17,7 +17,7 @@ upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/4963
   - https://github.com/vllm-project/vllm-ascend/pull/5038
   - https://github.com/vllm-project/vllm-ascend/pull/5183
-requires: [draft-graph-mode]
+requires: [draft-graph-mode, full-graph-request-padding]
 witnesses:
   - vllm_ascend.spec_decode.mtp_proposer:MtpProposer._propose
   - vllm_ascend.spec_decode.mtp_proposer:MtpProposer.prepare_inputs_padded

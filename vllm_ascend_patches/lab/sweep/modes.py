@@ -51,6 +51,12 @@ def _with_long_prompt(experiment: Experiment) -> Experiment:
     return experiment.but(requests=requests)
 
 
+def _with_one_graph(experiment: Experiment) -> Experiment:
+    """As in upstream's tutorial: each step is padded to twelve requests with a draft."""
+    larger = experiment.but(options={"max-num-seqs": 12})
+    return _setting("compilation-config", cudagraph_capture_sizes=[24])(larger)
+
+
 def _with_edges(experiment: Experiment) -> Experiment:
     """Prompts as short as a decode, at the end of a block, and at the end of the context."""
     first, *others = experiment.requests
@@ -108,6 +114,7 @@ WORDS: dict[str, Change] = {
     "lora": _with_adapter,
     "async": _flag("async-scheduling"),
     "long-prompt": _with_long_prompt,
+    "one-graph": _with_one_graph,
     "edges": _with_edges,
     "chunks": _flag("max-num-batched-tokens", 16),
     "block-16": _flag("block-size", 16),

@@ -9,7 +9,18 @@ MTP before 0.12:
 
 MTP:
   ">=0.12":
-    - deepseek_v3  1 1 1  -   a2  eager  bfloat16  mtp
+    - deepseek_v3  1 1 1  -   a2  eager  float16   mtp 3-drafts edges
+    - deepseek_v3  1 1 1  -   a2  graph  float16   mtp 2-drafts full-decode
+    - deepseek_v3  1 2 1  -   a2  eager  bfloat16  mtp
+    - deepseek_v3  2 1 1  EP  a3  graph  w8a8      mtp full-decode fused-mc2 long-prompt
+    - deepseek_v3  2 1 1  EP  a2  graph  float16   mtp 2-drafts unpadded-drafter chunks expert-map full-decode
+    - deepseek_v3  2 1 1  EP  a3  graph  w8a8      mtp 3-drafts full-decode fused-mc2 float-mtp rebalancing async
+    - deepseek_v3  2 1 2  EP  a3  graph  w8a8      mtp full-decode one-graph rebalancing aiv
+    - deepseek_v3  2 1 2  EP  a2  graph  w8a8      mtp 2-drafts chunked-mla chunks float-mtp
+    - glm4_moe     1 1 1  -   a2  graph  float16   mtp 2-drafts full-decode async edges
+    - glm4_moe     2 1 1  EP  a2  graph  w8a8      mtp 2-drafts full float-mtp expert-map
+    - glm4_moe     1 1 2  EP  a3  eager  w8a8-float16  mtp 3-drafts unpadded-drafter chunks
+    - glm4_moe     2 1 2  EP  a3  eager  bfloat16  mtp async expert-map
 
 # ---
 
