@@ -6,6 +6,7 @@ Fix: trim its batch, pad what attention reads, and give an idle rank's replay me
 from __future__ import annotations
 
 import dataclasses
+import functools
 from typing import Any
 
 import torch
@@ -65,10 +66,10 @@ def pad_for_the_graph(
 ) -> Any:
     """Upstream pads the positions too, and then their angles do not fit their buffer."""
     batch, size = common_attn_metadata, common_attn_metadata.graph_pad_size
+    build = functools.partial(original, builder, common_prefix_len, model=model)
     if size <= batch.num_actual_tokens or builder.speculative_config.disable_padded_drafter_batch:
-        return original(builder, common_prefix_len, batch, model)
-    unpadded = dataclasses.replace(batch, graph_pad_size=-1)
-    metadata = original(builder, common_prefix_len, unpadded, model)
+        return build(common_attn_metadata=batch)
+    metadata = build(common_attn_metadata=dataclasses.replace(batch, graph_pad_size=-1))
     decode, width = metadata.decode, batch.decode_token_per_req
     spare = size // width - batch.num_reqs
     decode.actual_seq_lengths_q = list(range(width, size + 1, width))
