@@ -11,6 +11,7 @@ dp-eager-metadata-sync: {verdict: absent, run: 1}
 dp-idle-rank-step: {verdict: fixed, run: 1}
 dp-token-exchange: faulty
 dp-tp1-result-unset: {verdict: fixed, run: 1}
+draft-graph-mode: {verdict: absent, read: it captures no full graphs}
 drafts-not-stored: faulty
 eplb-all-gather-placement: {verdict: absent, run: 1, with: default}
 eplb-expert-mlp-fallback: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
@@ -41,6 +42,9 @@ flashcomm1-pipeline-shard: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp
 flashcomm1-sums-other-tokens: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp"}
 flashcomm1-uneven-sizes: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp"}
 format-not-in-release: faulty
+full-graph-mla-rotary: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
+full-graph-pipeline-output: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
+full-graph-request-padding: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
 glm-partial-rotary: faulty
 glm-pipeline-layers: faulty
 grammar-backend-mixed: faulty
@@ -48,6 +52,7 @@ grammar-mask-rows: {verdict: fixed, run: 1}
 grammar-paused-request: {verdict: absent, lacks: "vllm.v1.core.sched.scheduler:Scheduler.get_grammar_bitmask"}
 graph-mode-not-synced: {verdict: absent, read: it captures no full graphs}
 hunyuan-layer-names: {verdict: absent, lacks: "vllm_ascend.ops.linear:AscendRowParallelLinear"}
+idle-graph-overwrites-cache: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
 idle-rank-skips-graph: {verdict: absent, run: 1, with: dp-token-exchange}
 kv-cache-by-layer-name: {verdict: absent, run: 1}
 llama4-chunked-attention:
@@ -55,10 +60,13 @@ llama4-chunked-attention:
   lacks: vllm.attention.layers.chunked_local_attention:ChunkedLocalAttention
 lmhead-tp-logits: {verdict: absent, lacks: "vllm_ascend.utils:lmhead_tp_enable"}
 logits-processors-ignored: faulty
+lora-embedding-type: faulty
 lora-head-rank: faulty
+lora-in-graphs: faulty
 lora-moe-layers: {verdict: absent, run: 1, with: default}
 lora-qkv-wrapper: {verdict: absent, run: 1}
 lora-reaches-all-requests: {verdict: fixed, run: 1, with: default}
+lora-with-mla: {verdict: absent, read: "vLLM has no LoRA for DeepSeek, and says so at start-up"}
 mc2-on-one-rank: {verdict: absent, run: 1}
 mc2-over-a2-limits: {verdict: absent, run: 1}
 mla-context-ignored: faulty
@@ -67,10 +75,14 @@ mla-pipeline-rotary: faulty
 mla-plain-rotary: faulty
 mla-reorder-sampling: {verdict: absent, run: 1, with: default}
 mlapo-over-1024-tokens: {verdict: absent, lacks: "vllm_ascend.attention.mla_v1:AscendMLAImpl._mla_decode_preprocess"}
+mla-short-prompt: {verdict: absent, read: its MLA decodes only requests of one token}
 model-routing-function: faulty
 mtp-draft-step: faulty
 mtp-fp16-scale: faulty
+mtp-full-graph: {verdict: absent, read: it captures no full graphs}
+mtp-fused-exchange: {verdict: absent, read: it has no fused all-to-all}
 mtp-glm-architecture: faulty
+mtp-later-drafts: {verdict: absent, read: "its drafter has another loop, which is mtp-draft-step"}
 mtp-layer-loading: faulty
 mtp-method-name: faulty
 mtp-not-in-release: faulty
@@ -108,3 +120,4 @@ w8a8-float16-scales: faulty
 w8a8-one-expert-a-rank: {verdict: absent, run: 1}
 w8a8-static-scale-type: faulty
 w8a8-without-nz: {verdict: absent, lacks: "vllm_ascend.utils:is_enable_nz"}
+window-in-full-graph: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
