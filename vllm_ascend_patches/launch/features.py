@@ -137,7 +137,7 @@ def _has_sizes_uneven_for_tp(launch: Launch) -> bool:
     usual = min(2 * launch.number("max-num-seqs", 256) * (1 + launch.drafts), 512)
     largest = max(compilation.get("cudagraph_capture_sizes") or [usual // 8 * 8 or usual])
     sizes = [largest, launch.number("max-num-batched-tokens", 2048)]
-    if launch.speculation and _has_full_graphs(launch) and launch.tp % (1 + launch.drafts):
+    if launch.tp % (1 + launch.drafts) and FEATURES["full-graph"].is_in(launch):
         sizes.append(1 + launch.drafts)
     return any(size % launch.tp for size in sizes)
 
