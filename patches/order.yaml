@@ -21,6 +21,7 @@
 
 # The sums over TP ranks. The later ones build on a partial sum, or bypass the shared expert.
 - hunyuan-layer-names
+- flashcomm1-sums-other-tokens  # it leaves the blocks of the next but one nothing to sum
 - shared-expert-tp-sum
 - routed-output-summed-twice
 - shared-moe-registration
@@ -31,18 +32,44 @@
 
 # Data and pipeline parallelism.
 - moe.dp_counts
+- mtp-draft-step  # its idle passes run inside the next ones' idle step
 - dp-tp1-result-unset  # it has its own forward pass, which must get the next one's flags
 - dp-idle-rank-step
 - dp-token-exchange
 - pipeline-graph-stale-input
+- flashcomm1-pipeline-shard
 - pipeline-absent-residual
 - pipeline-empty-step
 - pipeline-moved-request
 - idle-rank-skips-graph
 - graph-mode-not-synced
 
+# Full graphs.
+- idle-graph-overwrites-cache
+- full-graph-mla-rotary
+- window-in-full-graph
+- full-graph-request-padding
+
+# LoRA. The first two mind different models.
+- lora-moe-layers
+- lora-with-mla
+- lora-in-graphs
+
 # Speculation.
 - ngram-draft-mask
+- drafts-not-stored
+- dp-drafts-as-prefill
+- mtp-glm-architecture
+- mtp-not-in-release
+- mla-context-ignored
+- mla-plain-rotary
+- mla-draft-count-check
+- mla-short-prompt
+- draft-graph-mode
+- mtp-later-drafts
+- mtp-full-graph
+- mtp-fused-exchange
+- mtp-pipeline
 
 # The choice of communication method.
 - mc2-on-one-rank
@@ -77,3 +104,9 @@
 - ascend-scheduler-grammar
 - pipeline-preempted-token
 - pipeline-unsent-step
+
+# Upstream's optional switches.
+- flashcomm1-draft-inputs
+- lmhead-tp-logits
+- shared-expert-dp-shards
+- flashcomm-dense-only

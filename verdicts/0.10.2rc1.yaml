@@ -6,10 +6,13 @@ ascend-scheduler-grammar: faulty
 dbrx-experts: faulty
 deepseek-fp16-scale: faulty
 dots1-shared-expert-scale: {verdict: absent, run: 1}
+dp-drafts-as-prefill: {verdict: fixed, read: its MoE block follows the flag that the ranks share}
 dp-eager-metadata-sync: {verdict: fixed, run: 1}
 dp-idle-rank-step: {verdict: fixed, run: 1}
 dp-token-exchange: {verdict: fixed, run: 4}
 dp-tp1-result-unset: {verdict: fixed, run: 1}
+draft-graph-mode: {verdict: absent, read: it captures no full graphs}
+drafts-not-stored: faulty
 eplb-all-gather-placement: {verdict: absent, run: 1, with: default}
 eplb-expert-mlp-fallback: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 eplb-fused-all-to-all: {verdict: absent, run: 1, with: default}
@@ -30,7 +33,15 @@ expert-buffer-too-small: {verdict: absent, lacks: "vllm_ascend.utils:calculate_e
 expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
+flashcomm-dense-only: faulty
+flashcomm1-draft-inputs: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp"}
+flashcomm1-pipeline-shard: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp"}
+flashcomm1-sums-other-tokens: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp"}
+flashcomm1-uneven-sizes: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp"}
 format-not-in-release: faulty
+full-graph-mla-rotary: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
+full-graph-pipeline-output: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
+full-graph-request-padding: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
 glm-partial-rotary: {verdict: fixed, run: 1}
 glm-pipeline-layers: {verdict: fixed, run: 1, with: default}
 grammar-backend-mixed: faulty
@@ -38,20 +49,40 @@ grammar-mask-rows: {verdict: fixed, run: 1, with: ascend-scheduler-grammar}
 grammar-paused-request: faulty
 graph-mode-not-synced: {verdict: absent, read: it captures no full graphs}
 hunyuan-layer-names: {verdict: absent, run: 1}
+idle-graph-overwrites-cache: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
 idle-rank-skips-graph: faulty
 kv-cache-by-layer-name: faulty
 llama4-chunked-attention: faulty
+lmhead-tp-logits: faulty
 logits-processors-ignored: {verdict: fixed, run: 1}
+lora-embedding-type: faulty
 lora-head-rank: faulty
+lora-in-graphs: faulty
 lora-moe-layers: {verdict: absent, run: 1, with: default}
 lora-qkv-wrapper: faulty
 lora-reaches-all-requests: {verdict: fixed, run: 1, with: default}
+lora-with-mla: faulty
 mc2-on-one-rank: faulty
 mc2-over-a2-limits: faulty
+mla-context-ignored: faulty
+mla-draft-count-check: {verdict: fixed, read: the assertion is gone}
 mla-pipeline-rotary: faulty
 mla-plain-rotary: faulty
 mla-reorder-sampling: {verdict: fixed, run: 1, with: default}
+mlapo-over-1024-tokens: {verdict: absent, lacks: "vllm_ascend.attention.mla_v1:AscendMLAImpl._mla_decode_preprocess"}
+mla-short-prompt: {verdict: absent, read: its MLA decodes only requests of one token}
 model-routing-function: faulty
+mtp-draft-step: faulty
+mtp-fp16-scale: faulty
+mtp-full-graph: {verdict: absent, read: it captures no full graphs}
+mtp-fused-exchange: {verdict: absent, read: it has no fused all-to-all}
+mtp-glm-architecture: faulty
+mtp-later-drafts: {verdict: absent, read: "its drafter has another loop, which is mtp-draft-step"}
+mtp-layer-loading: faulty
+mtp-method-name: faulty
+mtp-not-in-release: faulty
+mtp-pipeline: faulty
+mtp-routing-bias: {verdict: absent, read: "its drafter builds the layer elsewhere, which is mtp-layer-loading"}
 ngram-draft-mask: faulty
 ngram-end-of-context: faulty
 no-shared-expert: faulty
@@ -73,6 +104,7 @@ request-values-unchecked: faulty
 routed-output-summed-twice: faulty
 routing-bias-rounded: faulty
 seed-chunked-prompt: faulty
+shared-expert-dp-shards: faulty
 shared-expert-tp-sum: faulty
 shared-moe-registration: faulty
 sliding-window-ignored: faulty
@@ -83,3 +115,4 @@ w8a8-float16-scales: faulty
 w8a8-one-expert-a-rank: faulty
 w8a8-static-scale-type: faulty
 w8a8-without-nz: {verdict: absent, lacks: "vllm_ascend.utils:is_enable_nz"}
+window-in-full-graph: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}

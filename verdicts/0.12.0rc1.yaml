@@ -6,10 +6,13 @@ ascend-scheduler-grammar: {verdict: fixed, lacks: "vllm_ascend.core.scheduler:As
 dbrx-experts: faulty
 deepseek-fp16-scale: {verdict: fixed, run: 1}
 dots1-shared-expert-scale: faulty
+dp-drafts-as-prefill: {verdict: fixed, read: its MoE block follows the flag that the ranks share}
 dp-eager-metadata-sync: {verdict: fixed, run: 1}
 dp-idle-rank-step: {verdict: fixed, run: 1}
 dp-token-exchange: {verdict: fixed, run: 4, with: qwen3-dp-graph-sizes}
 dp-tp1-result-unset: {verdict: fixed, run: 1}
+drafts-not-stored: {verdict: fixed, run: 1, with: default}
+draft-graph-mode: faulty
 eplb-all-gather-placement: faulty
 eplb-expert-mlp-fallback: faulty
 eplb-fused-all-to-all: faulty
@@ -30,7 +33,15 @@ expert-buffer-too-small: faulty
 expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
+flashcomm-dense-only: {verdict: fixed, run: 1}
+flashcomm1-draft-inputs: faulty
+flashcomm1-pipeline-shard: faulty
+flashcomm1-sums-other-tokens: faulty
+flashcomm1-uneven-sizes: faulty
 format-not-in-release: faulty
+full-graph-mla-rotary: faulty
+full-graph-pipeline-output: faulty
+full-graph-request-padding: faulty
 glm-partial-rotary: {verdict: fixed, run: 1}
 glm-pipeline-layers: {verdict: fixed, run: 1, with: default}
 grammar-backend-mixed: faulty
@@ -38,20 +49,40 @@ grammar-mask-rows: {verdict: fixed, run: 1}
 grammar-paused-request: {verdict: fixed, read: "its runner skips the masks of requests that are not in the batch"}
 graph-mode-not-synced: faulty
 hunyuan-layer-names: faulty
+idle-graph-overwrites-cache: faulty
 idle-rank-skips-graph: {verdict: fixed, run: 1}
 kv-cache-by-layer-name: {verdict: fixed, run: 1}
 llama4-chunked-attention: faulty
+lmhead-tp-logits: faulty
 logits-processors-ignored: {verdict: fixed, run: 1}
+lora-embedding-type: faulty
 lora-head-rank: {verdict: fixed, run: 1, with: lora-moe-layers}
+lora-in-graphs: faulty
 lora-moe-layers: faulty
 lora-qkv-wrapper: {verdict: fixed, run: 1}
 lora-reaches-all-requests: {verdict: fixed, run: 1, with: default}
+lora-with-mla: faulty
 mc2-on-one-rank: faulty
 mc2-over-a2-limits: faulty
+mla-context-ignored: faulty
+mla-draft-count-check: {verdict: fixed, read: the assertion is gone}
 mla-pipeline-rotary: {verdict: fixed, run: 1}
 mla-plain-rotary: faulty
 mla-reorder-sampling: {verdict: fixed, run: 1, with: default}
+mlapo-over-1024-tokens: faulty
+mla-short-prompt: faulty
 model-routing-function: faulty
+mtp-draft-step: {verdict: fixed, read: "its drafter is written anew, on the padded batch and with metadata for each draft"}
+mtp-fp16-scale: faulty
+mtp-full-graph: faulty
+mtp-fused-exchange: faulty
+mtp-glm-architecture: faulty
+mtp-layer-loading: {verdict: absent, lacks: "vllm_ascend.models.deepseek_mtp:CustomDeepSeekMTP"}
+mtp-method-name: {verdict: fixed, run: 1, with: default}
+mtp-later-drafts: faulty
+mtp-not-in-release: faulty
+mtp-pipeline: faulty
+mtp-routing-bias: faulty
 ngram-draft-mask: {verdict: fixed, run: 1}
 ngram-end-of-context: faulty
 no-shared-expert: faulty
@@ -73,6 +104,7 @@ request-values-unchecked: faulty
 routed-output-summed-twice: faulty
 routing-bias-rounded: faulty
 seed-chunked-prompt: faulty
+shared-expert-dp-shards: {verdict: fixed, run: 1, with: default}
 shared-expert-tp-sum: {verdict: fixed, run: 2}
 shared-moe-registration: {verdict: fixed, run: 1}
 sliding-window-ignored: faulty
@@ -83,3 +115,4 @@ w8a8-float16-scales: faulty
 w8a8-one-expert-a-rank: {verdict: fixed, run: 1, with: expert-routing-rule}
 w8a8-static-scale-type: faulty
 w8a8-without-nz: faulty
+window-in-full-graph: faulty

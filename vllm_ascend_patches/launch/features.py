@@ -89,8 +89,11 @@ def _has_small_graphs(launch: Launch) -> bool:
     return launch.number("max-num-seqs", 256) < 12
 
 
-def _has_full_graphs(launch: Launch) -> bool:
-    return "FULL" in str(launch.settings("compilation-config").get("cudagraph_mode")).upper()
+def _graph_mode(launch: Launch) -> str:
+    """Earlier releases run piecewise graphs whatever is asked, and all do for FULL_AND_PIECEWISE."""
+    if launch.release and in_range(launch.release, "<0.11"):
+        return "PIECEWISE"
+    return str(launch.settings("compilation-config").get("cudagraph_mode")).upper()
 
 
 def _has_torchair(launch: Launch) -> bool:
@@ -111,6 +114,13 @@ def _has_ascend_scheduler(launch: Launch) -> bool:
     )
 
 
+def _has_newer_mtp_name(launch: Launch) -> bool:
+    method = launch.settings("speculative-config").get("method")
+    if method is None and in_range(launch.release, ">=0.10"):  # vLLM then finds the name
+        return False
+    return launch.speculation == "mtp" and method != "deepseek_mtp"
+
+
 def _has_second_stream(launch: Launch) -> bool:
     return bool(launch.settings("additional-config").get("multistream_overlap_shared_expert"))
 
@@ -120,6 +130,26 @@ def _has_flashcomm1(launch: Launch) -> bool:
     names = ("VLLM_ASCEND_ENABLE_FLASHCOMM", "VLLM_ASCEND_ENABLE_FLASHCOMM1")
     has_shared_dp = launch.settings("additional-config").get("enable_shared_expert_dp")
     return bool(any(map(launch.variable, names)) or (has_shared_dp and launch.expert_parallel))
+
+
+def _has_sizes_uneven_for_tp(launch: Launch) -> bool:
+    compilation = launch.settings("compilation-config")
+    usual = min(2 * launch.number("max-num-seqs", 256) * (1 + launch.drafts), 512)
+    largest = max(compilation.get("cudagraph_capture_sizes") or [usual // 8 * 8 or usual])
+    sizes = [largest, launch.number("max-num-batched-tokens", 2048)]
+    if launch.tp % (1 + launch.drafts) and FEATURES["full-graph"].is_in(launch):
+        sizes.append(1 + launch.drafts)
+    return any(size % launch.tp for size in sizes)
+
+
+def _has_lmhead_tp(launch: Launch) -> bool:
+    section = ["finegrained_tp_config"] * in_range(launch.release, ">=0.12")
+    return bool(launch.settings("additional-config", *section).get("lmhead_tensor_parallel_size"))
+
+
+def _has_long_decodes(launch: Launch) -> bool:
+    tokens = launch.number("max-num-seqs", 256) * (1 + launch.drafts)
+    return min(tokens, launch.number("max-num-batched-tokens", 2048)) > 1024
 
 
 _MODEL = {
@@ -217,10 +247,14 @@ _ENGINE = {
         lambda launch: launch.number("max-num-batched-tokens", 2**20) > 256 * launch.tp,
     ),
     "small-graphs": Feature("graphs of under 20 tokens only", _has_small_graphs),
-    "full-graph": Feature("full decode graphs", _has_full_graphs),
+    "full-graph": Feature(
+        "full decode graphs", lambda launch: _graph_mode(launch) in ("FULL", "FULL_DECODE_ONLY")
+    ),
+    "full-mixed-graph": Feature("cudagraph_mode FULL", lambda launch: _graph_mode(launch) == "FULL"),
     "speculation": Feature("speculative decoding", lambda launch: launch.speculation),
     "ngram": Feature("ngram speculation", lambda launch: launch.speculation == "ngram"),
     "mtp": Feature("MTP", lambda launch: launch.speculation == "mtp"),
+    "newer-mtp-name": Feature('MTP by another name than "deepseek_mtp"', _has_newer_mtp_name),
     "several-drafts": Feature("several drafts per step", lambda launch: launch.drafts > 1),
     "async": Feature("async scheduling", lambda launch: launch.switch("async-scheduling")),
     "lora": Feature("LoRA", lambda launch: launch.switch("enable-lora")),
@@ -231,6 +265,14 @@ _ENGINE = {
     "ascend-scheduler": Feature(
         "vllm-ascend's own scheduler without chunked prefill", _has_ascend_scheduler
     ),
+    "ring-mla": Feature(
+        "chunked_prefill_for_mla",
+        lambda launch: launch.settings("additional-config").get("chunked_prefill_for_mla"),
+    ),
+    "whole-prompts": Feature(
+        "--no-enable-chunked-prefill",
+        lambda launch: launch.option("enable-chunked-prefill") is False,
+    ),
     "plain-sampler": Feature(
         "VLLM_ASCEND_ENABLE_TOPK_TOPP_OPTIMIZATION=0",
         lambda launch: launch.variable("VLLM_ASCEND_ENABLE_TOPK_TOPP_OPTIMIZATION") is False,
@@ -240,7 +282,26 @@ _ENGINE = {
         "the recompute scheduler",
         lambda launch: launch.settings("additional-config").get("recompute_scheduler_enable"),
     ),
+    "kv-consumer": Feature(
+        "a node that receives its KV cache",
+        lambda launch: (
+            launch.settings("kv-transfer-config").get("kv_role") in ("kv_consumer", "kv_both")
+        ),
+    ),
     "flashcomm1": Feature("FlashComm1", _has_flashcomm1),
+    "sizes-uneven-for-tp": Feature(
+        "a longest step or a graph that the TP size does not divide", _has_sizes_uneven_for_tp
+    ),
+    "shared-expert-dp": Feature(
+        "enable_shared_expert_dp",
+        lambda launch: launch.settings("additional-config").get("enable_shared_expert_dp"),
+    ),
+    "lmhead-tp": Feature("lmhead_tensor_parallel_size", _has_lmhead_tp),
+    "over-1000-tokens": Feature(
+        "over 1000 tokens per step",
+        lambda launch: launch.number("max-num-batched-tokens", 2048) > 1000,
+    ),
+    "long-decodes": Feature("over 1024 tokens per decode step", _has_long_decodes),
     "torchair": Feature("TorchAir graphs", _has_torchair),
     "v0": Feature(
         "the V0 engine",

@@ -12,7 +12,7 @@ from typing import Any, Callable
 import yaml
 
 from vllm_ascend_patches.lab import eplb
-from vllm_ascend_patches.lab.experiment import Experiment, Request
+from vllm_ascend_patches.lab.experiment import BLOCK, Experiment, Request
 from vllm_ascend_patches.lab.published import CONFIGS, as_published
 from vllm_ascend_patches.lab.sweep.layouts import in_layout
 from vllm_ascend_patches.launch.model import EXPERT_COUNT
@@ -51,22 +51,71 @@ def _with_long_prompt(experiment: Experiment) -> Experiment:
     return experiment.but(requests=requests)
 
 
+def _with_one_graph(experiment: Experiment) -> Experiment:
+    """As in upstream's tutorial: each step is padded to twelve requests with a draft."""
+    larger = experiment.but(options={"max-num-seqs": 12})
+    return _setting("compilation-config", cudagraph_capture_sizes=[24])(larger)
+
+
+def _with_edges(experiment: Experiment) -> Experiment:
+    """Prompts as short as a decode, at the end of a block, and at the end of the context."""
+    first, *others = experiment.requests
+    edges = [Request(2, 6), Request(BLOCK, 5), Request(2 * BLOCK - 9, 9), Request(BLOCK - 5, 10)]
+    requests = [[*edges, first[0]], *others]
+    return experiment.but(requests=requests, options={"max-model-len": 2 * BLOCK})
+
+
+def _with_requests(*requests: Request, **options: Any) -> Change:
+    """In place of the first rank's."""
+    flags = {name.replace("_", "-"): value for name, value in options.items()}
+    return lambda each: each.but(requests=[requests, *each.requests[1:]], options=flags)
+
+
+def _with_adapter(experiment: Experiment) -> Experiment:
+    """Every other request names it. It changes all that the model's LoRA takes."""
+    targets = r"(mlp|shared_experts?)\.(gate|up|down)_proj"
+    if experiment.launch.model != "deepseek_v3":
+        targets += "|self_attn" + "|embed_tokens|lm_head" * (experiment.launch.model == "mixtral")
+    requests = [
+        [each if n % 2 else each.asking(model=targets) for n, each in enumerate(rank)]
+        for rank in experiment.requests
+    ]
+    return experiment.but(requests=requests, options={"enable-lora": True, "max-loras": 2})
+
+
 def _with_map(experiment: Experiment) -> Experiment:
     launch = experiment.launch
-    shuffled = eplb.shuffled_map(launch.ep, layers=launch.moe_layers, experts=launch.experts)
+    layers = launch.moe_layers + launch.runs_mtp_layer
+    shuffled = eplb.shuffled_map(launch.ep, layers=layers, experts=launch.experts)
     return eplb.with_map(experiment, shuffled)
 
 
 WORDS: dict[str, Change] = {
     "mtp": _drafts(1, method="deepseek_mtp"),  # the name that every release knows
+    "named-mtp": _drafts(1, method="mtp"),
     "ngram": _drafts(1, method="ngram", prompt_lookup_min=1, prompt_lookup_max=3),
     "2-drafts": _drafts(2),
     "3-drafts": _drafts(3),
     "unpadded-drafter": _setting("speculative-config", disable_padded_drafter_batch=True),
     "full-decode": _setting("compilation-config", cudagraph_mode="FULL_DECODE_ONLY"),
     "full": _setting("compilation-config", cudagraph_mode="FULL"),
+    # Five are padded beyond --max-num-seqs. Others end with their prefill, or start late.
+    "uneven": _with_requests(
+        *(Request(*each) for each in [(5, 3), (1, 9), (7, 5), (3, 8), (9, 7), (4, 1), (6, 1)]),
+        max_num_seqs=6,
+    ),
+    # The second finds a block in the prefix cache. The third needs another, so one is preempted.
+    "crowded": _with_requests(
+        *(Request(BLOCK + 2, 9, story=0), Request(BLOCK + 7, 11, story=0)),
+        *(Request(BLOCK - 3, 7), Request(1, 9)),
+        num_gpu_blocks_override=6,
+    ),
+    "recompute-scheduler": _extra(recompute_scheduler_enable=True),
+    "lora": _with_adapter,
     "async": _flag("async-scheduling"),
     "long-prompt": _with_long_prompt,
+    "one-graph": _with_one_graph,
+    "edges": _with_edges,
     "chunks": _flag("max-num-batched-tokens", 16),
     "block-16": _flag("block-size", 16),
     "rebalancing": eplb.rebalancing,
@@ -80,6 +129,12 @@ WORDS: dict[str, Change] = {
     "flashcomm1": _variable("VLLM_ASCEND_ENABLE_FLASHCOMM1"),
     "shared-expert-dp": _extra(enable_shared_expert_dp=True),
     "mlapo": _variable("VLLM_ASCEND_ENABLE_MLAPO"),
+    "flashcomm": _variable("VLLM_ASCEND_ENABLE_FLASHCOMM"),  # its name before 0.12
+    "dense-optimize": _variable("VLLM_ASCEND_ENABLE_DENSE_OPTIMIZE"),
+    "no-nz": _variable("VLLM_ASCEND_ENABLE_NZ", "0"),
+    "second-stream": _extra(multistream_overlap_shared_expert=True),
+    "lmhead-tp": _extra(lmhead_tensor_parallel_size=2),  # before 0.12
+    "finegrained-lmhead": _extra(finegrained_tp_config={"lmhead_tensor_parallel_size": 2}),
 }
 # These choose the checkpoint.
 _FLOAT_MTP, _FUSED, _ALL_EXPERTS = "float-mtp", "fused-mc2", "all-experts"
@@ -104,6 +159,9 @@ def in_mode(row: str) -> Experiment:
     requests += [[Request(7 + rank, 3 + 2 * rank)] for rank in range(experiment.launch.dp - 1)]
     experiment = experiment.but(requests=requests, answer_within=40, options={"max-num-seqs": 4})
     config = {**CONFIGS[model], "torch_dtype": dtype}
+    if "window" in words:  # one that the requests pass
+        words.remove("window")
+        config["sliding_window"] = 8
     if _ALL_EXPERTS not in words:
         config.update({name: _EXPERTS for name in EXPERT_COUNT if name in config})
     if _FUSED in words:
