@@ -11,8 +11,8 @@ dp-eager-metadata-sync: {verdict: fixed, run: 1}
 dp-idle-rank-step: {verdict: fixed, run: 1}
 dp-token-exchange: {verdict: fixed, run: 4, with: qwen3-dp-graph-sizes}
 dp-tp1-result-unset: {verdict: fixed, run: 1}
-drafts-not-stored: {verdict: fixed, run: 1, with: default}
 draft-graph-mode: faulty
+drafts-not-stored: {verdict: absent, read: "it has vLLM's own batch update, where that is drafts-of-paused-request"}
 eplb-all-gather-placement: faulty
 eplb-expert-mlp-fallback: faulty
 eplb-fused-all-to-all: faulty
@@ -64,8 +64,8 @@ mtp-full-graph: faulty
 mtp-fused-exchange: faulty
 mtp-glm-architecture: faulty
 mtp-layer-loading: {verdict: absent, lacks: "vllm_ascend.models.deepseek_mtp:CustomDeepSeekMTP"}
-mtp-method-name: {verdict: fixed, run: 1, with: default}
 mtp-later-drafts: faulty
+mtp-method-name: {verdict: fixed, read: its vLLM takes every MTP method for "mtp"}
 mtp-not-in-release: faulty
 mtp-pipeline: faulty
 mtp-routing-bias: faulty

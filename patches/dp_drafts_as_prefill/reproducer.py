@@ -1,6 +1,8 @@
-"""The factor is the published model's."""
+"""One rank goes idle while the other still checks drafts."""
 
 from vllm_ascend_patches.lab.case import Case
 from vllm_ascend_patches.lab.sweep.modes import in_mode
 
-CASES = [Case(in_mode("deepseek_v3 1 1 1 - a2 eager float16 mtp"), "wrong-drafts")]
+_UNDER_DP = in_mode("deepseek_v3 2 1 1 - a2 eager bfloat16 mtp")
+
+CASES = [Case(_UNDER_DP, "hang", "rank", masked=True)]

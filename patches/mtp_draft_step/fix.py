@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _IN_THE_WORKER = "vllm_ascend.worker.mtp_proposer_v1:MtpProposer"
 _IN_A_PACKAGE = "vllm_ascend.spec_decode.mtp_proposer:MtpProposer"
+_VLLMS_MODEL = "vllm.model_executor.models.deepseek_mtp:DeepSeekMTP"
 _CONTEXT = "vllm_ascend.ascend_forward_context:set_ascend_forward_context"
 
 _WITH_MTP = Switch()
@@ -27,6 +28,12 @@ _STEP: Scoped[Step] = Scoped()
 def notice_mtp(runner: Any) -> None:
     if runner.speculative_config and runner.speculative_config.method == "deepseek_mtp":
         _WITH_MTP.turn_on()
+
+
+@wraps(f"{_VLLMS_MODEL}._rewrite_spec_layer_name", releases="<0.10")
+def keep_the_embedding_in_its_layer(original: Function, model: Any, layer: int, name: str) -> Any:
+    """vLLM has moved it out of the layer, and this vllm-ascend's model has not."""
+    return name if "embed_tokens" in name else original(model, layer, name)
 
 
 @wraps("runner.execute_model", when=_WITH_MTP)

@@ -64,6 +64,8 @@ class Step:
     @torch.inference_mode()
     def idle(self) -> None:
         runner = self._runner
+        if runner.drafter is None:  # in a pipeline, only the last stage has one
+            return
         shape = self._rows, runner.model_config.get_hidden_size()
         states = torch.zeros(shape, dtype=runner.dtype, device=runner.device)
         self._forward(runner.input_ids, runner.positions, states, None)

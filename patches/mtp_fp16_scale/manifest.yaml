@@ -11,7 +11,7 @@ evidence: reproduced
 trigger:
   - {models: [deepseek_v3], dtypes: [float16], traits: [mtp, routed-scale]}
 upstream: []
-requires: [deepseek-fp16-scale]
+requires: [deepseek-fp16-scale, mtp-draft-step]
 witnesses:
   - releases: "<0.11"
     symbols:

@@ -3,4 +3,6 @@
 from vllm_ascend_patches.lab.case import Case
 from vllm_ascend_patches.lab.sweep.modes import in_mode
 
-CASES = [Case(in_mode("glm4_moe 1 1 1 - a2 eager bfloat16 mtp"), "crash", "Invalid architecture")]
+_GLM = in_mode("glm4_moe 1 1 1 - a2 eager bfloat16 mtp")
+
+CASES = [Case(_GLM, "crash", "Invalid architecture|without speculative model")]

@@ -5,4 +5,15 @@ from vllm_ascend_patches.lab.sweep.modes import in_mode
 
 _PIPELINE = in_mode("deepseek_v3 1 2 1 - a2 eager bfloat16 mtp")
 
-CASES = [Case(_PIPELINE, "crash", "PPMissingLayer", refused_saying="one pipeline stage")]
+# Batches then take turns, so the first stage must put a request's tokens together again.
+_IN_TURNS = in_mode("deepseek_v3 1 2 1 - a2 eager bfloat16 mtp chunks")
+_REFUSED = "one pipeline stage"
+
+CASES = [
+    Case(_PIPELINE, "crash", "PPMissingLayer", releases=">=0.11", refused_saying=_REFUSED),
+    Case(_IN_TURNS, releases="<0.10", masked=True, refused_saying=_REFUSED),
+    Case(
+        _PIPELINE, "crash", "^AssertionError$", releases=">=0.10,<0.10.2", refused_saying=_REFUSED
+    ),
+    Case(_PIPELINE, "crash", "Error", releases="==0.10.2", masked=True, refused_saying=_REFUSED),
+]

@@ -3,7 +3,13 @@
 
 MTP before 0.12:
   "<0.12":
-    - deepseek_v3  1 1 1  -   a2  eager  bfloat16  mtp
+    - deepseek_v3  1 1 2  EP  a2  eager  float16   named-mtp 3-drafts chunks
+    - deepseek_v3  2 1 2  EP  a3  eager  w8a8      mtp 2-drafts ascend-scheduler expert-map
+    - deepseek_v3  2 1 1  -   a2  eager  w8a8      mtp 2-drafts float-mtp ascend-scheduler chunked-mla
+    - deepseek_v3  2 1 1  -   a2  eager  bfloat16  mtp 2-drafts ascend-scheduler long-prompt
+  ">=0.10,<0.12":
+    - glm4_moe     2 1 1  EP  a3  graph  w8a8      named-mtp 2-drafts
+    - glm4_moe     1 1 2  EP  a2  eager  bfloat16  mtp 2-drafts
 
 # ---
 
