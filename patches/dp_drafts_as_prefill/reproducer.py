@@ -5,4 +5,4 @@ from vllm_ascend_patches.lab.sweep.modes import in_mode
 
 _UNDER_DP = in_mode("deepseek_v3 2 1 1 - a2 eager bfloat16 mtp")
 
-CASES = [Case(_UNDER_DP, "hang", "rank", masked=True)]
+CASES = [Case(_UNDER_DP, "hang", "different collectives", masked=True)]

@@ -40,7 +40,7 @@ _NGRAM = {
 _INTERRUPTED = tiny(
     "deepseek_v3",
     dtype="bfloat16",
-    requests=[[Request(300, 6), Request(5, 2), Request(5, 2), Request(5, 1), Request(5, 3)]],
+    requests=[[Request(5, 2), Request(5, 2), Request(300, 6), Request(5, 1), Request(5, 3)]],
     options={
         "speculative-config": _NGRAM,
         "additional-config": {"ascend_scheduler_config": {"enabled": True}},

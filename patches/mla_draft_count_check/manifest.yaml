@@ -11,6 +11,7 @@ trigger:
   - {models: [deepseek_v2, deepseek_v3, kimi_k2], traits: [several-drafts]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/2708
+requires: [mtp-draft-step]
 witnesses:
   - vllm_ascend.attention.mla_v1:AscendMLAImpl._forward_decode
 expires:

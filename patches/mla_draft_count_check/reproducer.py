@@ -1,20 +1,11 @@
-"""The long prompt soon has its last token, and so gets drafts. The short one gets none."""
+"""The prompt's last chunk has one token, and so takes the decode path."""
 
 from vllm_ascend_patches.lab.case import Case
-from vllm_ascend_patches.lab.experiment import Request, tiny
+from vllm_ascend_patches.lab.experiment import Request
+from vllm_ascend_patches.lab.sweep.modes import in_mode
 
-_NGRAM = {
-    "method": "ngram",
-    "num_speculative_tokens": 2,
-    "prompt_lookup_min": 1,
-    "prompt_lookup_max": 3,
-}
-_UNEVEN = tiny(
-    "deepseek_v3",
-    dtype="bfloat16",
-    requests=[[Request(200, 8), Request(5, 8)]],
-    options={"speculative-config": _NGRAM},
-    quick=True,
+_ONE_LEFT = in_mode("deepseek_v3 1 1 1 - a2 eager bfloat16 mtp 2-drafts").but(
+    requests=[[Request(17, 20)]], options={"max-num-batched-tokens": 16}
 )
 
-CASES = [Case(_UNEVEN, "crash", "^AssertionError$")]
+CASES = [Case(_ONE_LEFT, "crash", "^AssertionError$", masked=True)]

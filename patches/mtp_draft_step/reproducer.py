@@ -6,6 +6,7 @@ from vllm_ascend_patches.lab.sweep.modes import in_mode
 
 _ONE_DRAFT = in_mode("deepseek_v3 1 1 1 - a2 eager bfloat16 mtp")
 _TWO_DRAFTS = in_mode("deepseek_v3 1 1 1 - a2 eager bfloat16 mtp 2-drafts")
+_CHUNKED = in_mode("deepseek_v3 1 1 1 - a2 eager bfloat16 mtp 2-drafts chunks")
 # The long prompt comes in when the second request ends, while the first has a draft checked.
 _BESIDE_A_DRAFT = _ONE_DRAFT.but(
     requests=[[Request(10, 12), Request(5, 2), Request(1040, 4)]], options={"max-num-seqs": 2}
@@ -13,7 +14,7 @@ _BESIDE_A_DRAFT = _ONE_DRAFT.but(
 
 CASES = [
     Case(_TWO_DRAFTS, "crash", "model.embed_tokens.weight", releases="<0.10"),
-    Case(_ONE_DRAFT, "wrong-drafts", releases="==0.10.0", masked=True),
-    Case(_BESIDE_A_DRAFT, "wrong-drafts", releases="==0.10.1", masked=True),
-    Case(_TWO_DRAFTS, "wrong-drafts", releases=">=0.10.2", masked=True),
+    Case(_CHUNKED, "wrong-drafts", releases="==0.10.0", masked=True),
+    Case(_BESIDE_A_DRAFT, "crash", "out of bounds", releases="==0.10.1", masked=True),
+    Case(_TWO_DRAFTS, "crash", "must match the size", releases=">=0.10.2", masked=True),
 ]

@@ -12,7 +12,7 @@ trigger:
   - {models: [glm4_moe], traits: [mtp]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/5460
-requires: [mtp-layer-loading, ngram-draft-mask]
+requires: [glm-partial-rotary, mtp-layer-loading, ngram-draft-mask]
 witnesses:
   - releases: ">=0.11"
     symbols:
