@@ -4,12 +4,13 @@ symptom: >
   With MTP the engine dies when a prompt of over 1024 tokens shares a step with drafts, as with
   "IndexError: index -1028 is out of bounds". With num_speculative_tokens over 1 it makes only one
   draft, or on 0.10.2rc1 dies with "The size of tensor a (2) must match the size of tensor b (3)".
-  On 0.9.2rc1 MTP does not start: KeyError: 'model.embed_tokens.weight'.
+  0.10.0rc1 can die at a rejected draft beside a chunked prompt. On 0.9.2rc1 MTP does not
+  start: KeyError: 'model.embed_tokens.weight'.
 cause: >
   The drafter cuts rejected tokens out of the batch, with an index that covers 1024 tokens a request.
   Only 0.10.2rc1 makes several drafts, and with the first one's attention metadata. A chunked prompt
-  gets a draft from its middle. 0.9.2rc1 looks for the layer's embedding in the wrong place, attends
-  by the lengths of the uncut batch, and leaves the drafter out of an idle rank's step.
+  gets a draft from its middle. Up to 0.10.0rc1, metadata of the uncut batch is used. 0.9.2rc1 looks
+  for the layer's embedding in the wrong place, and leaves the drafter out of an idle rank's step.
 severity: crash
 evidence: reproduced
 trigger:
