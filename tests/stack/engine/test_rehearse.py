@@ -55,6 +55,8 @@ class Rehearsal:
                 stdout=subprocess.PIPE,
                 stderr=progress,
                 text=True,
+                # A shell starts its background jobs with Ctrl-C ignored, and children inherit that.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
             )
 
     def wait_for(self, step):
@@ -217,3 +219,17 @@ def test_what_audit_says_cannot_start_does_not(rehearse, config, flags, kinds, s
     stock = rehearse(config, *flags, kinds=kinds).report()["stock"]
     assert stock["verdict"] == "crash"
     assert re.search(says, stock["detail"])
+
+
+@slow
+@pytest.mark.releases(">=0.12")
+def test_mtp_in_full_graphs_is_right_and_so_are_its_drafts(rehearse):
+    report = rehearse(
+        GLM,
+        *("--no-enforce-eager", "--compilation-config.cudagraph_mode=FULL_DECODE_ONLY"),
+        '--speculative-config={"method": "mtp", "num_speculative_tokens": 2}',
+    ).report()
+    drafts = report["patched"]["drafts"]
+    assert (report["stock"]["verdict"], report["verdict"]) == ("crash", "right")
+    assert 0 < drafts["accepted"] < drafts["scheduled"]
+    assert drafts["right"] == drafts["checked"] > 0
