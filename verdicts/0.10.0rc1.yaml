@@ -53,6 +53,7 @@ llama4-chunked-attention:
 logits-processors-ignored: faulty
 lora-embedding-type: faulty
 lora-head-rank: faulty
+lora-ignores-experts: faulty
 lora-in-graphs: faulty
 lora-moe-layers: {verdict: absent, run: 1, with: default}
 lora-qkv-wrapper: {verdict: absent, run: 1}

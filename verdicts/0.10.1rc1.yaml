@@ -51,6 +51,7 @@ llama4-chunked-attention: {verdict: absent, run: 1, with: model-routing-function
 logits-processors-ignored: {verdict: fixed, run: 1}
 lora-embedding-type: faulty
 lora-head-rank: faulty
+lora-ignores-experts: faulty
 lora-in-graphs: faulty
 lora-moe-layers: {verdict: absent, run: 1, with: default}
 lora-qkv-wrapper: {verdict: absent, run: 1}

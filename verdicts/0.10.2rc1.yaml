@@ -48,6 +48,7 @@ llama4-chunked-attention: faulty
 logits-processors-ignored: {verdict: fixed, run: 1}
 lora-embedding-type: faulty
 lora-head-rank: faulty
+lora-ignores-experts: faulty
 lora-in-graphs: faulty
 lora-moe-layers: {verdict: absent, run: 1, with: default}
 lora-qkv-wrapper: faulty

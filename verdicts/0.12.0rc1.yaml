@@ -48,6 +48,7 @@ llama4-chunked-attention: faulty
 logits-processors-ignored: {verdict: fixed, run: 1}
 lora-embedding-type: faulty
 lora-head-rank: {verdict: fixed, run: 1, with: lora-moe-layers}
+lora-ignores-experts: {verdict: fixed, read: "vLLM checks the names of experts' weights apart from the others"}
 lora-in-graphs: faulty
 lora-moe-layers: faulty
 lora-qkv-wrapper: {verdict: fixed, run: 1}

@@ -52,6 +52,7 @@ llama4-chunked-attention:
 logits-processors-ignored: faulty
 lora-embedding-type: {verdict: absent, run: 1, with: default}
 lora-head-rank: {verdict: absent, run: 1}
+lora-ignores-experts: {verdict: absent, read: "its MoE models with LoRA give their experts names that no other layer has"}
 lora-in-graphs: faulty
 lora-moe-layers: {verdict: absent, run: 1, with: default}
 lora-qkv-wrapper: {verdict: absent, run: 1}

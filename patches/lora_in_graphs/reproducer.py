@@ -14,4 +14,8 @@ _MIXED = tiny(
     quick=True,
 )
 
-CASES = [Case(_MIXED)]
+CASES = [
+    Case(_MIXED, "crash", "FakeTensor|HostReadInCapture", releases="<0.10.1"),
+    Case(_MIXED, releases=">=0.10.1,<0.12", masked=True),
+    Case(_MIXED, "crash", "capturing detected at an inappropriate time", releases=">=0.12"),
+]

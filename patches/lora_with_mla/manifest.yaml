@@ -1,7 +1,7 @@
 id: lora-with-mla
 summary: Lets DeepSeek start with LoRA, for adapters of its dense MLPs and shared experts.
 symptom: >
-  With --enable-lora, DeepSeek stops at start-up with an AssertionError. With the patch, an adapter
+  With --enable-lora, DeepSeek stops at start-up, as with an AssertionError. With the patch, an adapter
   that has weights for attention is rejected as it loads: "expected target modules". Merge such an
   adapter into the checkpoint.
 cause: >
@@ -12,7 +12,7 @@ evidence: reproduced
 trigger:
   - {traits: [lora], models: [deepseek_v2, deepseek_v3, kimi_k2]}
 upstream: []
-requires: [lora-moe-layers]
+requires: [lora-moe-layers, lora-ignores-experts]
 witnesses:
   - vllm.model_executor.models.deepseek_v2:DeepseekV2ForCausalLM
   - vllm.lora.models:LoRAModelManager._create_lora_modules

@@ -6,6 +6,7 @@ They watch calls of torch and torch_npu, so they work on a real device too.
 from __future__ import annotations
 
 import functools
+from pathlib import Path
 from typing import Any, Callable
 
 from vllm_ascend_patches.runtime.edits import around
@@ -13,6 +14,7 @@ from vllm_ascend_patches.runtime.hooks import Function
 
 SAME_GRAPH_MODE = f"{__name__}:same_graph_mode"
 DEFINED_ROWS = f"{__name__}:defined_rows"
+LOAD_ADAPTER = f"{__name__}:load_adapter"
 
 
 class CauseFoundError(RuntimeError):
@@ -64,6 +66,13 @@ def same_graph_mode(worker: Any) -> list[bool]:
         return compare(step) if scheduled.total_num_scheduled_tokens else step()
 
     return steps
+
+
+def load_adapter(worker: Any) -> None:
+    """The experiment's first, at start-up, as --lora-modules does."""
+    from vllm.lora.request import LoRARequest
+
+    worker.model_runner.add_lora(LoRARequest("adapter", 1, str(Path("adapter-1").resolve())))
 
 
 @functools.cache

@@ -90,7 +90,7 @@ def _has_small_graphs(launch: Launch) -> bool:
 
 
 def _graph_mode(launch: Launch) -> str:
-    """Earlier releases run piecewise graphs whatever is asked, and all do for FULL_AND_PIECEWISE."""
+    """Earlier releases run piecewise graphs whatever is asked. So does FULL_AND_PIECEWISE."""
     if launch.release and in_range(launch.release, "<0.11"):
         return "PIECEWISE"
     return str(launch.settings("compilation-config").get("cudagraph_mode")).upper()
@@ -223,7 +223,9 @@ _ENGINE = {
     "full-graph": Feature(
         "full decode graphs", lambda launch: _graph_mode(launch) in ("FULL", "FULL_DECODE_ONLY")
     ),
-    "full-mixed-graph": Feature("cudagraph_mode FULL", lambda launch: _graph_mode(launch) == "FULL"),
+    "full-mixed-graph": Feature(
+        "cudagraph_mode FULL", lambda launch: _graph_mode(launch) == "FULL"
+    ),
     "speculation": Feature("speculative decoding", lambda launch: launch.speculation),
     "ngram": Feature("ngram speculation", lambda launch: launch.speculation == "ngram"),
     "mtp": Feature("MTP", lambda launch: launch.speculation == "mtp"),

@@ -23,7 +23,7 @@ def on(releases, *values):
         on(">=0.12", {"cudagraph_mode": "FULL_DECODE_ONLY"}, DECODES),
         on(">=0.12", {"cudagraph_mode": "FULL"}, 1 + DECODES),
         on(">=0.10.1", {"cudagraph_mode": "FULL_AND_PIECEWISE"}, (1 + DECODES) * PIECES),
-        on(">=0.10.1,<0.11", {"cudagraph_mode": "FULL_DECODE_ONLY"}, (1 + DECODES) * PIECES),
+        on("<0.11", {"cudagraph_mode": "FULL_DECODE_ONLY"}, (1 + DECODES) * PIECES),
         on("<0.11", {"full_cuda_graph": True}, (1 + DECODES) * PIECES),
     ],
 )

@@ -62,7 +62,7 @@ def test_an_adapter_of_the_moe_layer_is_rejected_and_not_ignored(part):
 
 
 @pytest.mark.needs("lora-with-mla")
-@pytest.mark.parametrize("part", ["o_proj", "kv_b_proj", r"\.experts\."])
+@pytest.mark.parametrize("part", ["o_proj", "kv_b_proj"])
 def test_an_adapter_that_deepseek_would_bypass_is_rejected(part):
     assert "expected target modules" in run(with_adapter("deepseek_v3", part), "default").detail
 

@@ -78,7 +78,9 @@ def fused_infer_attention_score(
     require(len(queries) == len(keys), "actual_seq_lengths_kv must have one entry a sequence")
     if atten_mask is not None and not causal:
         emulated_only("BNSD", input_layout_for_a_full_mask=input_layout)
-        keys, values = (_shown(each, atten_mask, block_table, block_size) for each in (keys, values))
+        keys, values = (
+            _shown(each, atten_mask, block_table, block_size) for each in (keys, values)
+        )
     # A full graph is padded with sequences that have no context, and whose rows nobody reads.
     results = [
         attend(q, k, v, scale, causal=causal and len(k) > 0)[0]

@@ -13,6 +13,7 @@ import yaml
 
 from vllm_ascend_patches.lab import eplb
 from vllm_ascend_patches.lab.experiment import BLOCK, Experiment, Request
+from vllm_ascend_patches.lab.probes import LOAD_ADAPTER
 from vllm_ascend_patches.lab.published import CONFIGS, as_published
 from vllm_ascend_patches.lab.sweep.layouts import in_layout
 from vllm_ascend_patches.launch.model import EXPERT_COUNT
@@ -69,6 +70,11 @@ def _with_adapter(experiment: Experiment) -> Experiment:
     return experiment.but(requests=requests, options={"enable-lora": True, "max-loras": 2})
 
 
+def _with_adapter_of_experts(experiment: Experiment) -> Experiment:
+    requests = [[Request(5, 4).asking(model=r"\.experts\.")]]
+    return experiment.but(requests=requests, options={"enable-lora": True}, probe=LOAD_ADAPTER)
+
+
 def _with_map(experiment: Experiment) -> Experiment:
     launch = experiment.launch
     shuffled = eplb.shuffled_map(launch.ep, layers=launch.moe_layers, experts=launch.experts)
@@ -96,6 +102,7 @@ WORDS: dict[str, Change] = {
     ),
     "recompute-scheduler": _extra(recompute_scheduler_enable=True),
     "lora": _with_adapter,
+    "lora-of-experts": _with_adapter_of_experts,
     "async": _flag("async-scheduling"),
     "long-prompt": _with_long_prompt,
     "chunks": _flag("max-num-batched-tokens", 16),

@@ -21,7 +21,7 @@ ngram and async scheduling:
 
 full graphs:
   ">=0.12":
-    - qwen3_moe    2 1 2  EP  a3  graph  w8a8      full-decode uneven rebalancing
+    - qwen3_moe    2 1 1  EP  a3  graph  w8a8      full-decode uneven rebalancing
     - qwen3_moe    1 1 2  EP  a2  graph  float16   full crowded chunks expert-map
     - glm4_moe     2 2 1  EP  a2  graph  bfloat16  full-decode uneven
     - glm4_moe     2 1 1  EP  a3  graph  w8a8      full crowded recompute-scheduler
@@ -31,6 +31,7 @@ full graphs:
     - deepseek_v3  1 1 2  EP  a3  graph  float16   full-decode lora
   ">=0.10.2,<0.12":
     - deepseek_v3  1 1 2  EP  a2  eager  float16   lora
+    - qwen2_moe    1 1 1  -   a2  eager  float16   lora-of-experts
   ">=0.9":
     - mixtral      1 1 2  -   a2  graph  float16   lora
     - qwen3_moe    2 1 1  EP  a3  graph  float16   lora
