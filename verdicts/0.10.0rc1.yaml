@@ -62,6 +62,7 @@ lmhead-tp-logits: {verdict: absent, lacks: "vllm_ascend.utils:lmhead_tp_enable"}
 logits-processors-ignored: faulty
 lora-embedding-type: faulty
 lora-head-rank: faulty
+lora-ignores-experts: faulty
 lora-in-graphs: faulty
 lora-moe-layers: {verdict: absent, run: 1, with: default}
 lora-qkv-wrapper: {verdict: absent, run: 1}

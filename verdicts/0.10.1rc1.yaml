@@ -60,6 +60,7 @@ lmhead-tp-logits: faulty
 logits-processors-ignored: {verdict: fixed, run: 1}
 lora-embedding-type: faulty
 lora-head-rank: faulty
+lora-ignores-experts: faulty
 lora-in-graphs: faulty
 lora-moe-layers: {verdict: absent, run: 1, with: default}
 lora-qkv-wrapper: {verdict: absent, run: 1}

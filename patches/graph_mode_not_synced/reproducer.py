@@ -25,8 +25,7 @@ _MIXED = "rank 1 replayed a graph in a step that rank 0 ran eagerly"
 
 CASES = [
     Case(_BESIDE_A_DECODE, "crash", _MIXED),
-    Case(_BESIDE_AN_IDLE_RANK, "crash", _MIXED),
+    Case(_BESIDE_AN_IDLE_RANK.but(options=_RECOMPUTING), "crash", _MIXED),
     Case(_TOO_LONG, "crash", "expanded size"),
     Case(_TOO_LONG.but(options=_ALL_GRAPHS), "crash", "expanded size"),
-    Case(_BESIDE_A_DECODE.but(options=_RECOMPUTING), "crash", _MIXED),
 ]

@@ -12,6 +12,7 @@ trigger:
   - {dense_too: true, eager: false, min_dp: 2, traits: [full-graph]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/11774
+requires: [full-graph-request-padding]
 witnesses:
   - runner._dummy_run
   - worker.execute_dummy_batch

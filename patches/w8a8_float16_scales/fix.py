@@ -37,7 +37,10 @@ def run_experts_in_bfloat16(
     original: Function, method: Any, layer: Any, x: Any, *args: Any, **kwargs: Any
 ) -> Any:
     rows = x.bfloat16() if x.is_floating_point() else x
-    return original(method, layer, rows, *args, **kwargs).half()
+    result = original(method, layer, rows, *args, **kwargs)
+    if isinstance(result, tuple):  # under dynamic EPLB, the experts' loads come with it
+        return result[0].half(), *result[1:]
+    return result.half()
 
 
 @wraps(
