@@ -74,3 +74,9 @@
 - ascend-scheduler-grammar
 - pipeline-preempted-token
 - pipeline-unsent-step
+
+# Requests under speculation and async scheduling.
+- drafts-of-paused-request
+- drafts-ignore-sampling
+- drafts-pass-stop-string
+- async-token-placeholders

@@ -3,6 +3,8 @@ afmoe-rope-settings: {verdict: absent, lacks: "vllm.model_executor.models.afmoe:
 all-to-all-splits-read-early: {verdict: absent, run: 1}
 allowed-tokens-leak: faulty
 ascend-scheduler-grammar: faulty
+async-stale-grammar: faulty
+async-token-placeholders: {verdict: absent, lacks: "vllm_ascend.worker.model_runner_v1:AsyncNPUModelRunnerOutput"}
 dbrx-experts: faulty
 deepseek-fp16-scale: faulty
 dots1-shared-expert-scale: {verdict: absent, run: 1}
@@ -10,6 +12,10 @@ dp-eager-metadata-sync: {verdict: absent, run: 1}
 dp-idle-rank-step: {verdict: fixed, run: 1}
 dp-token-exchange: faulty
 dp-tp1-result-unset: {verdict: fixed, run: 1}
+draft-never-sampled: {verdict: fixed, read: "It keeps the probability as a number. test_rejection_sampler.py measures the distribution."}
+drafts-ignore-sampling: faulty
+drafts-of-paused-request: faulty
+drafts-pass-stop-string: faulty
 eplb-all-gather-placement: {verdict: absent, run: 1, with: default}
 eplb-expert-mlp-fallback: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 eplb-fused-all-to-all: {verdict: absent, run: 1, with: default}

@@ -3,6 +3,8 @@ afmoe-rope-settings: faulty
 all-to-all-splits-read-early: {verdict: fixed, run: 1}
 allowed-tokens-leak: faulty
 ascend-scheduler-grammar: {verdict: fixed, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
+async-stale-grammar: {verdict: fixed, run: 1}
+async-token-placeholders: faulty
 dbrx-experts: faulty
 deepseek-fp16-scale: {verdict: fixed, run: 1}
 dots1-shared-expert-scale: faulty
@@ -10,6 +12,10 @@ dp-eager-metadata-sync: {verdict: fixed, run: 1}
 dp-idle-rank-step: {verdict: fixed, run: 1}
 dp-token-exchange: {verdict: fixed, run: 4, with: qwen3-dp-graph-sizes}
 dp-tp1-result-unset: {verdict: fixed, run: 1}
+draft-never-sampled: {verdict: fixed, read: "It keeps the probability as a number. test_rejection_sampler.py measures the distribution."}
+drafts-ignore-sampling: faulty
+drafts-of-paused-request: faulty
+drafts-pass-stop-string: faulty
 eplb-all-gather-placement: faulty
 eplb-expert-mlp-fallback: faulty
 eplb-fused-all-to-all: faulty

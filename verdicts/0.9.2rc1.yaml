@@ -3,6 +3,8 @@ afmoe-rope-settings: {verdict: absent, lacks: "vllm.model_executor.models.afmoe:
 all-to-all-splits-read-early: {verdict: absent, run: 1}
 allowed-tokens-leak: faulty
 ascend-scheduler-grammar: faulty
+async-stale-grammar: {verdict: absent, lacks: "vllm.v1.core.sched.async_scheduler:AsyncScheduler"}
+async-token-placeholders: {verdict: absent, lacks: "vllm.v1.core.sched.async_scheduler:AsyncScheduler"}
 dbrx-experts: faulty
 deepseek-fp16-scale: faulty
 dots1-shared-expert-scale:
@@ -12,6 +14,10 @@ dp-eager-metadata-sync: {verdict: absent, run: 2, with: dp-token-exchange}
 dp-idle-rank-step: faulty
 dp-token-exchange: faulty
 dp-tp1-result-unset: faulty
+draft-never-sampled: faulty
+drafts-ignore-sampling: faulty
+drafts-of-paused-request: faulty
+drafts-pass-stop-string: faulty
 eplb-all-gather-placement: {verdict: absent, run: 1, with: default}
 eplb-expert-mlp-fallback: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 eplb-fused-all-to-all: {verdict: absent, run: 1, with: default}

@@ -15,7 +15,10 @@ _UNSENT = State[set[str]](__name__, "unsent")  # on the scheduler: ids of finish
 @after("vllm.v1.core.sched.scheduler:Scheduler.__init__")
 @before("runner.load_model")
 def notice_pipeline(owner: Any) -> None:
-    if owner.vllm_config.parallel_config.pipeline_parallel_size > 1:
+    """Async scheduling queues its steps as a pipeline does."""
+    config = owner.vllm_config
+    is_ahead = getattr(config.scheduler_config, "async_scheduling", False)
+    if config.parallel_config.pipeline_parallel_size > 1 or is_ahead:
         _IN_A_PIPELINE.turn_on()
 
 

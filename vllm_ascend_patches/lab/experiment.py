@@ -39,11 +39,13 @@ _PLAIN = {
 # The fields that make a request one of the kinds in launch/requests.py.
 _FIELDS_OF_KIND = {
     "grammar": "structured_outputs",
+    "logprobs": "logprobs",
     "prompt-logprobs": "prompt_logprobs",
     "sampling": "temperature repetition_penalty frequency_penalty logit_bias allowed_token_ids",
     "logits-processor": "logit_bias min_p min_tokens",
     "allowed-tokens": "allowed_token_ids",
     "seed": "seed",
+    "stop-string": "stop",
     "several-answers": "n",
     "own-id": "request_id",
 }

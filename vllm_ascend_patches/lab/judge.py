@@ -30,6 +30,8 @@ _REFUSALS = re.compile(
     r"|ACL Graph does not support deepseek"
     r"|VLLM_USE_V1=1 is not supported with \["
     r"|Pipeline parallelism is not supported for this model"
+    r"|[Aa]sync scheduling is (only supported|not supported|not yet compatible) with"
+    r"|speculative decoding is not supported with async scheduling"
 )
 _FIRST_EXCEPTION = re.compile(
     r"Traceback \(most.*?[\n\]\)] ?"

@@ -4,11 +4,13 @@ from collections.abc import Iterable
 
 KINDS = {
     "grammar": "a grammar: a schema, a regex, a forced tool call",
+    "logprobs": "logprobs",
     "prompt-logprobs": "prompt_logprobs, or echo with logprobs",
     "sampling": "a temperature above 0, a penalty or any other sampling parameter",
     "logits-processor": "logit_bias, min_p or min_tokens",
     "allowed-tokens": "allowed_token_ids",
     "seed": "a seed",
+    "stop-string": "a stop string",
     "several-answers": "n over 1",
     "own-id": "an id of the client's own (X-Request-Id)",
     "invalid": "a value that the API should reject",

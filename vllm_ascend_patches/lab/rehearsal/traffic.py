@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from vllm_ascend_patches.lab.experiment import Request
-from vllm_ascend_patches.lab.traffic.mix import with_grammar
+from vllm_ascend_patches.lab.traffic.mix import as_taken_by, with_grammar
 from vllm_ascend_patches.lab.traffic.vocabulary import WORDS
 from vllm_ascend_patches.launch.differences import Differences
 from vllm_ascend_patches.launch.model import Launch
@@ -23,7 +23,8 @@ def waves(launch: Launch, differences: Differences) -> list[list[Request]]:
     longest = Request(_longest_prompt(launch, differences), 2)
     last = [longest, Request(5, 3)]
     room = launch.max_model_len
-    all_waves = (alone, mixed, last, _long_step(launch, differences), _not_plain())
+    not_plain = [as_taken_by(launch, each) for each in _not_plain()]
+    all_waves = (alone, mixed, last, _long_step(launch, differences), not_plain)
     fitted = [[_within(room, each) for each in wave] for wave in all_waves if wave]
     fitted[-1].append(Request(room + 1, is_invalid=True))
     return fitted

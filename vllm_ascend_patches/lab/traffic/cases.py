@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from vllm_ascend_patches.lab.experiment import BLOCK, Experiment, Request, served
 from vllm_ascend_patches.lab.jobs import Job
 from vllm_ascend_patches.lab.records import Run
 from vllm_ascend_patches.lab.stamps import Stamps
+from vllm_ascend_patches.lab.sweep.modes import in_mode
 from vllm_ascend_patches.lab.traffic import mix
 from vllm_ascend_patches.plan.matrix import in_range
 
@@ -23,12 +25,20 @@ def cases(release: str) -> list[Experiment]:
         whole["additional-config"] = {"ascend_scheduler_config": {"enabled": True}}
     if in_range(release, "==0.10.2"):  # by default, it splits no prompt but DeepSeek's
         chunks["additional-config"] = {"ascend_scheduler_config": {"enable_chunked_prefill": True}}
-    return [
+    servers = [
         _server(0, "qwen3_moe", whole, blocks=12, tp=2, expert_parallel=True),
         _server(1, "qwen3_moe", {**chunks, "data-parallel-size": 2}, blocks=8, eager=False),
         _server(2, "mixtral", {**chunks, "max-num-batched-tokens": 96}, blocks=8, pp=2),
         _server(3, "deepseek_v3", chunks, blocks=12),  # MLA reorders the batch
     ]
+    ahead = {**chunks, "async-scheduling": True}
+    if in_range(release, ">=0.12"):
+        return [*servers, _with_mtp(4, "2-drafts", chunks), _with_mtp(5, "", ahead)]
+    if in_range(release, ">=0.10"):
+        ahead.pop("additional-config", None)
+        ahead["scheduling-policy"] = "priority"  # so that 0.10.2 keeps vLLM's scheduler
+        servers.append(_server(5, "qwen3_moe", ahead, blocks=8))
+    return [*servers, _with_mtp(4, "", whole)]
 
 
 def _server(seed: int, model: str, flags: dict[str, Any], blocks: int, **layout: Any) -> Experiment:
@@ -37,6 +47,16 @@ def _server(seed: int, model: str, flags: dict[str, Any], blocks: int, **layout:
     return served(
         model, _waves(seed), options=options, config=_FEW_HEADS, answer_within=90, **layout
     )
+
+
+def _with_mtp(seed: int, words: str, flags: dict[str, Any]) -> Experiment:
+    """ngram would draft for few of these requests, as most ask for log-probabilities."""
+    server = _server(seed, "deepseek_v3", flags, blocks=12)
+    drafting = in_mode(f"deepseek_v3 1 1 1 - a2 eager bfloat16 mtp {words}")
+    launch = drafting.but(options={**server.launch.options, "dtype": "bfloat16"}).launch
+    # Only the drafts for plain requests are counted and checked.
+    waves = [[mix.as_taken_by(launch, each) for each in wave] for wave in server.requests]
+    return replace(server, launch=launch, requests=[*drafting.requests, *waves])
 
 
 def _waves(seed: int) -> list[list[Request]]:
@@ -57,5 +77,7 @@ def problems(job: Job, run: Run) -> Iterator[str]:
         yield f"it was {run.verdict}. {run.detail}"
     elif run.served["requests"] != sum(map(len, job.experiment.requests)):
         yield f"only {run.served['requests']} requests were checked"
+    elif job.experiment.launch.speculation and run.lacks_drafts:
+        yield "it did not both accept and reject drafts"
     else:
         yield from (f"it had no {name}" for name, count in run.served.items() if not count)

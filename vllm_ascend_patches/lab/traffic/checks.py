@@ -128,7 +128,8 @@ def _endings(request: Request, tokens: Sequence[int]) -> Iterator[tuple[int, str
             if count < request.new_tokens:  # at the limit both reasons hold, and releases differ
                 return
         text += WORDS[token]
-        if stops := [text.index(stop) for stop in settings.get("stop", ()) if stop in text]:
-            yield count, "stop", text[: stops[0]]
+        if stops := [stop for stop in settings.get("stop", ()) if stop in text]:
+            kept = len(stops[0]) if settings.get("include_stop_str_in_output") else 0
+            yield count, "stop", text[: text.index(stops[0]) + kept]
             return
     yield request.new_tokens, "length", text

@@ -6,6 +6,7 @@ import random
 from typing import Any
 
 from vllm_ascend_patches.lab.experiment import BLOCK, Request
+from vllm_ascend_patches.launch.model import Launch
 from vllm_ascend_patches.launch.shaped import VOCABULARY
 
 _PHONE = "[A-F]{2}[0-9]-[0-9]{2,4}"
@@ -44,6 +45,16 @@ def with_grammar(name: str, request: Request) -> Request:
 
 def invalid(name: str) -> Request:
     return Request(5, 4, INVALID[name], is_invalid=True)
+
+
+def as_taken_by(launch: Launch, request: Request) -> Request:
+    """With both drafts and async scheduling, vLLM rejects penalties and grammars."""
+    if not (launch.speculation and launch.switch("async-scheduling")):
+        return request
+    fields = {name: value for name, value in request.fields.items() if "penalty" not in name}
+    if request.pattern:  # a stream would have status 200, and then the error
+        return Request(*request[:2], {**fields, "stream": False}, is_invalid=True)
+    return request._replace(fields=fields)
 
 
 def waves(seed: int, count: int, size: int, room: int) -> list[list[Request]]:
