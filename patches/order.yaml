@@ -46,6 +46,12 @@
 - mtp-glm-architecture
 - mla-plain-rotary
 - mla-draft-count-check
+- mla-short-prompt
+- draft-graph-mode
+- mtp-later-drafts
+- mtp-full-graph
+- mtp-fused-exchange
+- mtp-pipeline
 
 # The choice of communication method.
 - mc2-on-one-rank
