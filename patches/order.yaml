@@ -95,3 +95,4 @@
 - drafts-ignore-sampling
 - drafts-pass-stop-string
 - async-token-placeholders
+- ascend-scheduler-last-draft

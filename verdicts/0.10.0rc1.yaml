@@ -3,6 +3,7 @@ afmoe-rope-settings: {verdict: absent, lacks: "vllm.model_executor.models.afmoe:
 all-to-all-splits-read-early: {verdict: absent, run: 1}
 allowed-tokens-leak: faulty
 ascend-scheduler-grammar: faulty
+ascend-scheduler-last-draft: faulty
 async-stale-grammar: faulty
 async-token-placeholders: {verdict: absent, lacks: "vllm_ascend.worker.model_runner_v1:AsyncNPUModelRunnerOutput"}
 dbrx-experts: faulty
@@ -15,7 +16,7 @@ dp-token-exchange: faulty
 dp-tp1-result-unset: {verdict: fixed, run: 1}
 draft-never-sampled: {verdict: fixed, read: "It keeps the probability as a number. test_rejection_sampler.py measures the distribution."}
 drafts-ignore-sampling: faulty
-drafts-of-paused-request: faulty
+drafts-of-paused-request: {verdict: absent, read: "It has no drafts under async scheduling, and drafts-not-stored covers the rest."}
 drafts-pass-stop-string: faulty
 drafts-not-stored: faulty
 eplb-all-gather-placement: {verdict: absent, run: 1, with: default}
@@ -83,6 +84,7 @@ pipeline-moved-request: faulty
 pipeline-preempted-token: {verdict: fixed, run: 1, with: default}
 pipeline-reply-race: faulty
 pipeline-unsent-step: faulty
+priority-queue-tie: faulty
 prompt-logprobs-argument: {verdict: absent, run: 1}
 prompt-logprobs-paused: faulty
 quantized-generic-layer: faulty

@@ -3,6 +3,7 @@ afmoe-rope-settings: faulty
 all-to-all-splits-read-early: {verdict: fixed, run: 1}
 allowed-tokens-leak: faulty
 ascend-scheduler-grammar: {verdict: fixed, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
+ascend-scheduler-last-draft: {verdict: absent, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
 async-stale-grammar: {verdict: fixed, run: 1}
 async-token-placeholders: faulty
 dbrx-experts: faulty
@@ -85,6 +86,7 @@ pipeline-moved-request: {verdict: fixed, run: 1}
 pipeline-preempted-token: {verdict: fixed, run: 1, with: default}
 pipeline-reply-race: {verdict: fixed, run: 1}
 pipeline-unsent-step: {verdict: fixed, run: 1, with: default}
+priority-queue-tie: {verdict: fixed, run: 1}
 prompt-logprobs-argument: faulty
 prompt-logprobs-paused: faulty
 quantized-generic-layer: {verdict: fixed, run: 1, with: quantized-layer-lookup}

@@ -3,6 +3,7 @@ afmoe-rope-settings: {verdict: absent, lacks: "vllm.model_executor.models.afmoe:
 all-to-all-splits-read-early: {verdict: absent, run: 1}
 allowed-tokens-leak: faulty
 ascend-scheduler-grammar: faulty
+ascend-scheduler-last-draft: faulty
 async-stale-grammar: {verdict: absent, lacks: "vllm.v1.core.sched.async_scheduler:AsyncScheduler"}
 async-token-placeholders: {verdict: absent, lacks: "vllm.v1.core.sched.async_scheduler:AsyncScheduler"}
 dbrx-experts: faulty
@@ -17,7 +18,7 @@ dp-token-exchange: faulty
 dp-tp1-result-unset: faulty
 draft-never-sampled: faulty
 drafts-ignore-sampling: faulty
-drafts-of-paused-request: faulty
+drafts-of-paused-request: {verdict: absent, read: "It has no drafts under async scheduling, and drafts-not-stored covers the rest."}
 drafts-pass-stop-string: faulty
 drafts-not-stored: faulty
 eplb-all-gather-placement: {verdict: absent, run: 1, with: default}
@@ -82,6 +83,7 @@ pipeline-moved-request: {verdict: absent, run: 1}
 pipeline-preempted-token: faulty
 pipeline-reply-race: faulty
 pipeline-unsent-step: faulty
+priority-queue-tie: faulty
 prompt-logprobs-argument: {verdict: absent, run: 1}
 prompt-logprobs-paused: faulty
 quantized-generic-layer: faulty

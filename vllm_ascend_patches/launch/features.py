@@ -231,6 +231,9 @@ _ENGINE = {
     "newer-mtp-name": Feature('MTP by another name than "deepseek_mtp"', _has_newer_mtp_name),
     "several-drafts": Feature("several drafts per step", lambda launch: launch.drafts > 1),
     "async": Feature("async scheduling", lambda launch: launch.switch("async-scheduling")),
+    "priority": Feature(
+        "scheduling by priority", lambda launch: launch.option("scheduling-policy") == "priority"
+    ),
     "lora": Feature("LoRA", lambda launch: launch.switch("enable-lora")),
     "external-launcher": Feature(
         "the external launcher",

@@ -31,13 +31,11 @@ def cases(release: str) -> list[Experiment]:
         _server(2, "mixtral", {**chunks, "max-num-batched-tokens": 96}, blocks=8, pp=2),
         _server(3, "deepseek_v3", chunks, blocks=12),  # MLA reorders the batch
     ]
-    ahead = {**chunks, "async-scheduling": True}
+    ahead = {"max-num-batched-tokens": 160, "async-scheduling": True}
     if in_range(release, ">=0.12"):
         return [*servers, _with_mtp(4, "2-drafts", chunks), _with_mtp(5, "", ahead)]
-    if in_range(release, ">=0.10"):
-        ahead.pop("additional-config", None)
-        ahead["scheduling-policy"] = "priority"  # so that 0.10.2 keeps vLLM's scheduler
-        servers.append(_server(5, "qwen3_moe", ahead, blocks=8))
+    if in_range(release, ">=0.10"):  # for DeepSeek, 0.10.2 keeps vLLM's scheduler, which runs ahead
+        servers.append(_server(5, "deepseek_v3", ahead, blocks=8))
     return [*servers, _with_mtp(4, "", whole)]
 
 
