@@ -18,4 +18,10 @@ _PREEMPTED = tiny(
 )
 _TWICE = served("qwen3", [[Request(n).asking(request_id="a")] for n in (9, 5)], pp=2)
 
-CASES = [Case(_PREEMPTED), Case(_TWICE, "hang", "own-id")]
+_AHEAD = _TWICE.but(pp=1, options={"async-scheduling": True})
+
+CASES = [
+    Case(_PREEMPTED),
+    Case(_TWICE, "hang", "own-id"),
+    Case(_AHEAD, "crash", "own-id", releases="==0.10.0"),
+]

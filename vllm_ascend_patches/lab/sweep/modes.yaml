@@ -14,8 +14,15 @@ MTP:
 # ---
 
 ngram and async scheduling:
+  ">=0.9":
+    - qwen3_moe    2 1 1  EP  a2  graph  w8a8      ngram 2-drafts
+    - deepseek_v3  1 1 2  EP  a3  eager  float16   ngram 3-drafts
+  ">=0.10":
+    - qwen3_moe    1 1 2  EP  a3  graph  w8a8      async
+    - deepseek_v3  2 1 1  EP  a2  eager  float16   async chunks
   ">=0.12":
-    - qwen3_moe    1 1 1  -   a2  eager  bfloat16  ngram 2-drafts
+    - qwen3_moe    2 1 1  EP  a3  graph  bfloat16  ngram full-decode
+    - deepseek_v3  1 1 1  -   a2  graph  bfloat16  ngram 2-drafts full-decode
 
 # ---
 

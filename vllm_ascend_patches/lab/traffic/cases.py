@@ -35,21 +35,23 @@ def cases(release: str) -> list[Experiment]:
     if in_range(release, ">=0.12"):
         return [*servers, _with_mtp(4, "2-drafts", chunks), _with_mtp(5, "", ahead)]
     if in_range(release, ">=0.10"):  # for DeepSeek, 0.10.2 keeps vLLM's scheduler, which runs ahead
-        servers.append(_server(5, "deepseek_v3", ahead, blocks=8))
+        servers.append(_server(5, "deepseek_v3", ahead, blocks=8, waves=2))
     return [*servers, _with_mtp(4, "", whole)]
 
 
-def _server(seed: int, model: str, flags: dict[str, Any], blocks: int, **layout: Any) -> Experiment:
+def _server(
+    seed: int, model: str, flags: dict[str, Any], blocks: int, waves: int = 4, **layout: Any
+) -> Experiment:
     sizes = {"max-model-len": _ROOM, "max-num-seqs": 16, "num-gpu-blocks-override": blocks}
     options = {**sizes, **flags}
     return served(
-        model, _waves(seed), options=options, config=_FEW_HEADS, answer_within=90, **layout
+        model, _waves(seed, waves), options=options, config=_FEW_HEADS, answer_within=90, **layout
     )
 
 
 def _with_mtp(seed: int, words: str, flags: dict[str, Any]) -> Experiment:
     """ngram would draft for few of these requests, as most ask for log-probabilities."""
-    server = _server(seed, "deepseek_v3", flags, blocks=12)
+    server = _server(seed, "deepseek_v3", flags, blocks=12, waves=1)  # its shape is slow
     drafting = in_mode(f"deepseek_v3 1 1 1 - a2 eager bfloat16 mtp {words}")
     launch = drafting.but(options={**server.launch.options, "dtype": "bfloat16"}).launch
     # Only the drafts for plain requests are counted and checked.
@@ -57,17 +59,22 @@ def _with_mtp(seed: int, words: str, flags: dict[str, Any]) -> Experiment:
     return replace(server, launch=launch, requests=[*drafting.requests, *waves])
 
 
-def _waves(seed: int) -> list[list[Request]]:
+def _waves(seed: int, count: int) -> list[list[Request]]:
     """At the end a client tries again under the same id."""
     again = [[Request(length, 3).asking(request_id="again")] for length in (_ROOM - 3, 7)]
-    return [*mix.waves(seed, count=4, size=31, room=_ROOM), *again]
+    return [*mix.waves(seed, count, size=31, room=_ROOM), *again]
 
 
 def jobs(stamps: Stamps) -> list[Job]:
     return [
-        Job(str(case), "patched", case, "default", stamps.stamp(case, "default"))
+        Job(_name(case), "patched", case, "default", stamps.stamp(case, "default"))
         for case in cases(stamps.release.name)
     ]
+
+
+def _name(case: Experiment) -> str:
+    is_ahead = case.launch.switch("async-scheduling")
+    return " ".join(filter(None, [str(case), case.launch.speculation, "async" * is_ahead]))
 
 
 def problems(job: Job, run: Run) -> Iterator[str]:
