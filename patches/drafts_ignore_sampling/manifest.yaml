@@ -3,7 +3,7 @@ summary: Samples each token by its request's settings under speculation, and giv
 symptom: >
   With MTP or ngram speculation, answers break logit_bias, min_tokens, allowed_token_ids and
   bad_words, and a seed's answer depends on which drafts had room in a step. With MTP they also
-  break penalties and min_p, and logprobs have too few rows, or those of other tokens.
+  break penalties and min_p, and logprobs have too few rows, those of other tokens, or status 500.
 cause: >
   Only the token behind a request's drafts goes through the whole sampler, and without the drafts in
   its history. The rejection sampler knows the temperature, top_k and top_p alone. vLLM 0.12.0 also

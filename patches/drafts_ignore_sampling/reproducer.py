@@ -21,4 +21,7 @@ _NGRAM = WORDS["3-drafts"](WORDS["ngram"](served("qwen3", [_FOR_NGRAM], quick=Tr
 _PLAIN = in_mode("deepseek_v3 1 1 1 - a2 eager bfloat16 mtp")
 _MTP = replace(_PLAIN, served=True, requests=[*_PLAIN.requests, _FOR_MTP])
 
-CASES = [Case(_NGRAM, masked=True), Case(_MTP, masked=True, alone=False, releases="==0.10.2")]
+CASES = [
+    Case(_NGRAM, masked=True),
+    Case(_MTP, "crash", "status 500", masked=True, alone=False, releases="==0.10.2"),
+]
