@@ -47,6 +47,41 @@
   unpatched_because: Upstream refuses it on purpose, and says so at start-up.
   upstream: []
 
+- id: async-scheduling-refused
+  summary: vLLM refuses async scheduling beside a pipeline or ngram speculation, and before 0.12.0
+    beside any speculation.
+  severity: refused
+  evidence: reproduced
+  trigger:
+    - {releases: ">=0.10", traits: [async], min_pp: 2, dense_too: true}
+    - {releases: ">=0.10", traits: [async, ngram], dense_too: true}
+    - {releases: ">=0.10,<0.12", traits: [async, speculation], dense_too: true}
+  workaround: Take --async-scheduling out.
+  unpatched_because: Upstream refuses it on purpose, and says so at start-up.
+  upstream: []
+
+- id: drafts-pass-end-of-reasoning
+  summary: A grammar holds from the step after the reasoning has ended. Tokens that follow the
+    reasoning's end within a step are free, and can break it.
+  severity: wrong-output
+  evidence: read
+  trigger:
+    - {requests: [grammar], traits: [speculation, reasoning-parser], dense_too: true}
+  workaround: Check such answers against their grammar, or serve them without speculation.
+  unpatched_because: No run has a reasoning parser, so none proves a fix.
+  upstream: []
+
+- id: ngram-doubled-context
+  summary: The ngram drafter sees a step's tokens twice, and so looks for the wrong ngram. Answers
+    stay right, but fewer drafts are accepted.
+  severity: wrong-drafts
+  evidence: read
+  trigger:
+    - {releases: "<0.12", traits: [ngram], without: [v0], dense_too: true}
+  workaround: Use vllm-ascend 0.12.0rc1 where ngram's speed matters.
+  unpatched_because: The lab has no reference for ngram's drafts, so no run proves a fix.
+  upstream: []
+
 - id: flex-olmo-quantized
   summary: vLLM builds FlexOlmo's experts in float only.
   severity: refused

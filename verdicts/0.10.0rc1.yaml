@@ -49,7 +49,9 @@ grammar-backend-mixed: faulty
 grammar-mask-rows: {verdict: fixed, run: 1}
 grammar-paused-request: {verdict: absent, lacks: "vllm.v1.core.sched.scheduler:Scheduler.get_grammar_bitmask"}
 graph-mode-not-synced: {verdict: absent, read: it captures no full graphs}
+guidance-drafted-end: faulty
 hunyuan-layer-names: {verdict: absent, lacks: "vllm_ascend.ops.linear:AscendRowParallelLinear"}
+id-reused-within-a-step: faulty
 idle-rank-skips-graph: {verdict: absent, run: 1, with: dp-token-exchange}
 kv-cache-by-layer-name: {verdict: absent, run: 1}
 llama4-chunked-attention:

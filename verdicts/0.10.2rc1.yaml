@@ -46,7 +46,9 @@ grammar-backend-mixed: faulty
 grammar-mask-rows: {verdict: fixed, run: 1, with: ascend-scheduler-grammar}
 grammar-paused-request: faulty
 graph-mode-not-synced: {verdict: absent, read: it captures no full graphs}
+guidance-drafted-end: faulty
 hunyuan-layer-names: {verdict: absent, run: 1}
+id-reused-within-a-step: faulty
 idle-rank-skips-graph: faulty
 kv-cache-by-layer-name: faulty
 llama4-chunked-attention: faulty

@@ -47,7 +47,9 @@ grammar-backend-mixed: faulty
 grammar-mask-rows: {verdict: fixed, run: 1}
 grammar-paused-request: {verdict: fixed, read: "its runner skips the masks of requests that are not in the batch"}
 graph-mode-not-synced: faulty
+guidance-drafted-end: {verdict: fixed, read: "Its rollback revives the grammar, and counts an end that was not consumed."}
 hunyuan-layer-names: faulty
+id-reused-within-a-step: faulty
 idle-rank-skips-graph: {verdict: fixed, run: 1}
 kv-cache-by-layer-name: {verdict: fixed, run: 1}
 llama4-chunked-attention: faulty

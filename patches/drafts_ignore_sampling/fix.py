@@ -154,7 +154,9 @@ def reject_once(
     return original(sampler, step, probs, logits, sampled, rest)
 
 
-@wraps("vllm.v1.core.sched.scheduler:Scheduler.update_from_output", releases="<0.12", when=_WITH_DRAFTS)
+@wraps(
+    "vllm.v1.core.sched.scheduler:Scheduler.update_from_output", releases="<0.12", when=_WITH_DRAFTS
+)
 def unpack_entries(original: Function, scheduler: Any, step: Any, output: Any) -> Any:
     by_client = original(scheduler, step, output)
     if output.logprobs and isinstance(output.logprobs.sampled_token_ranks[0], list):

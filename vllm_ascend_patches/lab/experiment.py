@@ -79,6 +79,8 @@ class Request(NamedTuple):
         return self._replace(fields={**self.fields, **fields})
 
     def prompt(self, seed: int) -> list[int]:
+        if "prompt" in self.fields:
+            return list(self.fields["prompt"])
         chance = random.Random(seed if self.story is None else f"story {self.story}")
         return chance.choices(range(1, VOCABULARY), k=self.prompt_tokens)
 

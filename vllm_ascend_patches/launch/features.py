@@ -234,6 +234,9 @@ _ENGINE = {
     "priority": Feature(
         "scheduling by priority", lambda launch: launch.option("scheduling-policy") == "priority"
     ),
+    "reasoning-parser": Feature(
+        "a reasoning parser", lambda launch: launch.option("reasoning-parser")
+    ),
     "lora": Feature("LoRA", lambda launch: launch.switch("enable-lora")),
     "external-launcher": Feature(
         "the external launcher",

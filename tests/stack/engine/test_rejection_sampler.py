@@ -1,4 +1,4 @@
-"""Under sampling, the tokens that come out of the rejection sampler have the model's distribution."""
+"""Under sampling, the tokens that the rejection sampler emits have the model's distribution."""
 
 import functools
 from dataclasses import replace
@@ -60,8 +60,8 @@ def deviations(selection):
     assert outcome.verdict == "right", outcome.detail
     rows = torch.tensor(outcome.workers[0]["probe"]).view(COPIES, len(KINDS), -1)
     gaps = {}
-    for tokens, (kind, weights) in zip(rows.unbind(1), KINDS.items()):
-        expected = weights / weights.sum()
+    for number, (kind, weights) in enumerate(KINDS.items()):
+        tokens, expected = rows[:, number], weights / weights.sum()
         for place in range(kind[-1]):
             emitted = tokens[:, place][tokens[:, place] >= 0]
             gap = emitted.bincount(minlength=len(expected)) - len(emitted) * expected

@@ -33,7 +33,7 @@ def cases(release: str) -> list[Experiment]:
     ]
     ahead = {"max-num-batched-tokens": 160, "async-scheduling": True}
     if in_range(release, ">=0.12"):
-        return [*servers, _with_mtp(4, "2-drafts", chunks), _with_mtp(5, "", ahead)]
+        return [*servers, _with_mtp(4, "2-drafts", chunks), _with_mtp(4, "", ahead)]
     if in_range(release, ">=0.10"):  # for DeepSeek, 0.10.2 keeps vLLM's scheduler, which runs ahead
         servers.append(_server(5, "deepseek_v3", ahead, blocks=8, waves=2))
     return [*servers, _with_mtp(4, "", whole)]

@@ -1,0 +1,17 @@
+id: id-reused-within-a-step
+summary: Keeps a request from getting the token of an earlier one with the same id.
+symptom: >
+  With async scheduling or a pipeline, a client hangs up and at once tries again under the same
+  X-Request-Id. Its new answer begins with a token of the old one, or the engine dies.
+cause: >
+  The engine takes new requests while a step is on its way, and matches that step's output by id.
+severity: wrong-output
+evidence: reproduced
+trigger:
+  - {requests: [own-id], traits: [async], dense_too: true}
+  - {requests: [own-id], min_pp: 2, without: [v0], dense_too: true}
+upstream: []
+witnesses:
+  - vllm.v1.engine.core:EngineCore.step_with_batch_queue
+expires:
+  no_upstream_fix: true
