@@ -31,7 +31,7 @@ def test_a_fix_for_requests_stamps_the_traffic_and_not_the_sweep(checkout):
     fix = checkout / "patches/ascend_scheduler_grammar/fix.py"
     fix.write_text(f"{fix.read_text()}\nCHANGED = True\n")
     recorded = Recorded(Catalog(checkout), "0.10.2rc1")
-    assert len(recorded.stale("traffic")) == 1  # the one server with that scheduler
+    assert len(recorded.stale("traffic")) == 2  # the servers with that scheduler
     assert not recorded.stale("sweep")
 
 
