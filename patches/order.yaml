@@ -110,3 +110,9 @@
 - lmhead-tp-logits
 - shared-expert-dp-shards
 - flashcomm-dense-only
+# Requests under speculation and async scheduling.
+- drafts-of-paused-request
+- drafts-ignore-sampling
+- drafts-pass-stop-string
+- async-token-placeholders
+- ascend-scheduler-last-draft

@@ -3,6 +3,9 @@ afmoe-rope-settings: {verdict: absent, lacks: "vllm.model_executor.models.afmoe:
 all-to-all-splits-read-early: faulty
 allowed-tokens-leak: faulty
 ascend-scheduler-grammar: faulty
+ascend-scheduler-last-draft: faulty
+async-stale-grammar: faulty
+async-token-placeholders: {verdict: absent, lacks: "vllm_ascend.worker.model_runner_v1:AsyncNPUModelRunnerOutput"}
 dbrx-experts: faulty
 deepseek-fp16-scale: faulty
 dots1-shared-expert-scale: {verdict: absent, run: 1}
@@ -12,7 +15,11 @@ dp-idle-rank-step: {verdict: fixed, run: 1, with: dp-eager-metadata-sync}
 dp-token-exchange: {verdict: fixed, run: 4}
 dp-tp1-result-unset: {verdict: fixed, run: 1}
 draft-graph-mode: {verdict: absent, read: it captures no full graphs}
+draft-never-sampled: {verdict: fixed, read: "It keeps the probability as a number. test_rejection_sampler.py measures the distribution."}
+drafts-ignore-sampling: faulty
 drafts-not-stored: faulty
+drafts-of-paused-request: {verdict: absent, read: "It has no drafts under async scheduling, and drafts-not-stored covers the rest."}
+drafts-pass-stop-string: faulty
 eplb-all-gather-placement: {verdict: absent, run: 1, with: default}
 eplb-expert-mlp-fallback: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 eplb-fused-all-to-all: {verdict: absent, run: 1, with: default}
@@ -51,7 +58,9 @@ grammar-backend-mixed: faulty
 grammar-mask-rows: {verdict: fixed, run: 1}
 grammar-paused-request: {verdict: absent, lacks: "vllm.v1.core.sched.scheduler:Scheduler.get_grammar_bitmask"}
 graph-mode-not-synced: {verdict: absent, read: it captures no full graphs}
+guidance-drafted-end: faulty
 hunyuan-layer-names: {verdict: absent, lacks: "vllm_ascend.ops.linear:AscendRowParallelLinear"}
+id-reused-within-a-step: faulty
 idle-graph-overwrites-cache: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
 idle-rank-skips-graph: faulty
 kv-cache-by-layer-name: {verdict: absent, run: 1}
@@ -73,8 +82,8 @@ mla-draft-count-check: faulty
 mla-pipeline-rotary: faulty
 mla-plain-rotary: faulty
 mla-reorder-sampling: faulty
-mlapo-over-1024-tokens: {verdict: absent, lacks: "vllm_ascend.attention.mla_v1:AscendMLAImpl._mla_decode_preprocess"}
 mla-short-prompt: {verdict: absent, read: its MLA decodes only requests of one token}
+mlapo-over-1024-tokens: {verdict: absent, lacks: "vllm_ascend.attention.mla_v1:AscendMLAImpl._mla_decode_preprocess"}
 model-routing-function: faulty
 mtp-draft-step: faulty
 mtp-fp16-scale: faulty
@@ -99,6 +108,7 @@ pipeline-moved-request: {verdict: fixed, run: 1}
 pipeline-preempted-token: {verdict: fixed, run: 1, with: default}
 pipeline-reply-race: faulty
 pipeline-unsent-step: faulty
+priority-queue-tie: faulty
 prompt-logprobs-argument: {verdict: absent, run: 1}
 prompt-logprobs-paused: faulty
 quantized-generic-layer: faulty

@@ -3,6 +3,9 @@ afmoe-rope-settings: {verdict: absent, lacks: "vllm.model_executor.models.afmoe:
 all-to-all-splits-read-early: faulty
 allowed-tokens-leak: faulty
 ascend-scheduler-grammar: faulty
+ascend-scheduler-last-draft: faulty
+async-stale-grammar: faulty
+async-token-placeholders: faulty
 dbrx-experts: faulty
 deepseek-fp16-scale: faulty
 dots1-shared-expert-scale: {verdict: absent, run: 1}
@@ -12,7 +15,11 @@ dp-idle-rank-step: {verdict: fixed, run: 1}
 dp-token-exchange: {verdict: fixed, run: 4}
 dp-tp1-result-unset: {verdict: fixed, run: 1}
 draft-graph-mode: {verdict: absent, read: it captures no full graphs}
+draft-never-sampled: {verdict: fixed, read: "It keeps the probability as a number. test_rejection_sampler.py measures the distribution."}
+drafts-ignore-sampling: faulty
 drafts-not-stored: faulty
+drafts-of-paused-request: {verdict: absent, read: "It has no drafts under async scheduling, and drafts-not-stored covers the rest."}
+drafts-pass-stop-string: faulty
 eplb-all-gather-placement: {verdict: absent, run: 1, with: default}
 eplb-expert-mlp-fallback: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 eplb-fused-all-to-all: {verdict: absent, run: 1, with: default}
@@ -48,7 +55,9 @@ grammar-backend-mixed: faulty
 grammar-mask-rows: {verdict: fixed, run: 1, with: ascend-scheduler-grammar}
 grammar-paused-request: faulty
 graph-mode-not-synced: {verdict: absent, read: it captures no full graphs}
+guidance-drafted-end: faulty
 hunyuan-layer-names: {verdict: absent, run: 1}
+id-reused-within-a-step: faulty
 idle-graph-overwrites-cache: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
 idle-rank-skips-graph: faulty
 kv-cache-by-layer-name: faulty
@@ -70,8 +79,8 @@ mla-draft-count-check: {verdict: fixed, read: the assertion is gone}
 mla-pipeline-rotary: faulty
 mla-plain-rotary: faulty
 mla-reorder-sampling: {verdict: fixed, run: 1, with: default}
-mlapo-over-1024-tokens: {verdict: absent, lacks: "vllm_ascend.attention.mla_v1:AscendMLAImpl._mla_decode_preprocess"}
 mla-short-prompt: {verdict: absent, read: its MLA decodes only requests of one token}
+mlapo-over-1024-tokens: {verdict: absent, lacks: "vllm_ascend.attention.mla_v1:AscendMLAImpl._mla_decode_preprocess"}
 model-routing-function: faulty
 mtp-draft-step: faulty
 mtp-fp16-scale: faulty
@@ -96,6 +105,7 @@ pipeline-moved-request: {verdict: fixed, run: 1, with: pipeline-empty-step}
 pipeline-preempted-token: {verdict: fixed, run: 1, with: default}
 pipeline-reply-race: {verdict: fixed, run: 1, with: pipeline-empty-step}
 pipeline-unsent-step: {verdict: fixed, run: 1, with: default}
+priority-queue-tie: faulty
 prompt-logprobs-argument: {verdict: absent, run: 1}
 prompt-logprobs-paused: faulty
 quantized-generic-layer: faulty

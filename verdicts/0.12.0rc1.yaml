@@ -3,6 +3,9 @@ afmoe-rope-settings: faulty
 all-to-all-splits-read-early: {verdict: fixed, run: 1}
 allowed-tokens-leak: faulty
 ascend-scheduler-grammar: {verdict: fixed, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
+ascend-scheduler-last-draft: {verdict: absent, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
+async-stale-grammar: {verdict: fixed, run: 1}
+async-token-placeholders: faulty
 dbrx-experts: faulty
 deepseek-fp16-scale: {verdict: fixed, run: 1}
 dots1-shared-expert-scale: faulty
@@ -12,7 +15,11 @@ dp-idle-rank-step: {verdict: fixed, run: 1}
 dp-token-exchange: {verdict: fixed, run: 4, with: qwen3-dp-graph-sizes}
 dp-tp1-result-unset: {verdict: fixed, run: 1}
 draft-graph-mode: faulty
+draft-never-sampled: {verdict: fixed, read: "It keeps the probability as a number. test_rejection_sampler.py measures the distribution."}
+drafts-ignore-sampling: faulty
 drafts-not-stored: {verdict: absent, read: "it has vLLM's own batch update, where that is drafts-of-paused-request"}
+drafts-of-paused-request: faulty
+drafts-pass-stop-string: faulty
 eplb-all-gather-placement: faulty
 eplb-expert-mlp-fallback: faulty
 eplb-fused-all-to-all: faulty
@@ -48,7 +55,9 @@ grammar-backend-mixed: faulty
 grammar-mask-rows: {verdict: fixed, run: 1}
 grammar-paused-request: {verdict: fixed, read: "its runner skips the masks of requests that are not in the batch"}
 graph-mode-not-synced: faulty
+guidance-drafted-end: {verdict: fixed, read: "Its rollback revives the grammar, and counts an end that was not consumed."}
 hunyuan-layer-names: faulty
+id-reused-within-a-step: faulty
 idle-graph-overwrites-cache: faulty
 idle-rank-skips-graph: {verdict: fixed, run: 1}
 kv-cache-by-layer-name: {verdict: fixed, run: 1}
@@ -70,16 +79,16 @@ mla-draft-count-check: {verdict: fixed, read: the assertion is gone}
 mla-pipeline-rotary: {verdict: fixed, run: 1}
 mla-plain-rotary: faulty
 mla-reorder-sampling: {verdict: fixed, run: 1, with: default}
-mlapo-over-1024-tokens: faulty
 mla-short-prompt: faulty
+mlapo-over-1024-tokens: faulty
 model-routing-function: faulty
 mtp-draft-step: {verdict: fixed, read: "its drafter is written anew, on the padded batch and with metadata for each draft"}
 mtp-fp16-scale: faulty
 mtp-full-graph: faulty
 mtp-fused-exchange: faulty
 mtp-glm-architecture: faulty
-mtp-layer-loading: {verdict: absent, lacks: "vllm_ascend.models.deepseek_mtp:CustomDeepSeekMTP"}
 mtp-later-drafts: faulty
+mtp-layer-loading: {verdict: absent, lacks: "vllm_ascend.models.deepseek_mtp:CustomDeepSeekMTP"}
 mtp-method-name: {verdict: fixed, read: its vLLM takes every MTP method for "mtp"}
 mtp-not-in-release: faulty
 mtp-pipeline: faulty
@@ -96,6 +105,7 @@ pipeline-moved-request: {verdict: fixed, run: 1}
 pipeline-preempted-token: {verdict: fixed, run: 1, with: default}
 pipeline-reply-race: {verdict: fixed, run: 1}
 pipeline-unsent-step: {verdict: fixed, run: 1, with: default}
+priority-queue-tie: {verdict: fixed, run: 1}
 prompt-logprobs-argument: faulty
 prompt-logprobs-paused: faulty
 quantized-generic-layer: {verdict: fixed, run: 1, with: quantized-layer-lookup}

@@ -3,6 +3,9 @@ afmoe-rope-settings: {verdict: absent, lacks: "vllm.model_executor.models.afmoe:
 all-to-all-splits-read-early: {verdict: absent, run: 1}
 allowed-tokens-leak: faulty
 ascend-scheduler-grammar: faulty
+ascend-scheduler-last-draft: faulty
+async-stale-grammar: {verdict: absent, lacks: "vllm.v1.core.sched.async_scheduler:AsyncScheduler"}
+async-token-placeholders: {verdict: absent, lacks: "vllm.v1.core.sched.async_scheduler:AsyncScheduler"}
 dbrx-experts: faulty
 deepseek-fp16-scale: faulty
 dots1-shared-expert-scale:
@@ -14,7 +17,11 @@ dp-idle-rank-step: faulty
 dp-token-exchange: faulty
 dp-tp1-result-unset: faulty
 draft-graph-mode: {verdict: absent, read: it captures no full graphs}
+draft-never-sampled: faulty
+drafts-ignore-sampling: faulty
 drafts-not-stored: faulty
+drafts-of-paused-request: {verdict: absent, read: "It has no drafts under async scheduling, and drafts-not-stored covers the rest."}
+drafts-pass-stop-string: faulty
 eplb-all-gather-placement: {verdict: absent, run: 1, with: default}
 eplb-expert-mlp-fallback: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 eplb-fused-all-to-all: {verdict: absent, run: 1, with: default}
@@ -50,7 +57,9 @@ grammar-backend-mixed: faulty
 grammar-mask-rows: faulty
 grammar-paused-request: {verdict: absent, lacks: "vllm.v1.core.sched.scheduler:Scheduler.get_grammar_bitmask"}
 graph-mode-not-synced: {verdict: absent, read: it captures no full graphs}
+guidance-drafted-end: faulty
 hunyuan-layer-names: {verdict: absent, lacks: "vllm_ascend.ops.linear:AscendRowParallelLinear"}
+id-reused-within-a-step: faulty
 idle-graph-overwrites-cache: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
 idle-rank-skips-graph: {verdict: absent, run: 1, with: dp-token-exchange}
 kv-cache-by-layer-name: {verdict: absent, run: 1}
@@ -74,8 +83,8 @@ mla-draft-count-check: {verdict: absent, read: only its TorchAir graphs reach th
 mla-pipeline-rotary: {verdict: absent, run: 1}
 mla-plain-rotary: faulty
 mla-reorder-sampling: {verdict: absent, run: 1, with: default}
-mlapo-over-1024-tokens: {verdict: absent, lacks: "vllm_ascend.attention.mla_v1:AscendMLAImpl._mla_decode_preprocess"}
 mla-short-prompt: {verdict: absent, read: its MLA decodes only requests of one token}
+mlapo-over-1024-tokens: {verdict: absent, lacks: "vllm_ascend.attention.mla_v1:AscendMLAImpl._mla_decode_preprocess"}
 model-routing-function: faulty
 mtp-draft-step: faulty
 mtp-fp16-scale: faulty
@@ -100,6 +109,7 @@ pipeline-moved-request: {verdict: absent, run: 1}
 pipeline-preempted-token: faulty
 pipeline-reply-race: faulty
 pipeline-unsent-step: faulty
+priority-queue-tie: faulty
 prompt-logprobs-argument: {verdict: absent, run: 1}
 prompt-logprobs-paused: faulty
 quantized-generic-layer: faulty

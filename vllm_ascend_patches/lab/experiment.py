@@ -39,11 +39,13 @@ _PLAIN = {
 # The fields that make a request one of the kinds in launch/requests.py.
 _FIELDS_OF_KIND = {
     "grammar": "structured_outputs",
+    "logprobs": "logprobs",
     "prompt-logprobs": "prompt_logprobs",
     "sampling": "temperature repetition_penalty frequency_penalty logit_bias allowed_token_ids",
     "logits-processor": "logit_bias min_p min_tokens",
     "allowed-tokens": "allowed_token_ids",
     "seed": "seed",
+    "stop-string": "stop",
     "several-answers": "n",
     "own-id": "request_id",
 }
@@ -82,6 +84,8 @@ class Request(NamedTuple):
         return self._replace(fields={**self.fields, **fields})
 
     def prompt(self, seed: int) -> list[int]:
+        if "prompt" in self.fields:
+            return list(self.fields["prompt"])
         chance = random.Random(seed if self.story is None else f"story {self.story}")
         return chance.choices(range(1, VOCABULARY), k=self.prompt_tokens)
 

@@ -34,6 +34,8 @@ _REFUSALS = re.compile(
     r"|Flash Comm v1 \(Sequence Parallelism\) (is only supported|requires)"
     r"|values that are multiples of tp_size"
     r"|lmhead_tensor_parallel_size is only supported|tp sizes must divide data_parallel_size"
+    r"|[Aa]sync scheduling is (only supported|not supported|not yet compatible) with"
+    r"|speculative decoding is not supported with async scheduling"
 )
 _FIRST_EXCEPTION = re.compile(
     r"Traceback \(most.*?[\n\]\)] ?"
