@@ -71,7 +71,9 @@ def run_sweep(plan: Plan, file: Path | None, choice: Choice) -> SweepReport:
     sweep.records.save()  # a path that cannot be written should fail now, not after the first case
 
     sweep.run_both_sides(chosen)
-    unnoticed, overlapped = sweep.leave_one_out(chosen if choice.leave_one_out else [])
+    # A mode's case triggers a dozen patches. Their reproducers show that each is needed.
+    plain = [case for case in chosen if choice.leave_one_out and not case.mode]
+    unnoticed, overlapped = sweep.leave_one_out(plain)
     rows = [sweep.row(case) for case in chosen]
     return SweepReport(installed, rows, unnoticed, overlapped, found.not_checked)
 

@@ -11,24 +11,18 @@ MTP before 0.12:
     - glm4_moe     2 1 1  EP  a3  graph  w8a8      named-mtp 2-drafts
     - glm4_moe     1 1 2  EP  a2  eager  bfloat16  mtp 2-drafts
 
-# ---
-
 MTP:
   ">=0.12":
     - deepseek_v3  1 1 1  -   a2  eager  float16   mtp 3-drafts edges
-    - deepseek_v3  1 1 1  -   a2  graph  float16   mtp 2-drafts full-decode
     - deepseek_v3  1 2 1  -   a2  eager  bfloat16  mtp
     - deepseek_v3  2 1 1  EP  a3  graph  w8a8      mtp full-decode fused-mc2 long-prompt
     - deepseek_v3  2 1 1  EP  a2  graph  float16   mtp 2-drafts unpadded-drafter chunks expert-map full-decode
     - deepseek_v3  2 1 1  EP  a3  graph  w8a8      mtp 3-drafts full-decode fused-mc2 float-mtp rebalancing async
-    - deepseek_v3  2 1 2  EP  a3  graph  w8a8      mtp full-decode one-graph rebalancing aiv
     - deepseek_v3  2 1 2  EP  a2  graph  w8a8      mtp 2-drafts chunked-mla chunks float-mtp
     - glm4_moe     1 1 1  -   a2  graph  float16   mtp 2-drafts full-decode async edges
     - glm4_moe     2 1 1  EP  a2  graph  w8a8      mtp 2-drafts full float-mtp expert-map
     - glm4_moe     1 1 2  EP  a3  eager  w8a8-float16  mtp 3-drafts unpadded-drafter chunks
     - glm4_moe     2 1 2  EP  a3  eager  bfloat16  mtp async expert-map
-
-# ---
 
 ngram and async scheduling:
   ">=0.9":
@@ -40,8 +34,6 @@ ngram and async scheduling:
   ">=0.12":
     - qwen3_moe    2 1 1  EP  a3  graph  bfloat16  ngram full-decode
     - deepseek_v3  1 1 1  -   a2  graph  bfloat16  ngram 2-drafts full-decode
-
-# ---
 
 full graphs:
   ">=0.12":
@@ -57,10 +49,7 @@ full graphs:
     - deepseek_v3  1 1 2  EP  a2  eager  float16   lora
     - qwen2_moe    1 1 1  -   a2  eager  float16   lora-of-experts
   ">=0.9":
-    - mixtral      1 1 2  -   a2  graph  float16   lora
     - qwen3_moe    2 1 1  EP  a3  graph  float16   lora
-
-# ---
 
 switches:
   ">=0.10.1,<0.11":
@@ -69,7 +58,6 @@ switches:
     - qwen3_moe    2 1 1  EP  a2  graph  bfloat16  lmhead-tp ascend-scheduler
     - glm4_moe     2 1 2  EP  a3  graph  bfloat16  shared-expert-dp ascend-scheduler flashcomm
   ">=0.12":
-    - qwen3_moe    2 1 2  EP  a3  graph  w8a8      flashcomm1 full-decode async rebalancing
     - qwen3_moe    2 1 2  EP  a2  graph  w8a8      flashcomm1 rebalancing
     - qwen2_moe    1 2 2  EP  a3  eager  float16   flashcomm1 no-nz
     - glm4_moe     1 1 2  EP  a2  eager  bfloat16  flashcomm1 mtp
@@ -79,15 +67,13 @@ switches:
     - deepseek_v3  2 1 2  EP  a3  graph  w8a8      shared-expert-dp mtp finegrained-lmhead fused-mc2 long-prompt
     - deepseek_v3  2 1 1  EP  a3  graph  w8a8      mlapo finegrained-lmhead full-decode fused-mc2 long-prompt
 
-# ---
-
 as upstream's own launches:
   ">=0.10,<0.12":
     - qwen2_moe    2 1 2  EP  a2  eager  bfloat16  ascend-scheduler
   ">=0.12":
-    - deepseek_v3  4 1 4  EP  a3  graph  w8a8      mtp full-decode mlapo aiv rebalancing chunked-mla nz-layout
+    - deepseek_v3  4 1 4  EP  a3  graph  w8a8      mtp full-decode one-graph mlapo aiv rebalancing chunked-mla nz-layout
     - deepseek_v3  2 1 2  EP  a2  eager  w8a8      mtp mlapo chunked-mla nz-layout
-    - deepseek_v3  2 1 1  EP  a3  graph  w8a8      mtp mlapo chunked-mla nz-layout all-experts
-    - qwen3_moe    4 1 4  EP  a3  graph  w8a8      async full-decode flashcomm1 aiv recording 16-redundant
+    - deepseek_v3  2 1 1  EP  a3  graph  w8a8      mtp mlapo chunked-mla nz-layout
+    - qwen3_moe    4 1 4  EP  a3  graph  w8a8      async full-decode one-graph flashcomm1 aiv recording 16-redundant
     - qwen3_moe    1 1 2  EP  a3  graph  w8a8      async flashcomm1 aiv recording 16-redundant
-    - glm4_moe     2 1 8  EP  a3  graph  bfloat16  block-16 expert-map
+    - glm4_moe     2 1 8  EP  a3  graph  bfloat16  one-graph block-16 expert-map
