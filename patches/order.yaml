@@ -68,6 +68,7 @@
 - mtp-full-graph
 - mtp-fused-exchange
 - mtp-pipeline
+- mtp-unfinished-prompt
 
 # The choice of communication method.
 - mc2-on-one-rank

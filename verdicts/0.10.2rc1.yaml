@@ -76,6 +76,7 @@ mtp-method-name: faulty
 mtp-not-in-release: faulty
 mtp-pipeline: faulty
 mtp-routing-bias: {verdict: absent, read: "its drafter builds the layer elsewhere, which is mtp-layer-loading"}
+mtp-unfinished-prompt: {verdict: absent, read: "its drafter has another loop, which is mtp-draft-step"}
 ngram-draft-mask: faulty
 ngram-end-of-context: faulty
 no-shared-expert: faulty

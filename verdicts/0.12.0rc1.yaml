@@ -76,6 +76,7 @@ mtp-later-drafts: faulty
 mtp-not-in-release: faulty
 mtp-pipeline: faulty
 mtp-routing-bias: faulty
+mtp-unfinished-prompt: faulty
 ngram-draft-mask: {verdict: fixed, run: 1}
 ngram-end-of-context: faulty
 no-shared-expert: faulty
