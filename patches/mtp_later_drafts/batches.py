@@ -51,7 +51,7 @@ def decode_batch(drafter: Any, lengths: Any, width: int) -> Any:
     )
 
 
-def place(drafter: Any, batch: Any, lengths: Any, width: int) -> Tensor:
+def place(drafter: Any, batch: Any, lengths: Any, width: int) -> Any:
     """Gives each request's new token its position and its slot, and returns its row."""
     table, requests = drafter.runner.input_batch.block_table[0], np.arange(len(lengths))
     columns, offsets = np.divmod(lengths - 1, table.block_size)
