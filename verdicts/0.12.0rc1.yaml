@@ -93,6 +93,7 @@ mtp-method-name: {verdict: fixed, read: its vLLM takes every MTP method for "mtp
 mtp-not-in-release: faulty
 mtp-pipeline: faulty
 mtp-routing-bias: faulty
+mtp-unfinished-prompt: faulty
 ngram-draft-mask: {verdict: fixed, run: 1}
 ngram-end-of-context: faulty
 no-shared-expert: faulty
