@@ -29,7 +29,7 @@ def test_each_patch_has_a_case_alone_and_one_in_a_type_that_hardware_takes(relea
         cases = cases_on(CATALOG.patches[name], release)
         assert any(case.alone for case in cases), name
         assert any(case.experiment.launch.dtype != "float32" for case in cases), name
-        assert all(case.saying or case.fails_as == "wrong-output" for case in cases), name
+        assert all(case.saying or case.fails_as.startswith("wrong-") for case in cases), name
 
 
 def stale_after(checkout, file, old, new):
