@@ -99,7 +99,7 @@ class Step:
                 states = model(tokens, positions, previous_hidden_states=states)
             else:
                 states = model(tokens, positions, states)
-        return states
+        return states  # type: ignore[no-any-return]
 
     def _choose(self, states: Tensor) -> Tensor:
         logits: Tensor = self._runner.drafter.model.compute_logits(states, None)

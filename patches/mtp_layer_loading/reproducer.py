@@ -6,6 +6,7 @@ from vllm_ascend_patches.lab.case import Case
 from vllm_ascend_patches.lab.sweep.modes import in_mode
 
 _MTP = in_mode("deepseek_v3 1 1 1 - a2 eager bfloat16 mtp")
-_BIASED = replace(_MTP.launch, checkpoint=replace(_MTP.checkpoint, bias_offset=128))
+_CHECKPOINT = replace(_MTP.checkpoint, bias_offset=128)  # type: ignore[arg-type]
+_BIASED = replace(_MTP.launch, checkpoint=_CHECKPOINT)
 
 CASES = [Case(replace(_MTP, launch=_BIASED), "wrong-drafts", masked=True)]
