@@ -71,17 +71,6 @@
   unpatched_because: No run has a reasoning parser, so none proves a fix.
   upstream: []
 
-- id: ngram-doubled-context
-  summary: The ngram drafter sees a step's tokens twice, and so looks for the wrong ngram. Answers
-    stay right, but fewer drafts are accepted.
-  severity: wrong-drafts
-  evidence: read
-  trigger:
-    - {releases: "<0.12", traits: [ngram], without: [v0], dense_too: true}
-  workaround: Use vllm-ascend 0.12.0rc1 where ngram's speed matters.
-  unpatched_because: The lab has no reference for ngram's drafts, so no run proves a fix.
-  upstream: []
-
 - id: flex-olmo-quantized
   summary: vLLM builds FlexOlmo's experts in float only.
   severity: refused

@@ -69,7 +69,7 @@
 - mtp-later-drafts
 - mtp-full-graph
 - mtp-fused-exchange
-- mtp-pipeline
+- drafts-in-pipeline
 - mtp-unfinished-prompt
 
 # The choice of communication method.

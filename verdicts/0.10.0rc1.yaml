@@ -17,6 +17,7 @@ dp-tp1-result-unset: {verdict: fixed, run: 1}
 draft-graph-mode: {verdict: absent, read: it captures no full graphs}
 draft-never-sampled: {verdict: fixed, read: "It keeps the probability as a number. test_rejection_sampler.py measures the distribution."}
 drafts-ignore-sampling: faulty
+drafts-in-pipeline: faulty
 drafts-not-stored: faulty
 drafts-of-paused-request: {verdict: absent, read: "It has no drafts under async scheduling, and drafts-not-stored covers the rest."}
 drafts-pass-stop-string: faulty
@@ -96,7 +97,6 @@ mtp-later-drafts: {verdict: absent, read: "its drafter has another loop, which i
 mtp-layer-loading: faulty
 mtp-method-name: faulty
 mtp-not-in-release: faulty
-mtp-pipeline: faulty
 mtp-routing-bias: {verdict: absent, read: "its drafter builds the layer elsewhere, which is mtp-layer-loading"}
 mtp-unfinished-prompt: {verdict: absent, read: "its drafter has another loop, which is mtp-draft-step"}
 ngram-draft-mask: faulty

@@ -17,6 +17,7 @@ dp-tp1-result-unset: {verdict: fixed, run: 1}
 draft-graph-mode: faulty
 draft-never-sampled: {verdict: fixed, read: "It keeps the probability as a number. test_rejection_sampler.py measures the distribution."}
 drafts-ignore-sampling: faulty
+drafts-in-pipeline: faulty
 drafts-not-stored: {verdict: absent, read: "it has vLLM's own batch update, where that is drafts-of-paused-request"}
 drafts-of-paused-request: faulty
 drafts-pass-stop-string: faulty
@@ -91,7 +92,6 @@ mtp-later-drafts: faulty
 mtp-layer-loading: {verdict: absent, lacks: "vllm_ascend.models.deepseek_mtp:CustomDeepSeekMTP"}
 mtp-method-name: {verdict: fixed, read: its vLLM takes every MTP method for "mtp"}
 mtp-not-in-release: faulty
-mtp-pipeline: faulty
 mtp-routing-bias: faulty
 mtp-unfinished-prompt: faulty
 ngram-draft-mask: {verdict: fixed, run: 1}

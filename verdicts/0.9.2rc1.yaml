@@ -19,6 +19,7 @@ dp-tp1-result-unset: faulty
 draft-graph-mode: {verdict: absent, read: it captures no full graphs}
 draft-never-sampled: faulty
 drafts-ignore-sampling: faulty
+drafts-in-pipeline: faulty
 drafts-not-stored: faulty
 drafts-of-paused-request: {verdict: absent, read: "It has no drafts under async scheduling, and drafts-not-stored covers the rest."}
 drafts-pass-stop-string: faulty
@@ -95,7 +96,6 @@ mtp-later-drafts: {verdict: absent, read: "its drafter has another loop, which i
 mtp-layer-loading: faulty
 mtp-method-name: faulty
 mtp-not-in-release: faulty
-mtp-pipeline: faulty
 mtp-routing-bias: {verdict: absent, read: "its drafter builds the layer elsewhere, which is mtp-layer-loading"}
 mtp-unfinished-prompt: {verdict: absent, read: "its drafter has another loop, which is mtp-draft-step"}
 ngram-draft-mask: faulty

@@ -2,6 +2,7 @@
 
 from vllm_ascend_patches.lab.case import Case
 from vllm_ascend_patches.lab.experiment import Request, tiny
+from vllm_ascend_patches.lab.sweep.modes import in_mode
 
 _NGRAM = {
     "method": "ngram",
@@ -17,4 +18,9 @@ _BASE = tiny(
     quick=True,
 )
 
-CASES = [Case(_BASE, "crash", "could not broadcast", masked=True)]
+_FORESEEABLE = in_mode("qwen3_moe 1 1 1 - a2 eager bfloat16 ngram 2-drafts")
+
+CASES = [
+    Case(_BASE, "crash", "could not broadcast", masked=True),
+    Case(_FORESEEABLE, "wrong-drafts", releases="<0.12", masked=True, alone=False),
+]

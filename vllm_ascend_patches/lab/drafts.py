@@ -1,4 +1,4 @@
-"""Notes the drafts that a worker verifies, and holds each against the reference's MTP layer.
+"""Notes the drafts that a worker verifies, and holds each against the reference.
 
 Wrong drafts leave the answer right, and move the share of accepted ones little.
 """
@@ -17,6 +17,8 @@ from torch.utils._python_dispatch import _disable_current_modes as _unmetered
 from vllm_ascend_patches.lab import reference
 from vllm_ascend_patches.lab.experiment import Answer
 from vllm_ascend_patches.lab.probes import watching
+from vllm_ascend_patches.launch.model import Launch
+from vllm_ascend_patches.launch.shaped import Shaped
 from vllm_ascend_patches.runtime.hooks import Function
 
 _FILE = "drafts.jsonl"  # in the working directory, which all ranks share
@@ -70,9 +72,9 @@ def _note(**facts: Any) -> None:
 
 
 def count(
-    folder: Path, checkpoint: Path, answers: Sequence[Answer], tolerance: float | None
+    folder: Path, checkpoint: Path, answers: Sequence[Answer], launch: Launch, tolerance: float
 ) -> dict[str, int]:
-    """Of the drafts for these answers. With no `tolerance` there is no MTP layer to ask."""
+    """Of the drafts for these answers."""
     file = folder / _FILE
     notes = list(map(json.loads, file.read_text().split("\n")[:-1])) if file.exists() else []
     texts = {tuple(each.prompt): [*each.prompt, *each.tokens] for each in answers}
@@ -86,12 +88,21 @@ def count(
         "scheduled": sum(len(note["drafts"]) for _, note in steps),
         "accepted": sum(note["accepted"] for _, note in steps),
     }
-    if tolerance is not None:
+    if launch.runs_mtp_layer:
         # An MTP layer sees no token at the first position, which leaves its router with ties.
         asked = [(context, note["drafts"]) for context, note in steps if len(context) > 2]
         errors = list(_errors(asked, notes, checkpoint))
         counts.update(checked=len(errors), right=sum(error <= tolerance for error in errors))
+    elif launch.speculation == "ngram" and isinstance(launch.checkpoint, Shaped):
+        repeats = [note["drafts"] for context, note in steps if _repeats(context, note["drafts"])]
+        counts.update(checked=counts["scheduled"], right=sum(map(len, repeats)))
     return counts
+
+
+def _repeats(context: list[int], drafts: list[int]) -> bool:
+    """Whichever ngram matched, its drafts have followed the context's last token before."""
+    wanted = [context[-1], *drafts]
+    return any(context[start : start + len(wanted)] == wanted for start in range(len(context)))
 
 
 def _errors(

@@ -136,10 +136,8 @@ def _run_once(experiment: Experiment, selection: str, progress: Callable[[str], 
         outcome = replace(_judge(heard, reference, dtype), log=_log(folder))
         if launch.speculation and outcome.score:
             # A draft has the rounding of the model, and then that of the MTP layer.
-            tolerance = 2 * TOLERANCE[dtype] if launch.runs_mtp_layer else None
-            outcome = with_drafts(
-                outcome, drafts.count(folder, reference, heard.answers, tolerance)
-            )
+            counts = drafts.count(folder, reference, heard.answers, launch, 2 * TOLERANCE[dtype])
+            outcome = with_drafts(outcome, counts)
         return outcome
 
 

@@ -164,7 +164,7 @@ def in_mode(row: str) -> Experiment:
     # Three requests are padded to four, and end one by one. The other ranks go idle before that.
     requests = [[Request(5, 7), Request(10, 10), Request(22, 14)]]
     requests += [[Request(7 + rank, 3 + 2 * rank)] for rank in range(experiment.launch.dp - 1)]
-    experiment = experiment.but(requests=requests, answer_within=40, options={"max-num-seqs": 4})
+    experiment = experiment.but(requests=requests, answer_within=100, options={"max-num-seqs": 4})
     config = {**CONFIGS[model], "torch_dtype": dtype}
     if "window" in words:  # one that the requests pass
         words.remove("window")

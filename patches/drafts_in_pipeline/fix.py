@@ -1,5 +1,5 @@
-"""Upstream: with MTP in a pipeline, the last stage fails after loading, and names no cause.
-Right: the operator learns at once that this release has no MTP across stages.
+"""Upstream: with drafts in a pipeline, a stage fails after loading or the answers are wrong.
+Right: the operator learns at once that this release has no speculation across stages.
 Fix: refuse such a launch before its weights load.
 """
 
@@ -13,8 +13,8 @@ from vllm_ascend_patches.runtime.hooks import before
 def refuse_early(runner: Any) -> None:
     stages = runner.parallel_config.pipeline_parallel_size
     speculation = runner.speculative_config
-    if stages > 1 and speculation and speculation.method in ("mtp", "deepseek_mtp"):
+    if stages > 1 and speculation and speculation.method in ("mtp", "deepseek_mtp", "ngram"):
         raise UnsupportedLaunchError(
-            f"MTP on this release needs one pipeline stage, not --pipeline-parallel-size {stages}. "
+            f"Speculation on this release needs one pipeline stage, not {stages}. "
             "Use tensor or data parallelism instead, or take --speculative-config out."
         )

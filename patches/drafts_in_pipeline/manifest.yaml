@@ -1,9 +1,10 @@
-id: mtp-pipeline
-summary: Refuses MTP in a pipeline before the weights load, and says what works.
+id: drafts-in-pipeline
+summary: Refuses MTP and ngram speculation in a pipeline before the weights load, and says what works.
 symptom: >
   With MTP and --pipeline-parallel-size over 1, the last stage stops with "'PPMissingLayer' object
   has no attribute 'weight'", or with a KeyError for the attention of layer 0. On 0.10.0rc1 and
-  0.10.1rc1 the other stages stop with an AssertionError.
+  0.10.1rc1 the other stages stop with an AssertionError. With ngram a stage fails or hangs at the
+  first drafts.
 cause: >
   The drafter looks for the first stage's layers on the last. vLLM's scheduler also takes a step's
   drafts before the token that they follow has left the pipeline.
@@ -12,6 +13,7 @@ evidence: reproduced
 refuses: true
 trigger:
   - {min_pp: 2, traits: [mtp]}
+  - {min_pp: 2, traits: [ngram], dense_too: true}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/4913
 witnesses:
