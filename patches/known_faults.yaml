@@ -47,6 +47,30 @@
   unpatched_because: Upstream refuses it on purpose, and says so at start-up.
   upstream: []
 
+- id: async-scheduling-refused
+  summary: vLLM refuses async scheduling beside a pipeline or ngram speculation, and before 0.12.0
+    beside any speculation.
+  severity: refused
+  evidence: reproduced
+  trigger:
+    - {releases: ">=0.10", traits: [async], min_pp: 2, dense_too: true}
+    - {releases: ">=0.10", traits: [async, ngram], dense_too: true}
+    - {releases: ">=0.10,<0.12", traits: [async, speculation], dense_too: true}
+  workaround: Take --async-scheduling out.
+  unpatched_because: Upstream refuses it on purpose, and says so at start-up.
+  upstream: []
+
+- id: drafts-pass-end-of-reasoning
+  summary: A grammar holds from the step after the reasoning has ended. Tokens that follow the
+    reasoning's end within a step are free, and can break it.
+  severity: wrong-output
+  evidence: read
+  trigger:
+    - {requests: [grammar], traits: [speculation, reasoning-parser], dense_too: true}
+  workaround: Check such answers against their grammar, or serve them without speculation.
+  unpatched_because: No run has a reasoning parser, so none proves a fix.
+  upstream: []
+
 - id: flex-olmo-quantized
   summary: vLLM builds FlexOlmo's experts in float only.
   severity: refused
@@ -68,35 +92,24 @@
   unpatched_because: It would take new device kernels.
   upstream: []
 
-- id: window-in-full-graph
-  summary: A full decode graph replays attention without the model's sliding window.
+- id: lora-kernels-in-bfloat16
+  summary: The host's side of LoRA's kernels is built without bfloat16, so an adapter may do nothing.
   severity: wrong-output
   evidence: read
   trigger:
-    - {releases: ">=0.11", eager: false, traits: [full-graph, beyond-window], dense_too: true}
-  workaround: Use piecewise graphs, or a --max-model-len within the window.
-  unpatched_because: A replay would need a new mask in each step.
-  upstream: [https://github.com/vllm-project/vllm-ascend/pull/8508]
+    - {releases: ">=0.10,<0.13", traits: [lora], dtypes: [bfloat16], dense_too: true}
+  workaround: Add --dtype float16, or merge the adapter into the checkpoint.
+  unpatched_because: The fault is in compiled code, and depends on the compiler that built it.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/4141]
 
-- id: lora-in-graphs
-  summary: In graph mode, an adapter does not reach all the requests that name it. Early releases
-    stop while they trace or capture the model.
-  severity: wrong-output
+- id: deepseek-without-lora
+  summary: The server stops with "does not support LoRA yet".
+  severity: refused
   evidence: reproduced
   trigger:
-    - {traits: [lora], eager: false, without: [torchair, v0], dense_too: true}
-  workaround: Add --enforce-eager.
-  unpatched_because: LoRA's wrapper chooses its path in Python, which a graph freezes.
-  upstream: []
-
-- id: lora-with-mla
-  summary: DeepSeek does not start with LoRA, and its attention would bypass an adapter.
-  severity: crash
-  evidence: read
-  trigger:
-    - {traits: [lora], models: [deepseek_v2, deepseek_v3, kimi_k2]}
+    - {releases: "<0.10.2", traits: [lora], models: [deepseek_v2, deepseek_v3, kimi_k2]}
   workaround: Merge the adapter into the checkpoint.
-  unpatched_because: MLA folds its projections into one another, past LoRA's wrappers.
+  unpatched_because: It is a missing feature, and the server says so at start-up.
   upstream: []
 
 - id: indexer-rotation
@@ -229,16 +242,29 @@
   unpatched_because: No run has context parallelism, so none proves a fix.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/7012]
 
-- id: flashcomm1-sums-other-tokens
-  summary: FlashComm1 gives each TP rank other tokens. These models' MoE blocks all-reduce by
-    themselves, and so add up the outputs of different tokens.
-  severity: wrong-output
+- id: flashcomm1-layout
+  summary: The server stops, as FlashComm1 needs tensor parallelism, and expert parallelism for a
+    model with experts. enable_shared_expert_dp switches FlashComm1 on.
+  severity: refused
+  evidence: reproduced
+  trigger:
+    - {releases: ">=0.12", max_tp: 1, traits: [flashcomm1], dense_too: true}
+    - {releases: ">=0.12", expert_parallel: false, traits: [flashcomm1]}
+  workaround: Use --tensor-parallel-size 2 or more with --enable-expert-parallel, or drop the switch.
+  unpatched_because: Upstream refuses it on purpose, and says so at start-up.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/6361]
+
+- id: switches-in-a-pipeline
+  summary: An LM head that is cut over DP ranks knows nothing of pipeline stages. Nor, before
+    0.11, does shared-expert DP, whose TP ranks hand different tokens to the next stage.
+  severity: crash
   evidence: read
   trigger:
-    - {releases: ">=0.11", min_tp: 2, traits: [flashcomm1],
-       models: [dots1, hunyuan_v1_moe, kimi_linear, minimax_m2, step3_text]}
-  workaround: Unset VLLM_ASCEND_ENABLE_FLASHCOMM1, and switch enable_shared_expert_dp off.
-  unpatched_because: No run has FlashComm1, so none proves a fix.
+    - {releases: ">=0.10.1", min_pp: 2, min_dp: 2, traits: [lmhead-tp], dense_too: true}
+    - {releases: ">=0.10.1,<0.11", min_pp: 2, min_tp: 2, expert_parallel: true,
+       traits: [shared-expert-dp], models: [deepseek_v2, deepseek_v3, kimi_k2]}
+  workaround: Use one pipeline stage, or drop the switch.
+  unpatched_because: No published launch combines them, and no run has shown it.
   upstream: []
 
 - id: second-stream-reads-overwritten-input
@@ -253,30 +279,34 @@
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/5482]
 
 - id: speculation-under-dp
-  summary: An idle rank's draft step differs from a busy rank's, in its communication (MTP), its number
-    of passes (EAGLE) or its padding (graph mode).
+  summary: An idle rank's draft step differs from a busy rank's, in its number of passes (EAGLE) or its
+    padding (graph mode).
   severity: hang
   evidence: read
   trigger:
-    - {releases: ">=0.11", min_dp: 2, traits: [speculation]}
+    - {releases: ">=0.11", min_dp: 2, traits: [speculation], without: [mtp, ngram]}
+    - {releases: ">=0.11", min_dp: 2, traits: [mtp], except_models: [deepseek_v3, glm4_moe]}
   workaround: Drop --speculative-config, or run the data-parallel ranks as separate servers.
-  unpatched_because: No run has a draft model, so none proves a fix.
+  unpatched_because: No run has a draft model but the MTP layers of DeepSeek-V3 and GLM-4.5, so none
+    proves a fix.
   upstream:
     - https://github.com/vllm-project/vllm-ascend/pull/4947
     - https://github.com/vllm-project/vllm-ascend/pull/5118
     - https://github.com/vllm-project/vllm-ascend/pull/5777
 
 - id: graph-mode-beyond-sync
-  summary: With drafts or the recompute scheduler, a DP rank may replay a full graph while another runs
+  summary: With a draft model or the recompute scheduler, a DP rank may replay a full graph while another runs
     eagerly. Upstream has seen that hang with HCCL_OP_EXPANSION_MODE=AIV. A prefill of more tokens
     than --max-num-seqs may also stop a rank that decodes.
   severity: hang
   evidence: contract
   trigger:
-    - {releases: ">=0.11", min_dp: 2, eager: false, traits: [full-graph, speculation]}
-    - {releases: ">=0.11", min_dp: 2, eager: false, traits: [full-graph, recompute-scheduler]}
+    - {releases: ">=0.11", min_dp: 2, eager: false, traits: [full-graph, speculation],
+       without: [mtp, ngram]}
+    - {releases: ">=0.11", min_dp: 2, eager: false, expert_parallel: true,
+       traits: [full-graph, recompute-scheduler, kv-consumer]}
   workaround: Use piecewise graphs.
-  unpatched_because: No run has a draft model, and that scheduler is there to spare ranks the sync that
+  unpatched_because: No run has a separate draft model, and that scheduler is there to spare ranks the sync that
     graph-mode-not-synced relies on.
   upstream:
     - https://github.com/vllm-project/vllm-ascend/pull/6011

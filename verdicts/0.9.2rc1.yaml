@@ -3,15 +3,26 @@ afmoe-rope-settings: {verdict: absent, lacks: "vllm.model_executor.models.afmoe:
 all-to-all-splits-read-early: {verdict: absent, run: 1}
 allowed-tokens-leak: faulty
 ascend-scheduler-grammar: faulty
+ascend-scheduler-last-draft: faulty
+async-stale-grammar: {verdict: absent, lacks: "vllm.v1.core.sched.async_scheduler:AsyncScheduler"}
+async-token-placeholders: {verdict: absent, lacks: "vllm.v1.core.sched.async_scheduler:AsyncScheduler"}
 dbrx-experts: faulty
 deepseek-fp16-scale: faulty
 dots1-shared-expert-scale:
   verdict: absent
   read: Dots1MoE.forward scales only the routed output. The transformers of this stack has no Dots1
+dp-drafts-as-prefill: faulty
 dp-eager-metadata-sync: {verdict: absent, run: 2, with: dp-token-exchange}
 dp-idle-rank-step: faulty
 dp-token-exchange: faulty
 dp-tp1-result-unset: faulty
+draft-graph-mode: {verdict: absent, read: it captures no full graphs}
+draft-never-sampled: faulty
+drafts-ignore-sampling: faulty
+drafts-in-pipeline: faulty
+drafts-not-stored: faulty
+drafts-of-paused-request: {verdict: absent, read: "It has no drafts under async scheduling, and drafts-not-stored covers the rest."}
+drafts-pass-stop-string: faulty
 eplb-all-gather-placement: {verdict: absent, run: 1, with: default}
 eplb-expert-mlp-fallback: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 eplb-fused-all-to-all: {verdict: absent, run: 1, with: default}
@@ -32,31 +43,62 @@ expert-buffer-too-small: {verdict: absent, lacks: "vllm_ascend.utils:calculate_e
 expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
+flashcomm-dense-only: {verdict: absent, lacks: "vllm_ascend.ops.register_custom_ops:_maybe_pad_and_reduce_impl"}
+flashcomm1-draft-inputs: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp"}
+flashcomm1-pipeline-shard: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp"}
+flashcomm1-sums-other-tokens: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp"}
+flashcomm1-uneven-sizes: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp"}
 flashlb-warm-up: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 format-not-in-release: faulty
+full-graph-mla-rotary: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
+full-graph-pipeline-output: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
+full-graph-request-padding: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
 glm-partial-rotary: faulty
 glm-pipeline-layers: {verdict: absent, lacks: "vllm.model_executor.models.glm4_moe:Glm4MoeForCausalLM"}
 grammar-backend-mixed: faulty
 grammar-mask-rows: faulty
 grammar-paused-request: {verdict: absent, lacks: "vllm.v1.core.sched.scheduler:Scheduler.get_grammar_bitmask"}
 graph-mode-not-synced: {verdict: absent, read: it captures no full graphs}
+guidance-drafted-end: faulty
 hunyuan-layer-names: {verdict: absent, lacks: "vllm_ascend.ops.linear:AscendRowParallelLinear"}
+id-reused-within-a-step: faulty
+idle-graph-overwrites-cache: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
 idle-rank-skips-graph: {verdict: absent, run: 1, with: dp-token-exchange}
 kv-cache-by-layer-name: {verdict: absent, run: 1}
 llama4-chunked-attention:
   verdict: absent
   lacks: vllm.attention.layers.chunked_local_attention:ChunkedLocalAttention
+lmhead-tp-logits: {verdict: absent, lacks: "vllm_ascend.utils:lmhead_tp_enable"}
 logits-processors-ignored: faulty
+lora-embedding-type: {verdict: absent, run: 1, with: default}
 lora-head-rank: {verdict: absent, run: 1}
+lora-ignores-experts: {verdict: absent, read: "its MoE models with LoRA give their experts names that no other layer has"}
+lora-in-graphs: faulty
 lora-moe-layers: {verdict: absent, run: 1, with: default}
 lora-qkv-wrapper: {verdict: absent, run: 1}
 lora-reaches-all-requests: faulty
+lora-with-mla: {verdict: absent, read: "vLLM has no LoRA for DeepSeek, and says so at start-up"}
 mc2-on-one-rank: {verdict: absent, run: 1}
 mc2-over-a2-limits: {verdict: absent, run: 1}
+mla-context-ignored: faulty
+mla-draft-count-check: {verdict: absent, read: only its TorchAir graphs reach that assertion}
 mla-pipeline-rotary: {verdict: absent, run: 1}
 mla-plain-rotary: faulty
 mla-reorder-sampling: {verdict: absent, run: 1, with: default}
+mla-short-prompt: {verdict: absent, read: its MLA decodes only requests of one token}
+mlapo-over-1024-tokens: {verdict: absent, lacks: "vllm_ascend.attention.mla_v1:AscendMLAImpl._mla_decode_preprocess"}
 model-routing-function: faulty
+mtp-draft-step: faulty
+mtp-fp16-scale: faulty
+mtp-full-graph: {verdict: absent, read: it captures no full graphs}
+mtp-fused-exchange: {verdict: absent, read: it has no fused all-to-all}
+mtp-glm-architecture: {verdict: absent, lacks: "vllm.model_executor.models.glm4_moe:Glm4MoeForCausalLM"}
+mtp-later-drafts: {verdict: absent, read: "its drafter has another loop, which is mtp-draft-step"}
+mtp-layer-loading: faulty
+mtp-method-name: faulty
+mtp-not-in-release: faulty
+mtp-routing-bias: {verdict: absent, read: "its drafter builds the layer elsewhere, which is mtp-layer-loading"}
+mtp-unfinished-prompt: {verdict: absent, read: "its drafter has another loop, which is mtp-draft-step"}
 ngram-draft-mask: faulty
 ngram-end-of-context: faulty
 no-shared-expert: faulty
@@ -70,6 +112,7 @@ pipeline-moved-request: {verdict: absent, run: 1}
 pipeline-preempted-token: faulty
 pipeline-reply-race: faulty
 pipeline-unsent-step: faulty
+priority-queue-tie: faulty
 prompt-logprobs-argument: {verdict: absent, run: 1}
 prompt-logprobs-paused: faulty
 quantized-generic-layer: faulty
@@ -79,6 +122,7 @@ request-values-unchecked: faulty
 routed-output-summed-twice: {verdict: absent, run: 1}
 routing-bias-rounded: faulty
 seed-chunked-prompt: faulty
+shared-expert-dp-shards: {verdict: absent, read: "Its configuration has no enable_shared_expert_dp."}
 shared-expert-tp-sum: {verdict: absent, run: 2}
 shared-moe-registration: {verdict: absent, lacks: "vllm.model_executor.layers.shared_fused_moe.shared_fused_moe:SharedFusedMoE"}
 sliding-window-ignored: faulty
@@ -89,3 +133,4 @@ w8a8-float16-scales: faulty
 w8a8-one-expert-a-rank: {verdict: absent, run: 1, with: quantized-generic-layer}
 w8a8-static-scale-type: faulty
 w8a8-without-nz: {verdict: absent, lacks: "vllm_ascend.utils:is_enable_nz"}
+window-in-full-graph: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}

@@ -39,11 +39,13 @@ _PLAIN = {
 # The fields that make a request one of the kinds in launch/requests.py.
 _FIELDS_OF_KIND = {
     "grammar": "structured_outputs",
+    "logprobs": "logprobs",
     "prompt-logprobs": "prompt_logprobs",
     "sampling": "temperature repetition_penalty frequency_penalty logit_bias allowed_token_ids",
     "logits-processor": "logit_bias min_p min_tokens",
     "allowed-tokens": "allowed_token_ids",
     "seed": "seed",
+    "stop-string": "stop",
     "several-answers": "n",
     "own-id": "request_id",
 }
@@ -65,6 +67,11 @@ class Request(NamedTuple):
         return self == Request(self.prompt_tokens, self.new_tokens)
 
     @property
+    def adapter(self) -> str | None:
+        """The offline engine takes `model` for the targets of a LoRA adapter (lab/adapters.py)."""
+        return self.fields.get("model")
+
+    @property
     def settings(self) -> dict[str, Any]:
         return {**_PLAIN, "max_tokens": self.new_tokens, **self.fields}
 
@@ -77,6 +84,8 @@ class Request(NamedTuple):
         return self._replace(fields={**self.fields, **fields})
 
     def prompt(self, seed: int) -> list[int]:
+        if "prompt" in self.fields:
+            return list(self.fields["prompt"])
         chance = random.Random(seed if self.story is None else f"story {self.story}")
         return chance.choices(range(1, VOCABULARY), k=self.prompt_tokens)
 
@@ -89,6 +98,7 @@ class Answer(NamedTuple):
     prompt: list[int]
     tokens: list[int]
     log_probabilities: list[dict[int, float]]  # of each step's likeliest tokens
+    adapter: str | None = None
 
 
 @dataclass(frozen=True)
@@ -113,6 +123,10 @@ class Experiment:
     @property
     def has_extension(self) -> bool:
         return self.launch.variable(EXTENSION_VARIABLE) is not False
+
+    @property
+    def adapters(self) -> list[str]:
+        return sorted({each.adapter for wave in self.requests for each in wave if each.adapter})
 
     @property
     def plain_waves(self) -> int:

@@ -11,7 +11,7 @@ from torch import Tensor
 from vllm_ascend_patches.plan.installation import is_release
 
 from .. import collectives
-from . import lora, shapes
+from . import lora, mlapo, shapes
 from .contract import (
     emulated_only,
     require,
@@ -126,6 +126,7 @@ def kernels() -> dict[str, Function]:
         _GATING: compiled_gating_top_k,
         _NORM: add_rms_norm_bias,
         _ROUTING: init_routing_v2,
+        mlapo.SCHEMA: mlapo.mla_preprocess,
         **lora.KERNELS,
     }
     if is_release(">=0.13"):
