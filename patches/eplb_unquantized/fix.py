@@ -64,10 +64,19 @@ def keep_movable_experts_plain(original: Function, method: Any, layer: Any) -> N
             weight.data = plain.copy_(weight.data)
 
 
-@wraps("float_method.apply", when=_WITH_EPLB)
+@wraps("float_method.apply", releases="!=0.12.0", when=_WITH_EPLB)
+def keep_the_count_too(original: Function, method: Any, *args: Any, **call: Any) -> Any:
+    """Outside the profile run, these releases need the number of slots."""
+    if call["enable_force_load_balance"]:
+        return keep_log2phy(original, method, *args, **call)
+    with _LOG2PHY.holding(None if call.get("expert_map") is None else call.get("log2phy")):
+        return original(method, *args, **call)
+
+
+@wraps("float_method.apply", releases="==0.12.0", when=_WITH_EPLB)
 def keep_log2phy(original: Function, method: Any, *args: Any, **call: Any) -> Any:
     log2phy = None if call.get("expert_map") is None else call.get("log2phy")
-    if log2phy is not None and call["enable_force_load_balance"]:
+    if log2phy is not None:
         # The profile run draws ids below this, and they are logical ones.
         call["global_num_experts"] = call["router_logits"].shape[-1]
     with _LOG2PHY.holding(log2phy):

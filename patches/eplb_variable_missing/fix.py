@@ -5,6 +5,7 @@ Fix: where the setting is on and its variable is unset, we set it, and load thos
 
 import importlib
 import os
+from types import SimpleNamespace
 from typing import Any
 
 from vllm_ascend_patches.runtime.hooks import after
@@ -14,16 +15,14 @@ _VARIABLES = {"dynamic_eplb": "DYNAMIC_EPLB", "expert_map_record_path": "EXPERT_
 
 @after("vllm_config.__post_init__")
 def follow_the_settings(config: Any) -> None:
-    _set_variables(config.additional_config or {})
-
-
-@after("vllm_config.__post_init__", releases=">=0.13")
-def follow_the_nested_settings(config: Any) -> None:
-    _set_variables((config.additional_config or {}).get("eplb_config") or {})
-
-
-def _set_variables(settings: dict[str, Any]) -> None:
+    settings = config.additional_config or {}
     for setting, variable in _VARIABLES.items():
         if settings.get(setting) and not os.environ.get(variable):
             os.environ[variable] = "true"  # for the processes that this one starts
             importlib.import_module("vllm_ascend.patch.platform.patch_multiproc_executor")
+
+
+@after("vllm_config.__post_init__", releases=">=0.13")
+def follow_the_nested_settings(config: Any) -> None:
+    nested = (config.additional_config or {}).get("eplb_config")
+    follow_the_settings(SimpleNamespace(additional_config=nested))

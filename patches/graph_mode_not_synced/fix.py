@@ -14,7 +14,7 @@ _STEP = Scoped[list[bool]]()  # for each sync of this step, whether any rank pre
 _LAUNCH_MODE = Scoped[Any]()  # during a step, but not while graphs are captured
 
 
-@after("runner.load_model")
+@after("runner.load_model", releases=">=0.12")
 def notice_full_graphs_under_dp(runner: Any) -> None:
     from vllm_ascend.utils import is_moe_model
 
@@ -51,6 +51,13 @@ def agree_on_the_mode(original: Function, runner: Any, *args: Any, **kwargs: Any
 def _set_mode(runner: Any, mode: Any) -> None:
     """The runner pads a batch's requests by the first, and the dispatcher chooses by the second."""
     runner.compilation_config.cudagraph_mode = runner.cudagraph_dispatcher.cudagraph_mode = mode
+
+
+@after("runner.load_model", releases="<0.12")
+def notice_where_all_ranks_sync(runner: Any) -> None:
+    has_full_graphs = runner.compilation_config.cudagraph_mode.has_full_cudagraphs()
+    if has_full_graphs and runner.dp_size > 1 and not runner.speculative_config:
+        _WITH_FULL_GRAPHS_UNDER_DP.turn_on()
 
 
 @wraps("worker.execute_model", releases="<0.12", when=_WITH_FULL_GRAPHS_UNDER_DP)

@@ -1,5 +1,5 @@
 """Upstream: the ngram drafter writes a step's tokens a second time, behind the first.
-Right: the context may have no room for that. Before 0.12 it also looks up the doubled text.
+Right: the context may have no room for that. Before 0.11 it also looks up the doubled text.
 Fix: there, draft from the text as it is stored. Later, draft nothing for a request without room.
 """
 
@@ -15,12 +15,12 @@ def draft_in_the_runner(runner: Any, sampled: list[list[int]]) -> list[list[int]
     return _drafts(runner.drafter, runner.input_batch, sampled)
 
 
-@replaces(f"{_DRAFTER}.generate_token_ids", releases=">=0.10.2,<0.12")
+@replaces(f"{_DRAFTER}.generate_token_ids", releases="==0.10.2")
 def draft_in_the_drafter(drafter: Any, sampled: list[list[int]], *_: Any) -> list[list[int]]:
     return _drafts(drafter, drafter.runner.input_batch, sampled)
 
 
-@wraps(f"{_DRAFTER}.generate_token_ids", releases=">=0.12")
+@wraps(f"{_DRAFTER}.generate_token_ids", releases=">=0.11")
 def skip_full_requests(
     original: Function, drafter: Any, sampled: list[list[int]], *args: Any, **kwargs: Any
 ) -> Any:

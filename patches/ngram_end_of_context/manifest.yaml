@@ -2,7 +2,7 @@ id: ngram-end-of-context
 summary: Keeps a request that reaches --max-model-len from killing an engine with ngram speculation.
 symptom: >
   The engine dies when drafts are accepted at the end of a request's context: ValueError: could not
-  broadcast input array from shape (4,) into shape (3,). Before 0.12.0rc1, hardly any draft is
+  broadcast input array from shape (4,) into shape (3,). Before 0.11.0, hardly any draft is
   accepted.
 cause: >
   The runner has stored a step's tokens. The drafter stores them again, beyond the end of the row.

@@ -22,5 +22,5 @@ _FORESEEABLE = in_mode("qwen3_moe 1 1 1 - a2 eager bfloat16 ngram 2-drafts")
 
 CASES = [
     Case(_BASE, "crash", "could not broadcast", masked=True),
-    Case(_FORESEEABLE, "wrong-drafts", releases="<0.12", masked=True, alone=False),
+    Case(_FORESEEABLE, "wrong-drafts", releases="<0.11", masked=True, alone=False),
 ]

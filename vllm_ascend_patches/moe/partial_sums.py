@@ -5,7 +5,6 @@ Call these only inside a custom op, where no trace can freeze the step's communi
 
 import torch
 from vllm.distributed import get_tp_group
-from vllm.forward_context import get_forward_context
 
 # By the name of the method's class, in lower case.
 _GIVES_COMPLETE_OUTPUT = {
@@ -32,5 +31,7 @@ def as_partial_sum(complete: torch.Tensor) -> torch.Tensor:
 
 def step_is_complete() -> bool:
     """From 0.11.0 on, where a step names its communication method."""
+    from vllm.forward_context import get_forward_context
+
     method = get_forward_context().moe_comm_type.name
     return method not in ("ALLGATHER", "NAIVE_MULTICAST")
