@@ -86,6 +86,7 @@ releases:
       w8a8_method: vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod
       expert_selection: vllm_ascend.ops.moe.experts_selector
       token_dispatchers: vllm_ascend.ops.moe.token_dispatcher
+      lora_manager: vllm.lora.models:LoRAModelManager
       lora_wrapper: vllm_ascend.lora.punica_npu:PunicaWrapperNPU
       map_reader: vllm_ascend.ops.expert_load_balancer:ExpertLoadBalancer
 

@@ -254,6 +254,18 @@
   unpatched_because: Upstream refuses it on purpose, and says so at start-up.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/6361]
 
+- id: flashcomm1-unadapted
+  summary: FlashComm1 gives each TP rank a share of the tokens, but neither MTP's drafter nor a pipeline's
+    stages know of that.
+  severity: crash
+  evidence: read
+  trigger:
+    - {releases: "==0.11.0", min_tp: 2, traits: [flashcomm1, mtp], without: [shared-expert-dp]}
+    - {releases: "==0.11.0", min_tp: 2, min_pp: 2, traits: [flashcomm1]}
+  workaround: Unset VLLM_ASCEND_ENABLE_FLASHCOMM1, or use 0.13.0.
+  unpatched_because: Upstream added both as features later, and no run has shown it.
+  upstream: []
+
 - id: switches-in-a-pipeline
   summary: An LM head that is cut over DP ranks knows nothing of pipeline stages. Nor, before
     0.11, does shared-expert DP, whose TP ranks hand different tokens to the next stage.

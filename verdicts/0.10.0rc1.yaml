@@ -16,6 +16,7 @@ dp-token-exchange: faulty
 dp-tp1-result-unset: {verdict: fixed, run: 1}
 draft-graph-mode: {verdict: absent, read: it captures no full graphs}
 draft-never-sampled: {verdict: fixed, read: "It keeps the probability as a number. test_rejection_sampler.py measures the distribution."}
+drafts-accepted-too-often: {verdict: absent, lacks: "vllm_ascend.sample.rejection_sampler:rejection_random_sample_block_verify_pytorch"}
 drafts-ignore-sampling: faulty
 drafts-in-pipeline: faulty
 drafts-not-stored: faulty

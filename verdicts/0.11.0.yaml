@@ -3,13 +3,25 @@ afmoe-rope-settings: {verdict: absent, lacks: "vllm.model_executor.models.afmoe:
 all-to-all-splits-read-early: {verdict: fixed, run: 1}
 allowed-tokens-leak: faulty
 ascend-scheduler-grammar: faulty
+ascend-scheduler-last-draft: faulty
+async-stale-grammar: faulty
+async-token-placeholders: faulty
 dbrx-experts: faulty
 deepseek-fp16-scale: {verdict: fixed, run: 1}
 dots1-shared-expert-scale: {verdict: absent, run: 1}
+dp-drafts-as-prefill: {verdict: fixed, read: "its MoE block follows the flag that the ranks share"}
 dp-eager-metadata-sync: {verdict: fixed, run: 1}
 dp-idle-rank-step: {verdict: fixed, run: 1}
 dp-token-exchange: {verdict: fixed, run: 4}
 dp-tp1-result-unset: {verdict: fixed, run: 1}
+draft-graph-mode: faulty
+draft-never-sampled: {verdict: fixed, read: "it keeps the probability as a number"}
+drafts-accepted-too-often: {verdict: absent, lacks: "vllm_ascend.sample.rejection_sampler:rejection_random_sample_block_verify_pytorch"}
+drafts-ignore-sampling: faulty
+drafts-in-pipeline: faulty
+drafts-not-stored: faulty
+drafts-of-paused-request: {verdict: absent, read: "It has no drafts under async scheduling, and drafts-not-stored covers the rest."}
+drafts-pass-stop-string: faulty
 eplb-all-gather-placement: {verdict: faulty, with: norm-fusion-float-layer}
 eplb-expert-mlp-fallback: {verdict: absent, lacks: "vllm_ascend.ops.moe.moe_mlp:_custom_gmm_swiglu_enabled"}
 eplb-fused-all-to-all: {verdict: absent, lacks: "vllm_ascend.ops.moe.moe_comm_method:FusedAlltoAllCommImpl"}
@@ -30,29 +42,60 @@ expert-buffer-too-small: {verdict: absent, lacks: "vllm_ascend.utils:calculate_e
 expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
+flashcomm1-draft-inputs: {verdict: absent, read: "its drafter does not cut its inputs at all, which is flashcomm1-unadapted"}
+flashcomm1-pipeline-shard: {verdict: absent, read: "it has no FlashComm1 across stages at all, which is flashcomm1-unadapted"}
+flashcomm1-sums-other-tokens: faulty
+flashcomm1-uneven-sizes: faulty
+flashcomm-dense-only: {verdict: fixed, run: 1}
 flashlb-warm-up: faulty
 format-not-in-release: faulty
+full-graph-mla-rotary: {verdict: absent, read: "its only full mode is FULL_DECODE_ONLY, which keeps the buffers"}
+full-graph-pipeline-output: faulty
+full-graph-request-padding: {verdict: absent, read: "its builder pads a decode on the host"}
 glm-partial-rotary: {verdict: fixed, run: 1}
 glm-pipeline-layers: {verdict: fixed, run: 1, with: default}
 grammar-backend-mixed: faulty
 grammar-mask-rows: {verdict: fixed, run: 1}
 grammar-paused-request: faulty
 graph-mode-not-synced: faulty
+guidance-drafted-end: faulty
 hunyuan-layer-names: faulty
+id-reused-within-a-step: faulty
+idle-graph-overwrites-cache: faulty
 idle-rank-skips-graph: {verdict: fixed, run: 1}
 kv-cache-by-layer-name: {verdict: fixed, run: 1}
 llama4-chunked-attention: faulty
+lmhead-tp-logits: faulty
 logits-processors-ignored: {verdict: fixed, run: 1}
+lora-embedding-type: faulty
 lora-head-rank: {verdict: fixed, run: 1, with: lora-moe-layers}
+lora-ignores-experts: faulty
+lora-in-graphs: faulty
 lora-moe-layers: faulty
 lora-qkv-wrapper: {verdict: fixed, run: 1}
 lora-reaches-all-requests: {verdict: fixed, run: 1, with: default}
+lora-with-mla: faulty
 mc2-on-one-rank: faulty
 mc2-over-a2-limits: faulty
+mla-context-ignored: faulty
+mla-draft-count-check: {verdict: fixed, read: "the assertion is gone"}
 mla-pipeline-rotary: {verdict: fixed, run: 1}
 mla-plain-rotary: faulty
 mla-reorder-sampling: {verdict: fixed, run: 1, with: default}
+mla-short-prompt: faulty
+mlapo-over-1024-tokens: faulty
 model-routing-function: faulty
+mtp-draft-step: faulty
+mtp-fp16-scale: faulty
+mtp-full-graph: {verdict: absent, read: "its drafter replays no full graphs"}
+mtp-fused-exchange: {verdict: absent, read: "it has no fused all-to-all"}
+mtp-glm-architecture: faulty
+mtp-later-drafts: {verdict: absent, read: "its drafter has another loop, which is mtp-draft-step"}
+mtp-layer-loading: faulty
+mtp-method-name: {verdict: fixed, run: 1, with: default}
+mtp-not-in-release: faulty
+mtp-routing-bias: {verdict: absent, read: "its drafter builds the layer elsewhere, which is mtp-layer-loading"}
+mtp-unfinished-prompt: {verdict: absent, read: "its drafter has another loop, which is mtp-draft-step"}
 ngram-draft-mask: {verdict: fixed, run: 1}
 ngram-end-of-context: faulty
 no-shared-expert: faulty
@@ -66,6 +109,7 @@ pipeline-moved-request: {verdict: fixed, run: 1}
 pipeline-preempted-token: {verdict: fixed, run: 1, with: default}
 pipeline-reply-race: {verdict: fixed, run: 1}
 pipeline-unsent-step: {verdict: fixed, run: 1, with: default}
+priority-queue-tie: faulty
 prompt-logprobs-argument: {verdict: absent, run: 1}
 prompt-logprobs-paused: faulty
 quantized-generic-layer: {verdict: fixed, run: 1, with: quantized-layer-lookup}
@@ -75,6 +119,7 @@ request-values-unchecked: faulty
 routed-output-summed-twice: faulty
 routing-bias-rounded: faulty
 seed-chunked-prompt: faulty
+shared-expert-dp-shards: {verdict: fixed, run: 1, with: default}
 shared-expert-tp-sum: faulty
 shared-moe-registration: {verdict: fixed, run: 1}
 sliding-window-ignored: faulty
@@ -85,3 +130,4 @@ w8a8-float16-scales: faulty
 w8a8-one-expert-a-rank: {verdict: faulty, with: norm-fusion-float-layer}
 w8a8-static-scale-type: faulty
 w8a8-without-nz: {verdict: fixed, run: 1, with: norm-fusion-float-layer}
+window-in-full-graph: faulty

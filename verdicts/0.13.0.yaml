@@ -3,13 +3,25 @@ afmoe-rope-settings: {verdict: fixed, run: 1, with: default}
 all-to-all-splits-read-early: {verdict: fixed, run: 1}
 allowed-tokens-leak: faulty
 ascend-scheduler-grammar: {verdict: fixed, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
+ascend-scheduler-last-draft: {verdict: absent, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
+async-stale-grammar: {verdict: fixed, run: 1}
+async-token-placeholders: faulty
 dbrx-experts: faulty
 deepseek-fp16-scale: {verdict: fixed, run: 1}
 dots1-shared-expert-scale: faulty
+dp-drafts-as-prefill: {verdict: fixed, read: "its MoE block follows the sizes that the ranks share"}
 dp-eager-metadata-sync: {verdict: fixed, run: 1}
 dp-idle-rank-step: {verdict: fixed, run: 1}
 dp-token-exchange: {verdict: fixed, run: 4}
 dp-tp1-result-unset: {verdict: fixed, run: 1}
+draft-graph-mode: faulty
+draft-never-sampled: {verdict: fixed, read: "it draws the substitute from a copy"}
+drafts-accepted-too-often: faulty
+drafts-ignore-sampling: faulty
+drafts-in-pipeline: {verdict: fixed, run: 1, with: default}
+drafts-not-stored: {verdict: absent, read: "it has vLLM's own batch update, where that is drafts-of-paused-request"}
+drafts-of-paused-request: faulty
+drafts-pass-stop-string: faulty
 eplb-all-gather-placement: faulty
 eplb-expert-mlp-fallback: {verdict: absent, read: "its router and its dispatcher need the extension, so no launch reaches the fallback"}
 eplb-fused-all-to-all: {verdict: fixed, lacks: "vllm_ascend.ops.fused_moe.moe_comm_method:FusedAlltoAllCommImpl"}
@@ -30,29 +42,60 @@ expert-buffer-too-small: {verdict: fixed, lacks: "vllm_ascend.utils:calculate_ep
 expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
+flashcomm1-draft-inputs: faulty
+flashcomm1-pipeline-shard: faulty
+flashcomm1-sums-other-tokens: faulty
+flashcomm1-uneven-sizes: faulty
+flashcomm-dense-only: {verdict: fixed, run: 1}
 flashlb-warm-up: {verdict: fixed, read: "it calls the function"}
 format-not-in-release: faulty
+full-graph-mla-rotary: {verdict: fixed, run: 1}
+full-graph-pipeline-output: {verdict: fixed, run: 1}
+full-graph-request-padding: {verdict: fixed, run: 1}
 glm-partial-rotary: {verdict: fixed, run: 1}
 glm-pipeline-layers: {verdict: fixed, run: 1, with: default}
 grammar-backend-mixed: faulty
 grammar-mask-rows: {verdict: fixed, run: 1}
 grammar-paused-request: {verdict: fixed, read: "its runner skips the masks of requests that are not in the batch"}
 graph-mode-not-synced: {verdict: fixed, run: 1}
+guidance-drafted-end: {verdict: fixed, read: "Its rollback revives the grammar, and counts an end that was not consumed."}
 hunyuan-layer-names: {verdict: fixed, run: 1}
+id-reused-within-a-step: faulty
+idle-graph-overwrites-cache: faulty
 idle-rank-skips-graph: {verdict: fixed, run: 1}
 kv-cache-by-layer-name: {verdict: fixed, run: 1}
 llama4-chunked-attention: faulty
+lmhead-tp-logits: faulty
 logits-processors-ignored: {verdict: fixed, run: 1}
+lora-embedding-type: {verdict: fixed, run: 1, with: default}
 lora-head-rank: {verdict: fixed, run: 1, with: lora-moe-layers}
+lora-ignores-experts: {verdict: fixed, read: "vLLM checks the names of experts' weights apart from the others"}
+lora-in-graphs: faulty
 lora-moe-layers: faulty
 lora-qkv-wrapper: {verdict: fixed, run: 1}
 lora-reaches-all-requests: {verdict: fixed, run: 1, with: default}
+lora-with-mla: faulty
 mc2-on-one-rank: {verdict: fixed, run: 1}
 mc2-over-a2-limits: faulty
+mla-context-ignored: faulty
+mla-draft-count-check: {verdict: fixed, read: "the assertion is gone"}
 mla-pipeline-rotary: {verdict: fixed, run: 1}
 mla-plain-rotary: {verdict: fixed, run: 1}
 mla-reorder-sampling: {verdict: fixed, run: 1, with: default}
+mla-short-prompt: faulty
+mlapo-over-1024-tokens: {verdict: fixed, run: 1}
 model-routing-function: faulty
+mtp-draft-step: {verdict: fixed, read: "its drafter is written anew, on the padded batch and with metadata for each draft"}
+mtp-fp16-scale: faulty
+mtp-full-graph: faulty
+mtp-fused-exchange: {verdict: fixed, read: "the drafter's pass does not take dispatch_ffn_combine"}
+mtp-glm-architecture: {verdict: fixed, run: 1, with: default}
+mtp-later-drafts: faulty
+mtp-layer-loading: {verdict: absent, lacks: "vllm_ascend.models.deepseek_mtp:CustomDeepSeekMTP"}
+mtp-method-name: {verdict: fixed, read: "its vLLM takes every MTP method for mtp"}
+mtp-not-in-release: faulty
+mtp-routing-bias: {verdict: fixed, run: 1, with: default}
+mtp-unfinished-prompt: faulty
 ngram-draft-mask: {verdict: fixed, run: 1}
 ngram-end-of-context: faulty
 no-shared-expert: faulty
@@ -66,6 +109,7 @@ pipeline-moved-request: {verdict: fixed, run: 1}
 pipeline-preempted-token: {verdict: fixed, run: 1, with: default}
 pipeline-reply-race: {verdict: fixed, run: 1}
 pipeline-unsent-step: {verdict: fixed, run: 1, with: default}
+priority-queue-tie: {verdict: fixed, run: 1}
 prompt-logprobs-argument: {verdict: fixed, run: 1}
 prompt-logprobs-paused: faulty
 quantized-generic-layer: {verdict: fixed, run: 1, with: quantized-layer-lookup}
@@ -75,6 +119,7 @@ request-values-unchecked: faulty
 routed-output-summed-twice: faulty
 routing-bias-rounded: faulty
 seed-chunked-prompt: faulty
+shared-expert-dp-shards: {verdict: fixed, run: 1, with: default}
 shared-expert-tp-sum: {verdict: fixed, run: 2}
 shared-moe-registration: {verdict: fixed, run: 1}
 sliding-window-ignored: faulty
@@ -85,3 +130,4 @@ w8a8-float16-scales: faulty
 w8a8-one-expert-a-rank: {verdict: fixed, run: 2, with: default}
 w8a8-static-scale-type: faulty
 w8a8-without-nz: {verdict: fixed, read: "it converts W8A8 experts whatever the switch says"}
+window-in-full-graph: faulty

@@ -18,6 +18,7 @@ dp-token-exchange: faulty
 dp-tp1-result-unset: faulty
 draft-graph-mode: {verdict: absent, read: it captures no full graphs}
 draft-never-sampled: faulty
+drafts-accepted-too-often: {verdict: absent, lacks: "vllm_ascend.sample.rejection_sampler:rejection_random_sample_block_verify_pytorch"}
 drafts-ignore-sampling: faulty
 drafts-in-pipeline: faulty
 drafts-not-stored: faulty

@@ -28,7 +28,7 @@ def notice_async_scheduling(runner: Any) -> None:
         _AHEAD.turn_on()
 
 
-@after("vllm_ascend.worker.npu_input_batch:InputBatch.add_request", releases=">=0.12", when=_AHEAD)
+@after("input_batch.add_request", releases=">=0.12", when=_AHEAD)
 def notice_penalties(batch: Any) -> None:
     """Only these matter here, as the scheduler sends the tokens of a request that returns."""
     if _samples_by_history(batch):

@@ -12,10 +12,10 @@ cause: >
 severity: crash
 evidence: reproduced
 trigger:
-  - {dense_too: true, eager: false, min_dp: 2, traits: [mtp, full-graph]}
-  - {dense_too: true, eager: false, min_dp: 2, traits: [ngram, full-graph]}
-  - {dense_too: true, eager: false, traits: [mtp, full-mixed-graph]}
-  - {dense_too: true, eager: false, traits: [ngram, full-mixed-graph]}
+  - {releases: "<0.13", dense_too: true, eager: false, min_dp: 2, traits: [mtp, full-graph]}
+  - {releases: "<0.13", dense_too: true, eager: false, min_dp: 2, traits: [ngram, full-graph]}
+  - {releases: ">=0.12", dense_too: true, eager: false, traits: [mtp, full-mixed-graph]}
+  - {releases: ">=0.12", dense_too: true, eager: false, traits: [ngram, full-mixed-graph]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/6011
 requires: [full-graph-request-padding]

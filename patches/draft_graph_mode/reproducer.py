@@ -3,6 +3,7 @@
 from vllm_ascend_patches.lab.case import Case
 from vllm_ascend_patches.lab.experiment import Request, tiny
 from vllm_ascend_patches.lab.probes import SAME_GRAPH_MODE
+from vllm_ascend_patches.lab.sweep.modes import in_mode
 
 _NGRAM = {
     "method": "ngram",
@@ -25,8 +26,12 @@ _BESIDE_AN_IDLE_RANK = _ODD_SIZE.but(
     options={"compilation-config": _DECODE_GRAPHS},
     probe=SAME_GRAPH_MODE,
 )
+_BESIDE_A_PREFILL = in_mode("deepseek_v3 2 1 1 - a2 graph bfloat16 mtp full-decode").but(
+    requests=[[Request(3, 2)] * 3, [Request(7, 8)]], options={"max-num-seqs": 2}
+)
 
 CASES = [
-    Case(_ODD_SIZE, "crash", "AssertionError"),
-    Case(_BESIDE_AN_IDLE_RANK, "crash", "replayed a graph in a step"),
+    Case(_ODD_SIZE, "crash", "AssertionError", releases=">=0.12"),
+    Case(_BESIDE_AN_IDLE_RANK, "crash", "replayed a graph in a step", releases="==0.12.0"),
+    Case(_BESIDE_A_PREFILL, "hang", "different collectives", releases="<0.12", masked=True, alone=False),
 ]

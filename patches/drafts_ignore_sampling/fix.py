@@ -5,6 +5,7 @@ Fix: where a request needs that, sample at each draft's place. Keep the drafts t
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,7 +35,7 @@ def notice_drafts(owner: Any) -> None:
         _WITH_DRAFTS.turn_on()
 
 
-@before("runner.profile_run", releases=">=0.12", when=_WITH_DRAFTS)
+@before("runner.profile_run", releases="==0.12.0", when=_WITH_DRAFTS)
 def notice_type(runner: Any) -> None:
     """The rejection sampler gives its operator top_p in bf16. That must be the logits' type."""
     if runner.dtype != torch.bfloat16:
@@ -52,7 +53,12 @@ def add_logits_processors(runner: Any) -> None:
     )
 
 
-@wraps("runner._calc_spec_decode_metadata", when=_WITH_DRAFTS)
+@wraps("runner._calc_spec_decode_metadata", releases=">=0.13", when=_WITH_DRAFTS)
+def choose_rows_by_name(original: Function, runner: Any, *args: Any, **kwargs: Any) -> Any:
+    return choose_rows(partial(original, **kwargs), runner, *args)
+
+
+@wraps("runner._calc_spec_decode_metadata", releases="<0.13", when=_WITH_DRAFTS)
 def choose_rows(original: Function, runner: Any, counts: Any, *args: Any) -> Any:
     """The sampler gets the logits by place and request. A short request repeats its last row."""
     step = original(runner, counts, *args)
@@ -145,7 +151,25 @@ def _by_request(by_place: Sequence[Any]) -> Any:
     return first and first._make(torch.stack(parts, dim=1) for parts in zip(*by_place))
 
 
-@wraps("vllm_ascend.sample.rejection_sampler:AscendRejectionSampler.forward", when=_WITH_DRAFTS)
+@wraps(
+    "vllm.v1.sample.rejection_sampler:RejectionSampler.forward",
+    releases=">=0.13",
+    when=_WITH_DRAFTS,
+)
+def sample_instead(
+    original: Function, rejecter: Any, step: Any, probs: Any, logits: Tensor, settings: Any
+) -> Any:
+    """This one knows penalties and log-probabilities, but no logits processor and no seed."""
+    if step.bonus_logits_indices.dim() > 1:
+        return rejecter.sampler(logits[step.bonus_logits_indices], settings)
+    return original(rejecter, step, probs, logits, settings)
+
+
+@wraps(
+    "vllm_ascend.sample.rejection_sampler:AscendRejectionSampler.forward",
+    releases="<0.13",
+    when=_WITH_DRAFTS,
+)
 def reject_once(
     original: Function, sampler: Any, step: Any, probs: Any, logits: Any, sampled: Tensor, rest: Any
 ) -> Any:

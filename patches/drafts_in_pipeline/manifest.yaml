@@ -17,11 +17,11 @@ trigger:
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/4913
 witnesses:
-  - releases: "<0.11"
+  - releases: "<0.12"
     symbols:
       - runner._dummy_run
       - runner._update_states
-  - releases: ">=0.11"
+  - releases: ">=0.12"
     symbols:
       - vllm_ascend.spec_decode.mtp_proposer:MtpProposer.load_model
       - vllm_ascend.spec_decode.mtp_proposer:MtpProposer._get_attn_metadata

@@ -13,10 +13,10 @@ _IN_TURNS = _PIPELINE.but(
 _REFUSED = "one pipeline stage"
 
 CASES = [
-    Case(_PIPELINE, "crash", "PPMissingLayer", releases=">=0.11", refused_saying=_REFUSED),
+    Case(_PIPELINE, "crash", "PPMissingLayer", releases=">=0.12", refused_saying=_REFUSED),
     Case(_IN_TURNS, releases="<0.10", masked=True, refused_saying=_REFUSED),
     Case(
         _PIPELINE, "crash", "^AssertionError$", releases=">=0.10,<0.10.2", refused_saying=_REFUSED
     ),
-    Case(_PIPELINE, "hang", "a worker", releases="==0.10.2", masked=True, refused_saying=_REFUSED),
+    Case(_PIPELINE, "hang", "a worker", releases=">=0.10.2,<0.12", masked=True, refused_saying=_REFUSED),
 ]

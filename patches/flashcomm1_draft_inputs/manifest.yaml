@@ -14,6 +14,10 @@ trigger:
   - {min_tp: 2, traits: [flashcomm1, mtp], models: [glm4_moe]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/6939
+witnesses:
+  - releases: ">=0.13"  # MTP inherits it
+    symbols:
+      - vllm_ascend.spec_decode.eagle_proposer:EagleProposer.load_model
 since: "0.12.0rc1"
 expires:
   no_upstream_fix: true

@@ -18,14 +18,23 @@ upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/6830
 witnesses:
   # Every communication method leaves each rank the complete output for its tokens.
-  - vllm_ascend.ops.fused_moe.prepare_finalize:PrepareAndFinalizeWithAll2All
-  - vllm_ascend.ops.fused_moe.prepare_finalize:PrepareAndFinalizeWithAllGather
-  - vllm_ascend.ops.fused_moe.prepare_finalize:PrepareAndFinalizeWithMC2
+  - releases: "<0.12"
+    symbols:
+      - vllm_ascend.ops.moe.fused_moe_prepare_and_finalize:FusedMoEPrepareAndFinalizeWithAll2All
+      - vllm_ascend.ops.moe.fused_moe_prepare_and_finalize:FusedMoEPrepareAndFinalizeWithAllGather
+      - vllm_ascend.ops.moe.fused_moe_prepare_and_finalize:FusedMoEPrepareAndFinalizeWithMC2
+  - releases: ">=0.12"
+    symbols:
+      - vllm_ascend.ops.fused_moe.prepare_finalize:PrepareAndFinalizeWithAll2All
+      - vllm_ascend.ops.fused_moe.prepare_finalize:PrepareAndFinalizeWithAllGather
+      - vllm_ascend.ops.fused_moe.prepare_finalize:PrepareAndFinalizeWithMC2
   # Only their all-reduce reads tp_size.
   - vllm.model_executor.models.dots1:Dots1MoE.forward
   - vllm.model_executor.models.hunyuan_v1:HunYuanSparseMoeBlock.forward
-  - vllm.model_executor.models.kimi_linear:KimiMoE.forward
-  - vllm.model_executor.models.minimax_m2:MiniMaxM2MoE.forward
+  - releases: ">=0.12"
+    symbols:
+      - vllm.model_executor.models.kimi_linear:KimiMoE.forward
+      - vllm.model_executor.models.minimax_m2:MiniMaxM2MoE.forward
   - vllm.model_executor.models.step3_text:FusedMoEBlock.forward
 since: "0.11.0rc0"
 expires:

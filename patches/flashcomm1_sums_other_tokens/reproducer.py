@@ -11,5 +11,5 @@ _TRINITY = as_published(_DOTS.but(dtype="bfloat16", quick=True), CONFIGS["afmoe"
 CASES = [
     Case(_DOTS, exchange="mc2"),
     Case(_DOTS.but(model="qwen2_moe", soc="a2"), exchange="all-gather"),
-    Case(_TRINITY, "crash", "size of tensor", masked=True, alone=False),
+    Case(_TRINITY, "crash", "size of tensor", masked=True, alone=False, releases=">=0.12"),
 ]

@@ -20,7 +20,10 @@ def fit_the_limits(original: Function, config: Any, *args: Any, **kwargs: Any) -
     return sizes
 
 
-@wraps("vllm.config.compilation:CompilationConfig.adjust_cudagraph_sizes_for_spec_decode")
+@wraps(
+    "vllm.config.compilation:CompilationConfig.adjust_cudagraph_sizes_for_spec_decode",
+    releases=">=0.12",
+)
 def round_to_both(original: Function, config: Any, tokens_a_request: int, tp: int) -> None:
     from vllm_ascend.utils import enable_sp
 

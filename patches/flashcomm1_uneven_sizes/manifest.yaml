@@ -17,7 +17,10 @@ upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/6000
   - https://github.com/vllm-project/vllm-ascend/pull/7801
 witnesses:
-  - vllm_ascend.utils:update_cudagraph_capture_sizes
+  - vllm_ascend.utils:enable_sp
+  - releases: ">=0.12"
+    symbols:
+      - vllm_ascend.utils:update_cudagraph_capture_sizes
 since: "0.11.0rc0"
 expires:
   no_upstream_fix: true

@@ -16,10 +16,15 @@ def notice_full_graphs_under_dp(runner: Any) -> None:
         _WITH_FULL_GRAPHS_UNDER_DP.turn_on()
 
 
-@wraps("runner._build_dummy_attn_metadata", when=_WITH_FULL_GRAPHS_UNDER_DP)
+@wraps("runner._build_dummy_attn_metadata", releases=">=0.12", when=_WITH_FULL_GRAPHS_UNDER_DP)
 def clear_slots(original: Function, runner: Any, *args: Any, **kwargs: Any) -> Any:
     metadata = original(runner, *args, **kwargs)
     if metadata is not None:  # without it, attention does not run
         for table in runner.input_batch.block_table.block_tables:
             table.slot_mapping.gpu.zero_()
     return metadata
+
+
+@after("runner._build_dummy_attn_metadata", releases="<0.12", when=_WITH_FULL_GRAPHS_UNDER_DP)
+def clear_the_runners_slots(runner: Any) -> None:
+    runner.slot_mapping.zero_()

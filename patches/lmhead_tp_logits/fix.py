@@ -5,6 +5,7 @@ Fix: choose by the head's weight, pad alike, and let all ranks join in a prompt'
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 import torch
@@ -20,6 +21,7 @@ _WITH_CUT_HEAD = Switch()
 _SCORER = Scoped[Function]()  # it takes a call's states, and a function that scores any states
 _MOST_ROWS = Scoped[int]()  # during a step, before 0.12
 _ASKING_ROWS = State[int](__name__, "asking_rows")  # on the runner: the step's, if a prompt asks
+_ANY_PREFILLS = State[bool](__name__, "any_prefills")  # on the runner
 _STEP_LOGITS = State[Tensor](__name__, "step_logits")  # on the runner: those of all these rows
 
 
@@ -48,12 +50,13 @@ def score(processor: Any, states: Tensor, head: Any, bias: Any = None) -> Any:
 
 
 @wraps("runner.execute_model", releases="<0.12", when=_WITH_CUT_HEAD)
+@wraps("runner._dummy_run", releases="==0.11.0", when=_WITH_CUT_HEAD)
 def run_busy_step(original: Function, runner: Any, *args: Any, **kwargs: Any) -> Any:
     with _MOST_ROWS.holding(_most_rows(runner)):
         return original(runner, *args, **kwargs)
 
 
-@wraps("runner._dummy_run", releases="<0.12", when=_WITH_CUT_HEAD)
+@wraps("runner._dummy_run", releases="<0.11", when=_WITH_CUT_HEAD)
 def run_idle_step(original: Function, runner: Any, *args: Any, **kwargs: Any) -> Any:
     """Its second call stands in for the drafter, whose head is whole on each rank here."""
 
@@ -77,14 +80,38 @@ def prepare(original: Function, runner: Any, scheduled: Any, *args: Any) -> Any:
     return inputs
 
 
-@wraps("runner._sync_metadata_across_dp", when=_WITH_CUT_HEAD)
+@wraps("runner._sync_metadata_across_dp", releases=">=0.13", when=_WITH_CUT_HEAD)
+def announce_and_note(
+    original: Function,
+    runner: Any,
+    tokens: int,
+    with_prefill: bool = False,
+    *args: Any,
+    **kwargs: Any,
+) -> Any:
+    agreed = announce(partial(original, **kwargs), runner, tokens, with_prefill, *args)
+    _ANY_PREFILLS.set(runner, agreed[2] and not runner._skip_all_reduce_across_dp_group())
+    return agreed
+
+
+@wraps("runner._generate_process_reqs_hidden_states", releases=">=0.13", when=_WITH_CUT_HEAD)
+@wraps("runner._generate_dummy_run_hidden_states", releases=">=0.13", when=_WITH_CUT_HEAD)
+def score_as_noted(original: Function, runner: Any, *args: Any) -> Any:
+    """The forward context no longer tells of prefills."""
+    from vllm.forward_context import get_forward_context
+
+    get_forward_context().with_prefill = _ANY_PREFILLS.get(runner)
+    return score_prompts_together(original, runner, *args)
+
+
+@wraps("runner._sync_metadata_across_dp", releases="<0.13", when=_WITH_CUT_HEAD)
 def announce(original: Function, runner: Any, tokens: int, with_prefill: bool, *args: Any) -> Any:
     """A prompt's chunk of one token would pass for a decode."""
     return original(runner, tokens, with_prefill or bool(_ASKING_ROWS.get(runner)), *args)
 
 
-@wraps("runner._generate_process_reqs_hidden_states", when=_WITH_CUT_HEAD)
-@wraps("runner._generate_dummy_run_hidden_states", when=_WITH_CUT_HEAD)
+@wraps("runner._generate_process_reqs_hidden_states", releases="<0.13", when=_WITH_CUT_HEAD)
+@wraps("runner._generate_dummy_run_hidden_states", releases="<0.13", when=_WITH_CUT_HEAD)
 def score_prompts_together(original: Function, runner: Any, *args: Any) -> Any:
     """Busy and idle ranks all pass here. Only a step with a prefill asks, and on the host."""
     from vllm.forward_context import get_forward_context

@@ -16,13 +16,23 @@ _DISPATCH = "vllm.v1.cudagraph_dispatcher:CudagraphDispatcher.dispatch"
 _NO_ADAPTER = -1
 
 
-@after("runner.load_model")
+@after("runner.load_model", releases="<0.13")
 def notice_lora_in_graphs(runner: Any) -> None:
     if runner.lora_config and runner.use_aclgraph:
         from vllm_ascend_patches.kernels.lora_by_token import define
 
         wrapper = runner.lora_manager._adapter_manager.punica_wrapper
         define(sys.modules[type(wrapper).__module__])
+        _IN_GRAPHS.turn_on()
+
+
+@after("runner.load_model", releases=">=0.13")
+def notice_with_own_kernels(runner: Any) -> None:
+    """Here each wrapper chooses its kernels."""
+    if runner.lora_config and runner.use_aclgraph:
+        from vllm_ascend_patches.kernels.lora_by_token import define
+
+        define(runner.lora_manager._adapter_manager.punica_wrapper)
         _IN_GRAPHS.turn_on()
 
 
@@ -46,7 +56,7 @@ def expand(wrapper: Any, y: Any, x: Any, weights: Any, *more: Any) -> None:
     torch.ops.vllm_ascend_patches.lora_expand(y, x, weights, indices, start, size)
 
 
-@wraps(_DISPATCH, releases=">=0.12", when=_IN_GRAPHS)
+@wraps(_DISPATCH, releases="==0.12.0", when=_IN_GRAPHS)
 def choose_captured_graph(original: Function, *args: Any, **call: Any) -> Any:
     """vLLM may list each graph with and without LoRA, but vllm-ascend captures only one kind."""
     return original(*args, **{**call, "has_lora": True})

@@ -15,7 +15,7 @@ upstream: []
 requires: [lora-moe-layers, lora-ignores-experts]
 witnesses:
   - vllm.model_executor.models.deepseek_v2:DeepseekV2ForCausalLM
-  - vllm.lora.models:LoRAModelManager._create_lora_modules
+  - lora_manager._create_lora_modules
 since: "0.10.2rc1"
 expires:
   no_upstream_fix: true

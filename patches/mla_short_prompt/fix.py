@@ -16,6 +16,11 @@ def notice_drafts(runner: Any) -> None:
         _WITH_MLA_AND_DRAFTS.turn_on()
 
 
+@before("runner.initialize_kv_cache", releases="==0.11.0", when=_WITH_MLA_AND_DRAFTS)
+def name_the_threshold(runner: Any) -> None:
+    runner.decode_threshold = runner.decode_token_per_req
+
+
 @wraps("runner._build_attn_state", when=_WITH_MLA_AND_DRAFTS)
 def allow_several_tokens(
     original: Function, runner: Any, requests: int, tokens: Any, without_drafts: Any

@@ -24,10 +24,17 @@ _WITH_MTP = Switch()
 _STEP: Scoped[Step] = Scoped()
 
 
-@before("runner.load_model")
+@before("runner.load_model", releases="<0.11")
 def notice_mtp(runner: Any) -> None:
     if runner.speculative_config and runner.speculative_config.method == "deepseek_mtp":
         _WITH_MTP.turn_on()
+
+
+@before("runner.load_model", releases=">=0.11")
+def notice_vllms_model(runner: Any) -> None:
+    """Shared-expert DP takes TorchAir's model, which has another interface."""
+    if not runner.ascend_config.enable_shared_expert_dp:
+        notice_mtp(runner)
 
 
 @wraps(f"{_VLLMS_MODEL}._rewrite_spec_layer_name", releases="<0.10")
@@ -36,10 +43,19 @@ def keep_the_embedding_in_its_layer(original: Function, model: Any, layer: int, 
     return name if "embed_tokens" in name else original(model, layer, name)
 
 
-@wraps("runner.execute_model", when=_WITH_MTP)
-@wraps("runner._dummy_run", releases=">=0.10", when=_WITH_MTP)
+@wraps("runner.execute_model", releases="<0.11", when=_WITH_MTP)
+@wraps("runner._dummy_run", releases=">=0.10,<0.11", when=_WITH_MTP)
 def begin_step(original: Function, runner: Any, *args: Any, **kwargs: Any) -> Any:
     with _STEP.holding(_new_step(runner)):
+        return original(runner, *args, **kwargs)
+
+
+@wraps("runner.execute_model", releases=">=0.11", when=_WITH_MTP)
+@wraps("runner._dummy_run", releases=">=0.11", when=_WITH_MTP)
+def begin_traced_step(original: Function, runner: Any, *args: Any, **kwargs: Any) -> Any:
+    from vllm_ascend_patches.patches.mtp_draft_step.traced_step import TracedStep
+
+    with _STEP.holding(TracedStep(runner)):
         return original(runner, *args, **kwargs)
 
 

@@ -14,8 +14,18 @@ _VLLMS = "vllm.model_executor.models.deepseek_mtp:DeepSeekMultiTokenPredictorLay
 
 
 @after(f"{_ASCENDS}.__init__", releases="<0.11")
-@after(f"{_VLLMS}.__init__", releases=">=0.11")
+@after(f"{_VLLMS}.__init__", releases=">=0.12")
 def scale_down(layer: Any) -> None:
     factor = layer.mtp_block.routed_scaling_factor
     if factor != 1 and torch.get_default_dtype() == torch.float16:
         layer.eh_proj.register_forward_hook(lambda _, __, stream: stream / factor)
+
+
+@after(
+    "vllm.model_executor.models.deepseek_mtp:DeepSeekMultiTokenPredictor.__init__",
+    releases="==0.11.0",
+)
+def scale_each_down(predictor: Any) -> None:
+    """vllm-ascend replaces the layer's own constructor."""
+    for layer in predictor.layers.values():
+        scale_down(layer)

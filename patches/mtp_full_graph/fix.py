@@ -19,7 +19,7 @@ _BUILDER = "vllm_ascend.attention.attention_v1:AscendAttentionMetadataBuilder"
 _WITH_FULL_GRAPHS = Switch()
 
 
-@after(f"{_DRAFTER}.load_model")
+@after(f"{_DRAFTER}.load_model", releases="<0.13")
 def notice_full_graphs(drafter: Any) -> None:
     config = drafter.vllm_config
     model = config.model_config.hf_config.model_type
@@ -31,13 +31,13 @@ def notice_full_graphs(drafter: Any) -> None:
             drafter.model = drafter.model.unwrap()
 
 
-@after("runner.initialize_aclgraph_capture", when=_WITH_FULL_GRAPHS)
+@after("runner.initialize_aclgraph_capture", releases="<0.13", when=_WITH_FULL_GRAPHS)
 def share_the_sizes(runner: Any) -> None:
     """They have just been rounded to whole requests."""
     runner.drafter.cudagraph_batch_sizes = runner.cudagraph_batch_sizes
 
 
-@wraps(f"{_BUILDER}.build_for_graph_capture", when=_WITH_FULL_GRAPHS)
+@wraps(f"{_BUILDER}.build_for_graph_capture", releases="<0.13", when=_WITH_FULL_GRAPHS)
 def capture_drafts_too(original: Function, builder: Any, batch: Any, state: Any, model: Any) -> Any:
     """The captured operator takes several tokens per request as it is."""
     if state.name != "SpecDecoding":
@@ -45,7 +45,7 @@ def capture_drafts_too(original: Function, builder: Any, batch: Any, state: Any,
     return builder.build(0, dataclasses.replace(batch, attn_state=state), model)
 
 
-@before(f"{_DRAFTER}.generate_token_ids", when=_WITH_FULL_GRAPHS)
+@before(f"{_DRAFTER}.generate_token_ids", releases="<0.13", when=_WITH_FULL_GRAPHS)
 def drop_padded_requests(drafter: Any) -> None:
     runner = drafter.runner
     batch, real = runner.spec_decode_common_attn_metadata, runner.input_batch.num_reqs
@@ -60,7 +60,7 @@ def drop_padded_requests(drafter: Any) -> None:
     )
 
 
-@wraps(f"{_MLA_BUILDER}.build", when=_WITH_FULL_GRAPHS)
+@wraps(f"{_MLA_BUILDER}.build", releases="<0.13", when=_WITH_FULL_GRAPHS)
 def pad_for_the_graph(
     original: Function, builder: Any, common_prefix_len: int, common_attn_metadata: Any, model: Any
 ) -> Any:
@@ -78,7 +78,7 @@ def pad_for_the_graph(
     return metadata
 
 
-@wraps(f"{_DRAFTER}.dummy_run", when=_WITH_FULL_GRAPHS)
+@wraps(f"{_DRAFTER}.dummy_run", releases="<0.13", when=_WITH_FULL_GRAPHS)
 def replay_as_a_busy_rank(original: Function, drafter: Any, **step: Any) -> None:
     mode = step["aclgraph_runtime_mode"]
     if mode.name == "FULL":
@@ -87,3 +87,12 @@ def replay_as_a_busy_rank(original: Function, drafter: Any, **step: Any) -> None
         else:
             step["aclgraph_runtime_mode"] = type(mode).NONE
     original(drafter, **step)
+
+
+@before(f"{_DRAFTER}.load_model", releases=">=0.13")
+def draft_eagerly_without_mla(drafter: Any) -> None:
+    """Only that is left. A replay would be updated from EAGLE's metadata, which MTP never has."""
+    config = drafter.vllm_config
+    has_full_graphs = config.compilation_config.cudagraph_mode.has_full_cudagraphs()
+    if has_full_graphs and not config.model_config.use_mla:
+        drafter.use_cuda_graph = False

@@ -12,17 +12,22 @@ cause: >
 severity: crash
 evidence: reproduced
 trigger:
-  - {models: [deepseek_v3, glm4_moe], eager: false, traits: [mtp, full-graph]}
+  - {releases: "<0.13", models: [deepseek_v3, glm4_moe], eager: false, traits: [mtp, full-graph]}
+  - {releases: ">=0.13", eager: false, traits: [mtp, full-graph], without: [async],
+     except_models: [deepseek_v3, deepseek_v32, longcat_flash, pangu_ultra_moe]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/4963
   - https://github.com/vllm-project/vllm-ascend/pull/5038
   - https://github.com/vllm-project/vllm-ascend/pull/5183
 requires: [draft-graph-mode, full-graph-request-padding]
 witnesses:
+  - releases: ">=0.13"  # MTP inherits it
+    symbols:
+      - vllm_ascend.spec_decode.eagle_proposer:EagleProposer.load_model
   - vllm_ascend.spec_decode.mtp_proposer:MtpProposer._propose
   - vllm_ascend.spec_decode.mtp_proposer:MtpProposer.prepare_inputs_padded
   - runner._prepare_inputs
   - runner._dummy_run
   - vllm_ascend.compilation.acl_graph:update_mla_attn_params
 expires:
-  release: "0.13.0"
+  release: "0.14.0rc1"

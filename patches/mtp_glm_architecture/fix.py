@@ -8,7 +8,7 @@ from typing import Any
 from vllm_ascend_patches.runtime.hooks import Function, after, before, wraps
 
 
-@wraps("vllm_ascend.spec_decode.mtp_proposer:_load_model", releases=">=0.11")
+@wraps("vllm_ascend.spec_decode.mtp_proposer:_load_model", releases=">=0.12")
 def find_glm(original: Function, architecture: str) -> Any:
     if architecture != "Glm4MoeForCausalLM":
         return original(architecture)
@@ -23,6 +23,16 @@ def draft_from_the_checkpoint(speculation: Any) -> None:
     is_glm = target and target.hf_text_config.model_type == "glm4_moe"
     if is_glm and speculation.method == "deepseek_mtp" and speculation.model is None:
         speculation.model = target.model
+
+
+@wraps("vllm.engine.arg_utils:EngineArgs.create_speculative_config", releases="==0.11.0")
+def name_the_checkpoint(original: Function, arguments: Any, **call: Any) -> Any:
+    """vllm-ascend replaces the method above with one that has forgotten GLM-4.5."""
+    settings, target = arguments.speculative_config, call["target_model_config"]
+    is_glm = settings and target.hf_text_config.model_type == "glm4_moe"
+    if is_glm and (settings.get("method") or "mtp").endswith("mtp") and not settings.get("model"):
+        arguments.speculative_config = {**settings, "model": target.model}
+    return original(arguments, **call)
 
 
 @after("runner.load_model", releases="==0.10.0")

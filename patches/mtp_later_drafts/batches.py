@@ -31,6 +31,10 @@ def decode_batch(drafter: Any, lengths: Any, width: int) -> Any:
 
     runner, requests = drafter.runner, len(lengths)
     table, on_host = runner.input_batch.block_table[0], torch.tensor(lengths, dtype=torch.int32)
+    if hasattr(runner, "spec_attn_mask"):
+        of_the_release = {"attn_mask": runner.attn_mask, "spec_attn_mask": runner.spec_attn_mask}
+    else:  # the builder makes the masks
+        of_the_release = {"max_seq_len": 0}
     return AscendCommonAttentionMetadata(
         query_start_loc=drafter.arange[: requests + 1] * width,
         query_start_loc_cpu=drafter.arange_cpu[: requests + 1] * width,
@@ -45,9 +49,8 @@ def decode_batch(drafter: Any, lengths: Any, width: int) -> Any:
         slot_mapping=table.slot_mapping.gpu.fill_(_NO_SLOT),  # a graph reads this very buffer
         actual_seq_lengths_q=runner.actual_seq_lengths_q,
         positions=drafter.positions,
-        attn_mask=runner.attn_mask,
-        spec_attn_mask=runner.spec_attn_mask,
         attn_state=AscendAttentionState.SpecDecoding,
+        **of_the_release,
     )
 
 

@@ -15,6 +15,9 @@ upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/6349
 requires: [mtp-full-graph, mtp-fused-exchange]
 witnesses:
+  - releases: ">=0.13"  # MTP inherits it
+    symbols:
+      - vllm_ascend.spec_decode.eagle_proposer:EagleProposer.load_model
   - vllm_ascend.spec_decode.mtp_proposer:MtpProposer.generate_token_ids
   - runner.sample_tokens
   - runner._dummy_run

@@ -37,9 +37,10 @@ def first(drafter: Any, count: int, scheduled: Any) -> Pass:
     return in_mode(drafter, agreed, mode, graph)
 
 
-def in_mode(drafter: Any, agreed: tuple[int, Any, bool], mode: Any, graph: Any) -> Pass:
+def in_mode(drafter: Any, agreed: tuple[Any, ...], mode: Any, graph: Any) -> Pass:
     """A replay waits for the device, so upstream drafts eagerly under async scheduling."""
-    return Pass(*agreed, type(mode).NONE if drafter.use_async_scheduling else mode, graph)
+    is_eager = drafter.use_async_scheduling or not getattr(drafter, "use_cuda_graph", True)
+    return Pass(agreed[0], agreed[1], agreed[2], type(mode).NONE if is_eager else mode, graph)
 
 
 def later(drafter: Any, before: Pass) -> Pass:
@@ -75,19 +76,18 @@ def forward(drafter: Any, each: Pass, batch: Any, real_tokens: int) -> Any:
         metadata = (
             runner.attn_groups[0][0].get_metadata_builder().build(0, batch, runner.get_model())
         )
-        by_layer = dict.fromkeys(drafter.attn_layer_name, metadata)
+        by_layer = dict.fromkeys(
+            getattr(drafter, "attn_layer_names", None) or drafter.attn_layer_name, metadata
+        )
     with set_ascend_forward_context(
         by_layer,
         drafter.vllm_config,
         num_tokens=each.tokens,
         num_tokens_across_dp=each.tokens_by_rank,
         num_actual_tokens=real_tokens,
-        with_prefill=each.with_prefill,
-        in_profile_run=runner.in_profile_run,
-        moe_comm_type=runner._select_moe_comm_method(each.tokens),
         aclgraph_runtime_mode=each.mode,
         batch_descriptor=each.graph,
-        is_mtp_model=True,
+        **_of_the_release(runner, each),
     ):
         positions, states = drafter.positions[: each.tokens], drafter.hidden_states[: each.tokens]
         if drafter.enable_shared_expert_dp:  # each TP rank takes its share of the rows
@@ -102,6 +102,17 @@ def forward(drafter: Any, each: Pass, batch: Any, real_tokens: int) -> Any:
         if drafter.enable_shared_expert_dp:
             return ops.maybe_all_gather_and_maybe_unpad(states.contiguous(), True)
         return states
+
+
+def _of_the_release(runner: Any, each: Pass) -> dict[str, Any]:
+    if not hasattr(runner, "in_profile_run"):  # from 0.13 on, the context finds the rest itself
+        return {"is_draft_model": True, "in_profile_run": not runner.kv_caches}
+    return {
+        "is_mtp_model": True,
+        "in_profile_run": runner.in_profile_run,
+        "with_prefill": each.with_prefill,
+        "moe_comm_type": runner._select_moe_comm_method(each.tokens),
+    }
 
 
 def has_full_graphs(drafter: Any) -> bool:

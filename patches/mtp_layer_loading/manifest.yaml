@@ -14,7 +14,9 @@ trigger:
 upstream: []
 requires: [mtp-draft-step, routing-bias-rounded]
 witnesses:
-  - vllm_ascend.models.deepseek_mtp:CustomDeepSeekMTP.__init__
+  - releases: "<0.11"
+    symbols:
+      - vllm_ascend.models.deepseek_mtp:CustomDeepSeekMTP.__init__
   - vllm.model_executor.model_loader.base_loader:BaseModelLoader.load_model
 expires:
-  release: "0.11.0rc1"
+  release: "0.12.0rc1"

@@ -3,10 +3,11 @@ Right: the operator learns at once for which models this release has MTP.
 Fix: refuse such a launch before vLLM looks for the draft model.
 """
 
+from types import SimpleNamespace
 from typing import Any
 
 from vllm_ascend_patches.errors import UnsupportedLaunchError
-from vllm_ascend_patches.runtime.hooks import before
+from vllm_ascend_patches.runtime.hooks import Function, before, wraps
 
 
 @before("vllm.config:SpeculativeConfig.__post_init__", releases="<0.10")
@@ -19,9 +20,24 @@ def allow_glm_too(speculation: Any) -> None:
     _allow(speculation, "deepseek_v3", "glm4_moe")
 
 
-@before("vllm.config.speculative:SpeculativeConfig.__post_init__", releases=">=0.11")
+@wraps("vllm.engine.arg_utils:EngineArgs.create_speculative_config", releases="==0.11.0")
+def allow_three(original: Function, arguments: Any, **call: Any) -> Any:
+    """vllm-ascend replaces the method that is hooked elsewhere."""
+    if settings := arguments.speculative_config:
+        speculation = SimpleNamespace(**{"method": None, "model": None, **settings, **call})
+        _allow(speculation, "deepseek_v3", "deepseek_v32", "glm4_moe")
+    return original(arguments, **call)
+
+
+@before("vllm.config.speculative:SpeculativeConfig.__post_init__", releases="==0.12.0")
 def allow_four(speculation: Any) -> None:
     _allow(speculation, "deepseek_v3", "deepseek_v32", "glm4_moe", "qwen3_next")
+
+
+@before("vllm.config.speculative:SpeculativeConfig.__post_init__", releases=">=0.13")
+def allow_all_of_vllms(speculation: Any) -> None:
+    older = "deepseek_v3", "deepseek_v32", "glm4_moe", "qwen3_next"
+    _allow(speculation, *older, "ernie4_5_moe", "longcat_flash", "pangu_ultra_moe")
 
 
 def _allow(speculation: Any, *models: str) -> None:

@@ -10,10 +10,16 @@ refuses: true
 evidence: reproduced
 trigger:
   - {releases: "<0.11", traits: [mtp], except_models: [deepseek_v3, glm4_moe]}
-  - {releases: ">=0.11", traits: [mtp],
+  - {releases: "==0.11.0", traits: [mtp], except_models: [deepseek_v3, deepseek_v32, glm4_moe]}
+  - {releases: ">=0.13", traits: [mtp], except_models: [deepseek_v3, deepseek_v32, ernie4_5_moe,
+     glm4_moe, longcat_flash, pangu_ultra_moe, qwen3_next]}
+  - {releases: "==0.12.0", traits: [mtp],
      except_models: [deepseek_v3, deepseek_v32, glm4_moe, qwen3_next]}
 upstream: []
 witnesses:
+  - releases: ">=0.13"  # MTP inherits it
+    symbols:
+      - vllm_ascend.spec_decode.eagle_proposer:EagleProposer.load_model
   - releases: "<0.10.2"
     symbols:
       - vllm_ascend.worker.mtp_proposer_v1:MtpProposer.load_model

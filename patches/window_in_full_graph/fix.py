@@ -9,6 +9,7 @@ from vllm_ascend_patches.runtime.hooks import Function, Switch, after, wraps
 from vllm_ascend_patches.runtime.state import State
 
 _ATTENTION = "vllm_ascend.attention.attention_v1"
+_IMPL = "vllm_ascend.attention.attention_v1:AscendAttentionBackendImpl"
 _BEYOND_A_WINDOW = Switch()
 _WINDOWS = State[dict[int, Any]](__name__, "windows")  # their rows, on a builder of metadata
 _ROWS = State[Any](__name__, "rows")  # on a layer's attention
@@ -24,7 +25,8 @@ class _Task(NamedTuple):
 _TASKS: dict[int, list[_Task]] = {}  # by the graph's size
 
 
-@after("runner.initialize_aclgraph_capture")
+@after("runner.initialize_aclgraph_capture", releases="<0.13")
+@after("runner.initialize_kv_cache", releases=">=0.13")
 def notice_windows(runner: Any) -> None:
     config = runner.compilation_config
     if not config.cudagraph_mode.has_full_cudagraphs():
@@ -37,14 +39,42 @@ def notice_windows(runner: Any) -> None:
             window = getattr(layer, "sliding_window", None)
             if window and window < runner.model_config.max_model_len:
                 if window not in windows:
-                    tokens, keys = config.max_cudagraph_capture_size, layer.kv_cache[0][0]
+                    tokens, keys = max(config.cudagraph_capture_sizes), layer.kv_cache[0][0]
                     windows[window] = WindowRows(window, tokens, keys.shape[1], keys.device)
                 _ROWS.set(layer.impl, windows[window])
                 _BEYOND_A_WINDOW.turn_on()
         _WINDOWS.set(group.get_metadata_builder(), windows)
 
 
-@wraps(f"{_ATTENTION}:AscendAttentionMetadataBuilder.build", when=_BEYOND_A_WINDOW)
+@after("runner.initialize_kv_cache", releases="<0.12")
+def drop_idle_windows(runner: Any) -> None:
+    """This release decodes a layer with any window in a way that a full graph cannot update."""
+    if runner.compilation_config.cudagraph_mode.has_full_cudagraphs():
+        for layer in runner.compilation_config.static_forward_context.values():
+            if (getattr(layer, "sliding_window", None) or 0) >= runner.model_config.max_model_len:
+                layer.impl.sliding_window = None
+
+
+@wraps(
+    f"{_ATTENTION}:AscendAttentionMetadataBuilder.build", releases="!=0.12.0", when=_BEYOND_A_WINDOW
+)
+def fill_rows_by_batch(original: Function, builder: Any, *args: Any, **call: Any) -> Any:
+    step, batch = original(builder, *args, **call), call.get("common_attn_metadata") or args[1]
+    tokens, requests = max(batch.num_input_tokens, batch.num_actual_tokens), batch.num_reqs
+    queries = batch.query_start_loc_cpu[: requests + 1].diff()
+    if batch.max_query_len == 1:  # a dummy run may leave those of an earlier step
+        queries = queries.new_ones(requests)
+    for rows in (_WINDOWS.get(builder) or {}).values():
+        if queries.sum() <= tokens <= len(rows.mask):
+            rows.fill(
+                tokens, queries, step.seq_lens[:requests].clamp(min=queries), step.block_tables
+            )
+    return step
+
+
+@wraps(
+    f"{_ATTENTION}:AscendAttentionMetadataBuilder.build", releases="==0.12.0", when=_BEYOND_A_WINDOW
+)
 def fill_rows(original: Function, builder: Any, *args: Any, **call: Any) -> Any:
     step = original(builder, *args, **call)
     tokens = (call.get("common_attn_metadata") or args[1]).num_input_tokens
@@ -54,7 +84,17 @@ def fill_rows(original: Function, builder: Any, *args: Any, **call: Any) -> Any:
     return step
 
 
-@wraps(f"{_ATTENTION}:AscendAttentionBackendImpl.full_graph_attention", when=_BEYOND_A_WINDOW)
+@wraps(f"{_IMPL}._forward_decode_only", releases="<0.12", when=_BEYOND_A_WINDOW)
+def capture_decode(original: Function, attention: Any, query: Any, step: Any, output: Any) -> Any:
+    from vllm.forward_context import get_forward_context
+
+    if get_forward_context().capturing and _ROWS.get(attention):
+        return capture_window(original, attention, query, None, None, step, output)[0]
+    return original(attention, query, step, output)
+
+
+@wraps(f"{_IMPL}.full_graph_attention", releases="==0.12.0", when=_BEYOND_A_WINDOW)
+@wraps(f"{_IMPL}.full_graph_fia", releases=">=0.13", when=_BEYOND_A_WINDOW)
 def capture_window(
     original: Function, attention: Any, query: Any, key: Any, value: Any, step: Any, output: Any
 ) -> Any:
@@ -93,7 +133,7 @@ def capture_window(
 
 
 @wraps("vllm_ascend.compilation.acl_graph:update_attn_params", when=_BEYOND_A_WINDOW)
-def update_windows(original: Function, stream: Any, context: Any, tokens: int) -> None:
+def update_windows(original: Function, stream: Any, context: Any, tokens: int, *rest: Any) -> None:
     import torch_npu
 
     npu, attend = torch_npu.npu, torch_npu.npu_fused_infer_attention_score.out
@@ -103,4 +143,4 @@ def update_windows(original: Function, stream: Any, context: Any, tokens: int) -
             attend(**task.call, actual_seq_lengths_kv=task.rows.lengths)
             npu.graph_task_update_end(stream)
             task.updated.record(stream)
-    original(stream, context, tokens)
+    original(stream, context, tokens, *rest)

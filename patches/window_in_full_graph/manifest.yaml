@@ -9,6 +9,7 @@ severity: wrong-output
 evidence: reproduced
 trigger:
   - {dense_too: true, eager: false, traits: [full-graph, beyond-window]}
+  - {releases: "==0.11.0", dense_too: true, eager: false, traits: [full-graph, window]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/8508
 requires: [sliding-window-ignored, full-graph-request-padding]

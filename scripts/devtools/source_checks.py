@@ -13,6 +13,7 @@ Published = Mapping[str, Sequence[Sources]]
 
 
 def check_symbols(made: Made, published: Published) -> None:
+    problems: dict[str, None] = {}  # in order, and once for all of a release's vLLMs
     for release, versions in published.items():
         for sources in versions:
             for symbol in made[release]["guards"].values():
@@ -20,7 +21,9 @@ def check_symbols(made: Made, published: Published) -> None:
                     raise InputError(f"{release} has no {symbol}, which a guard needs.")
             for patch, entry in made[release]["patches"].items():
                 if problem := _problem(entry, sources):
-                    raise InputError(f"{patch} on {release}: {problem}.")
+                    problems[f"{patch} on {release}: {problem}."] = None
+    if problems:
+        raise InputError("\n".join(problems))
 
 
 def _problem(entry: Mapping[str, Any], sources: Sources) -> str | None:
@@ -31,7 +34,7 @@ def _problem(entry: Mapping[str, Any], sources: Sources) -> str | None:
         # A method may be inherited. The lifecycle tests find a misspelt one.
         module, _, path = symbol.partition(":")
         if not sources.fingerprint(f"{module}:{path.partition('.')[0]}"):
-            return f"there is no {symbol}. Is it misspelt, or has it moved?"
+            return f"there is no {symbol}. It is misspelt, or has moved"
     for symbol, taken in entry["symbols"].items():
         if sources.fingerprint(symbol) != taken:
             return f"its vLLMs differ in {symbol}, so they cannot share an entry"

@@ -1,0 +1,57 @@
+"""The drafter's passes from 0.11 on, where it has vLLM's model, and replays piecewise graphs."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from torch import Tensor
+from vllm_ascend.utils import lmhead_tp_enable
+
+from vllm_ascend_patches.patches.mtp_draft_step.step import Step, _resized
+
+_OF_THE_MOE = ("with_prefill", "in_profile_run", "reserved_mc2_mask", "moe_comm_type")
+_OF_THE_GRAPH = ("aclgraph_runtime_mode", "batch_descriptor")
+
+
+class TracedStep(Step):
+    def draft(self, *args: Any) -> list[list[int]]:
+        predictor = self._runner.drafter.model.model
+        predictor.layers_list = list(predictor.layers.values())  # its name on older releases
+        return super().draft(*args)
+
+    @property
+    def _is_replayed(self) -> bool:
+        return bool(self._settings["aclgraph_runtime_mode"].name == "PIECEWISE")
+
+    def _narrow(self, requests: int) -> None:
+        if not self._is_replayed:
+            super()._narrow(requests)
+
+    def _forward(self, tokens: Tensor, positions: Tensor, states: Tensor, metadata: Any) -> Tensor:
+        runner, drafter = self._runner, self._runner.drafter
+        shared = _OF_THE_MOE + _OF_THE_GRAPH * self._is_replayed
+        given = {"input_ids": tokens, "positions": positions, "hidden_states": states}
+        inputs = {  # a graph reads the drafter's buffers
+            name: getattr(drafter, name)[: self._rows].copy_(_resized(each, self._rows))
+            for name, each in given.items()
+        }
+        decode = metadata and getattr(next(iter(metadata.values())), "decode", None)
+        if decode and decode.actual_seq_lengths_q is None:  # with drafts, MLA always wants these
+            decode.actual_seq_lengths_q = list(range(1, len(decode.seq_lens_list) + 1))
+            decode.attn_mask = runner.spec_attn_mask
+        with self._enter_context(
+            metadata,
+            runner.vllm_config,
+            num_tokens=self._rows,
+            num_tokens_across_dp=self._rows_by_rank,
+            num_actual_tokens=min(len(tokens), self._settings["num_actual_tokens"]),
+            **{name: self._settings[name] for name in shared if name in self._settings},
+        ):
+            states = drafter.model(**inputs)
+        if metadata is None and lmhead_tp_enable() and not runner.in_profile_run:
+            self._choose(states[:1])  # the busy ranks wait for this rank's part of the head
+        return states
+
+    def _choose(self, states: Tensor) -> Tensor:
+        logits: Tensor = self._runner.drafter.model.compute_logits(states)
+        return logits.argmax(dim=-1)
