@@ -18,5 +18,12 @@ CASES = [
     Case(
         _PIPELINE, "crash", "^AssertionError$", releases=">=0.10,<0.10.2", refused_saying=_REFUSED
     ),
-    Case(_PIPELINE, "hang", "a worker", releases=">=0.10.2,<0.12", masked=True, refused_saying=_REFUSED),
+    Case(
+        _PIPELINE,
+        "hang",
+        "a worker",
+        releases=">=0.10.2,<0.12",
+        masked=True,
+        refused_saying=_REFUSED,
+    ),
 ]

@@ -14,6 +14,8 @@ def _with_graphs(sizes: list[int], **options: object) -> Experiment:
 
 
 CASES = [
-    Case(_with_graphs([2, 3]), "crash", "should be consistent with the max value", releases=">=0.12"),
+    Case(
+        _with_graphs([2, 3]), "crash", "should be consistent with the max value", releases=">=0.12"
+    ),
     Case(_with_graphs([2], **{"max-num-batched-tokens": 129}), "crash", "^AssertionError"),
 ]

@@ -9,7 +9,12 @@ _GLM = in_mode("glm4_moe 1 1 1 - a2 graph bfloat16 mtp full-decode")
 
 CASES = [
     Case(_PADDED, "crash", "size of tensor", releases="<0.13"),
-    Case(_PADDED.but(requests=[[Request(5, 10)], [Request(5, 1)]]), "crash", "not iterable", releases="<0.13"),
+    Case(
+        _PADDED.but(requests=[[Request(5, 10)], [Request(5, 1)]]),
+        "crash",
+        "not iterable",
+        releases="<0.13",
+    ),
     Case(_GLM, "crash", "DecodeOnly", masked=True, alone=False, releases="<0.13"),
     Case(_GLM, "crash", "not subscriptable", releases=">=0.13"),
 ]

@@ -9,6 +9,7 @@ import torch
 from vllm_ascend_patches.lab.experiment import Request, tiny
 from vllm_ascend_patches.lab.runner import run
 from vllm_ascend_patches.lab.sweep.modes import WORDS
+from vllm_ascend_patches.plan.installation import is_release
 
 pytestmark = pytest.mark.slow
 PROBABILITIES = torch.tensor([0.4, 0.3, 0.17, 0.08, 0.05])  # at every place
@@ -50,6 +51,11 @@ def sample(worker):
     logits = PROBABILITIES.log().repeat(sum(counts), 1).to(device, torch.bfloat16)
     bonus = torch.zeros(len(counts), 1, dtype=torch.int32, device=device)
     sampler = runner.rejection_sampler  # the lab watches its instance, so call its class
+    if is_release(">=0.13"):  # it samples the bonus itself, and takes 0 for greedy
+        settings.temperature.clamp_(min=0)
+        return (
+            type(sampler).forward(sampler, step, None, logits, settings).sampled_token_ids.tolist()
+        )
     return type(sampler).forward(sampler, step, None, logits, bonus, settings).tolist()
 
 
@@ -77,6 +83,12 @@ def test_each_place_has_the_models_distribution():
     assert max(gaps.values()) < MOST_DEVIATIONS, gaps
 
 
-@pytest.mark.releases("<0.10")
-def test_a_biased_sampler_is_found_out():
-    assert max(deviations("-draft-never-sampled").values()) > 2 * MOST_DEVIATIONS
+@pytest.mark.parametrize(
+    "selection",
+    [
+        pytest.param("-draft-never-sampled", marks=pytest.mark.releases("<0.10")),
+        pytest.param("-drafts-accepted-too-often", marks=pytest.mark.releases(">=0.13")),
+    ],
+)
+def test_a_biased_sampler_is_found_out(selection):
+    assert max(deviations(selection).values()) > 2 * MOST_DEVIATIONS

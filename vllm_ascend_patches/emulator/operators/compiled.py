@@ -126,9 +126,12 @@ def kernels() -> dict[str, Function]:
         _GATING: compiled_gating_top_k,
         _NORM: add_rms_norm_bias,
         _ROUTING: init_routing_v2,
-        mlapo.SCHEMA: mlapo.mla_preprocess,
         **lora.KERNELS,
     }
+    if is_release(">=0.12"):
+        functions[mlapo.SCHEMA] = mlapo.mla_preprocess
+    else:
+        functions[mlapo.EARLIER_SCHEMA] = mlapo.without_inner_out
     if is_release(">=0.13"):
         functions[_FUSED_LAYER.format("Tensor[]")] = _dispatch_ffn_combine_of_lists
     else:

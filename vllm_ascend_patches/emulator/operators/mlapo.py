@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+from typing import Any
+
 import torch
 from torch import Tensor
 
@@ -20,6 +23,7 @@ SCHEMA = (
     "Tensor! kv_cache_out1, Tensor! inner_out) -> (Tensor q_out0, Tensor kv_cache_out0, "
     "Tensor q_out1, Tensor kv_cache_out1, Tensor inner_out)"
 )
+EARLIER_SCHEMA = re.sub(r", (bool\?|Tensor!?) (enable_)?inner_out", "", SCHEMA)  # of 0.11.0
 # The kernel has these built in. Only the hidden size and the number of heads are free.
 _LATENT, _ROPE, _NOPE, _QUERY_RANK, _EPSILON, _MOST_TOKENS = 512, 64, 128, 1536, 1e-6, 1024
 _STRIP = 32  # columns of an int8 matrix that lie together in the NZ layout
@@ -82,6 +86,10 @@ def mla_preprocess(
     write_slots(kv_cache_out0, latent[:, None], slotmapping)
     write_slots(kv_cache_out1, _rotate_halves(key_rope[:, None], *angles).to(dtype), slotmapping)
     return q_out0, kv_cache_out0, q_out1, kv_cache_out1, inner_out
+
+
+def without_inner_out(**arguments: Any) -> tuple[Tensor, ...]:
+    return mla_preprocess(**arguments, enable_inner_out=False, inner_out=torch.empty(0))[:-1]
 
 
 def _project(

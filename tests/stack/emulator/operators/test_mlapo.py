@@ -6,6 +6,7 @@ import pytest
 import torch
 
 from vllm_ascend_patches.emulator.operators import ContractError, NotEmulated
+from vllm_ascend_patches.plan.installation import is_release
 
 pytestmark = pytest.mark.releases(">=0.11")
 
@@ -66,6 +67,8 @@ def prepared(dtype):
 
 def preprocess(**arguments):
     importlib.import_module("vllm_ascend.vllm_ascend_C")
+    if is_release("<0.12"):
+        arguments = {name: each for name, each in arguments.items() if "inner_out" not in name}
     torch.ops._C_ascend.mla_preprocess(**arguments)
 
 
