@@ -196,6 +196,17 @@
   unpatched_because: Upstream refuses it on purpose, and says so at start-up.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/6361]
 
+- id: flashcomm1-static-shared-expert
+  summary: FlashComm1 keeps a shared expert whole on each TP rank, but only the first rank adds the
+    quant_bias of its last matrix.
+  severity: wrong-output
+  evidence: read
+  trigger:
+    - {releases: ">=0.12", min_tp: 2, traits: [flashcomm1, static-shared-expert]}
+  workaround: Switch FlashComm1 and shared-expert DP off, or quantize shared experts dynamically.
+  unpatched_because: ModelSlim's own recipes quantize them dynamically, and no run has shown it.
+  upstream: []
+
 - id: switches-in-a-pipeline
   summary: An LM head that is cut over DP ranks knows nothing of pipeline stages. Nor, before
     0.11, does shared-expert DP, whose TP ranks hand different tokens to the next stage.

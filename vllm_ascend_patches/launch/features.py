@@ -209,6 +209,9 @@ _QUANTIZATION = {
         "an MTP layer in float behind a quantized model",
         lambda launch: launch.speculation == "mtp" and launch.weights.has_float_mtp,
     ),
+    "static-shared-expert": Feature(
+        "a shared expert in static W8A8", lambda launch: launch.weights.has_static_shared_expert
+    ),
     "dynamic-w8a8": Feature("dynamic W8A8 weights", lambda launch: DYNAMIC in launch.weights.kinds),
     "static-w8a8-recast": Feature(
         "static W8A8 weights, served in another type than they were quantized in",

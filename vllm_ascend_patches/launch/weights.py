@@ -16,6 +16,7 @@ class Weights(NamedTuple):
     has_norm_bias: bool = False
     has_quantized_cache: bool = False
     has_float_mtp: bool = False
+    has_static_shared_expert: bool = False
 
 
 def summarize(description: Mapping[str, Any], layers: int) -> Weights:
@@ -31,4 +32,5 @@ def summarize(description: Mapping[str, Any], layers: int) -> Weights:
         any("norm.bias" in name for name in description),
         any(description.get(key) for key in ("fa_quant_type", "kv_quant_type")),
         FLOAT in (kind for name, kind in description.items() if f"{drafts}mlp.experts.0." in name),
+        STATIC in (kind for name, kind in kinds.items() if ".shared_" in name),
     )
