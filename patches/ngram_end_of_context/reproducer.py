@@ -18,9 +18,14 @@ _BASE = tiny(
     quick=True,
 )
 
+# The scheduler that is the default on 0.10.2 has a fault of its own at the end of the context.
+_CHUNKING = _BASE.but(
+    options={"additional-config": {"ascend_scheduler_config": {"enable_chunked_prefill": True}}}
+)
 _FORESEEABLE = in_mode("qwen3_moe 1 1 1 - a2 eager bfloat16 ngram 2-drafts")
 
 CASES = [
-    Case(_BASE, "crash", "could not broadcast", masked=True),
+    Case(_BASE, "crash", "could not broadcast", masked=True, releases="!=0.10.2"),
     Case(_FORESEEABLE, "wrong-drafts", releases="<0.12", masked=True, alone=False),
+    Case(_CHUNKING, "crash", "could not broadcast", masked=True, releases="==0.10.2"),
 ]

@@ -36,7 +36,8 @@ def watch(worker: Any) -> None:
     @watching(runner.rejection_sampler, "forward")
     def note_drafts(original: Function, step: Any, *args: Any, **kwargs: Any) -> Any:
         result = original(step, *args, **kwargs)
-        _note_verified(runner, step, getattr(result, "sampled_token_ids", result))
+        sampled: Any = getattr(result, "sampled_token_ids", result)
+        _note_verified(runner, step, sampled)
         return result
 
     if model := getattr(runner.drafter, "model", None):

@@ -20,7 +20,7 @@ _PARTS = ("enorm", "hnorm", "eh_proj", "shared_head.norm")
 def split_off(model: Any, folder: Path) -> MtpLayer | None:
     """The model then runs without its last layer, if that is an MTP layer."""
     prefix = f"model.layers.{getattr(model.config, 'num_hidden_layers', 0) - 1}"
-    with safe_open(folder / "model.safetensors", "pt") as stored:
+    with safe_open(folder / "model.safetensors", "pt") as stored:  # type: ignore[no-untyped-call]
         if f"{prefix}.eh_proj.weight" not in set(stored.keys()):
             return None
         return MtpLayer(
