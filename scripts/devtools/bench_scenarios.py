@@ -13,6 +13,10 @@ _PLUGIN = "vllm_ascend_patches.patches.shared_moe_registration.reproducer_model:
 _MODES = """
     0.12.0  deepseek_v3  1 1 1  -   a2  eager  float16   mtp
     0.12.0  deepseek_v3  2 1 1  EP  a3  graph  w8a8      mtp 2-drafts full-decode
+    0.12.0  deepseek_v3  2 1 1  EP  a3  graph  w8a8      mtp full-decode fused-mc2
+    0.12.0  qwen3_moe    1 1 2  EP  a3  graph  w8a8      flashcomm1 full-decode async
+    0.12.0  deepseek_v3  2 1 1  EP  a2  eager  bfloat16  finegrained-lmhead
+    0.10.2  deepseek_v3  2 1 1  EP  a2  eager  bfloat16  mtp
 """
 
 
