@@ -3,7 +3,7 @@ afmoe-rope-settings: faulty
 all-to-all-splits-read-early: {verdict: fixed, run: 1}
 allowed-tokens-leak: faulty
 ascend-scheduler-grammar: {verdict: fixed, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
-ascend-scheduler-last-draft: {verdict: absent, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
+ascend-scheduler-last-draft: {verdict: fixed, read: "it has dropped that scheduler for vLLM's own"}
 async-stale-grammar: {verdict: fixed, run: 1}
 async-token-placeholders: faulty
 dbrx-experts: faulty
@@ -89,7 +89,7 @@ mtp-full-graph: faulty
 mtp-fused-exchange: faulty
 mtp-glm-architecture: faulty
 mtp-later-drafts: faulty
-mtp-layer-loading: {verdict: absent, lacks: "vllm_ascend.models.deepseek_mtp:CustomDeepSeekMTP"}
+mtp-layer-loading: {verdict: fixed, read: "its drafter is vLLM's own model, built by the loader"}
 mtp-method-name: {verdict: fixed, read: its vLLM takes every MTP method for "mtp"}
 mtp-not-in-release: faulty
 mtp-routing-bias: faulty

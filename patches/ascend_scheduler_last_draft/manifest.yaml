@@ -8,7 +8,8 @@ cause: >
 severity: crash
 evidence: reproduced
 trigger:
-  - {traits: [speculation, ascend-scheduler], without: [ngram, v0], dense_too: true}
+  - {traits: [speculation, ascend-scheduler], without: [v0], dense_too: true}
 upstream: []
+requires: [mtp-draft-step]
 expires:
   release: "0.12.0rc1"

@@ -9,4 +9,4 @@ _FILLING = in_mode("deepseek_v3 1 1 1 - a2 eager bfloat16 mtp ascend-scheduler")
     options={"max-model-len": 16, "max-num-seqs": 8},
 )
 
-CASES = [Case(_FILLING, "crash", "exceed the max model length", masked=True, alone=False)]
+CASES = [Case(_FILLING, "crash", "exceed the max model length", masked=True)]

@@ -9,4 +9,4 @@ _CROWDED = in_mode("deepseek_v3 1 1 1 - a2 eager bfloat16 mtp async").but(
     options={"max-num-batched-tokens": 4},
 )
 
-CASES = [Case(_CROWDED, "crash", "index out of range", masked=True, alone=False)]
+CASES = [Case(_CROWDED, "crash", "index out of range", masked=True)]

@@ -12,6 +12,7 @@ evidence: reproduced
 trigger:
   - {requests: [stop-string], traits: [speculation], without: [v0], dense_too: true}
 upstream: []
+requires: [drafts-ignore-sampling]
 witnesses:
   - vllm.v1.engine.detokenizer:BaseIncrementalDetokenizer.update
 expires:

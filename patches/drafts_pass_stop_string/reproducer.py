@@ -8,4 +8,4 @@ _ALL_A = {"allowed_token_ids": [1], "logprobs": None, "include_stop_str_in_outpu
 _WAVE = [Request(5, 12, _ALL_A).asking(stop=["A" * (n + 1), "A" * n]) for n in (5, 6)]
 _SERVER = WORDS["3-drafts"](WORDS["ngram"](served("qwen3", [_WAVE], quick=True)))
 
-CASES = [Case(_SERVER, masked=True, alone=False)]
+CASES = [Case(_SERVER, masked=True)]

@@ -11,6 +11,7 @@ evidence: reproduced
 trigger:
   - {requests: [grammar], traits: [speculation], without: [v0], dense_too: true}
 upstream: []
+requires: [drafts-ignore-sampling, ascend-scheduler-grammar]
 witnesses:
   - vllm.v1.structured_output.backend_guidance:GuidanceGrammar.rollback
 expires:

@@ -8,4 +8,4 @@ _FIELDS = {"prompt": [1, 0, 5], "structured_outputs": {"regex": "A+"}, "logit_bi
 _REQUEST = Request(3, 8, {**_FIELDS, "logprobs": None}, pattern="A+")
 _SERVER = served("qwen3", [[_REQUEST]], options={"guided-decoding-backend": "guidance"}, quick=True)
 
-CASES = [Case(WORDS["ngram"](_SERVER), masked=True, alone=False)]
+CASES = [Case(WORDS["ngram"](_SERVER), masked=True)]

@@ -33,6 +33,6 @@ _SERVER = served(
 _AHEAD = _SERVER.but(options={"async-scheduling": True})
 
 CASES = [
-    Case(_AHEAD, releases=">=0.10", masked=True, alone=False),
-    Case(_SERVER.but(pp=2), releases="<0.10", masked=True, alone=False),
+    Case(_AHEAD, releases=">=0.10", masked=True),
+    Case(_SERVER.but(pp=2), releases="<0.10", masked=True),
 ]

@@ -66,15 +66,13 @@ def test_quantized_weights_must_be_named(audit):
     ("command", "named"),
     [
         ("vllm serve invented", "model type invented"),
-        ("vllm serve model --speculative-config.method deepseek_mtp", "speculative decoding (MTP)"),
+        ("vllm serve model --speculative-config.method eagle3", "speculative decoding (eagle3)"),
         ("vllm serve model -tp 8 -dcp 2", "decode context parallelism"),
         ("vllm serve model -pcp 2", "prefill context parallelism"),
-        ("VLLM_ASCEND_ENABLE_FLASHCOMM1=1 vllm serve model -tp 2 -ep", "FlashComm1"),
         ("VLLM_ASCEND_ENABLE_NEW_THING=1 vllm serve model", "VLLM_ASCEND_ENABLE_NEW_THING"),
         ("vllm serve model --additional-config.new_thing 1", "new_thing"),
         ("vllm serve model --enable-dbo", "--enable-dbo"),
         ("vllm serve model --kv-cache-dtype fp8", "--kv-cache-dtype fp8"),
-        ("vllm serve model -cc.cudagraph_mode FULL_DECODE_ONLY", "full graphs"),
     ],
 )
 def test_what_no_run_had_is_named(audit, command, named):

@@ -7,7 +7,10 @@ import pytest
     ("line", "offers"),
     [
         ("a", ["audit"]),
-        ("show shared-", ["shared-expert-tp-sum", "shared-moe-registration"]),
+        (
+            "show shared-",
+            ["shared-expert-dp-shards", "shared-expert-tp-sum", "shared-moe-registration"],
+        ),
         ("verify dbrx-experts deepseek", ["deepseek-fp16-scale"]),
         ("verify --sw", ["--sweep"]),
         ("audit --soc ", ["a2", "a3"]),
