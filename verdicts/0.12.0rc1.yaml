@@ -89,7 +89,7 @@ mtp-full-graph: faulty
 mtp-fused-exchange: faulty
 mtp-glm-architecture: faulty
 mtp-later-drafts: faulty
-mtp-layer-loading: {verdict: fixed, read: "its drafter is vLLM's own model, built by the loader"}
+mtp-layer-loading: {verdict: fixed, read: "it has dropped that model class; what is left of the fault is mtp-routing-bias"}
 mtp-method-name: {verdict: fixed, read: its vLLM takes every MTP method for "mtp"}
 mtp-not-in-release: faulty
 mtp-routing-bias: faulty
