@@ -213,6 +213,9 @@ _QUANTIZATION = {
         "attention or a dense MLP in float, in a quantized model",
         lambda launch: FLOAT in (launch.weights.kinds_behind_norms or [FLOAT]),
     ),
+    "static-shared-expert": Feature(
+        "a shared expert in static W8A8", lambda launch: launch.weights.has_static_shared_expert
+    ),
     "dynamic-w8a8": Feature("dynamic W8A8 weights", lambda launch: DYNAMIC in launch.weights.kinds),
     "static-w8a8-recast": Feature(
         "static W8A8 weights, served in another type than they were quantized in",
