@@ -18,7 +18,7 @@ draft-graph-mode: faulty
 draft-never-sampled: {verdict: fixed, read: "it draws the substitute from a copy"}
 drafts-accepted-too-often: faulty
 drafts-ignore-sampling: faulty
-drafts-in-pipeline: {verdict: fixed, run: 1, with: default}
+drafts-in-pipeline: faulty
 drafts-not-stored: {verdict: absent, read: "it has vLLM's own batch update, where that is drafts-of-paused-request"}
 drafts-of-paused-request: faulty
 drafts-pass-stop-string: faulty

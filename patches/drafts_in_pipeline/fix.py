@@ -9,7 +9,7 @@ from vllm_ascend_patches.errors import UnsupportedLaunchError
 from vllm_ascend_patches.runtime.hooks import before
 
 
-@before("runner.load_model")
+@before("runner.load_model", releases="<0.13")
 def refuse_early(runner: Any) -> None:
     stages = runner.parallel_config.pipeline_parallel_size
     speculation = runner.speculative_config
@@ -18,3 +18,10 @@ def refuse_early(runner: Any) -> None:
             f"Speculation on this release needs one pipeline stage, not {stages}. "
             "Use tensor or data parallelism instead, or take --speculative-config out."
         )
+
+
+@before("runner.load_model", releases=">=0.13")
+def spare_prefill_nodes(runner: Any) -> None:
+    """They verify no draft, and this release lets them fill the MTP layer's cache."""
+    if runner.is_kv_consumer or not runner.is_kv_producer:
+        refuse_early(runner)

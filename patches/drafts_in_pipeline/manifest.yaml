@@ -21,9 +21,12 @@ witnesses:
     symbols:
       - runner._dummy_run
       - runner._update_states
-  - releases: ">=0.12"
+  - releases: "==0.12.0"
     symbols:
       - vllm_ascend.spec_decode.mtp_proposer:MtpProposer.load_model
       - vllm_ascend.spec_decode.mtp_proposer:MtpProposer._get_attn_metadata
+  - releases: ">=0.13"
+    symbols:
+      - vllm.v1.worker.gpu_model_runner:GPUModelRunner._update_states
 expires:
-  release: "0.13.0rc1"
+  no_upstream_fix: true

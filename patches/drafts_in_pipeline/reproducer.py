@@ -31,7 +31,7 @@ def _with_ngram(experiment: Experiment, fails_as: str, saying: str, releases: st
 
 
 CASES = [
-    Case(_PIPELINE, "crash", "PPMissingLayer", releases=">=0.12", refused_saying=_REFUSED),
+    Case(_PIPELINE, "crash", "PPMissingLayer", releases="==0.12.0", refused_saying=_REFUSED),
     Case(_IN_TURNS, releases="<0.10", masked=True, refused_saying=_REFUSED),
     Case(
         _PIPELINE, "crash", "^AssertionError$", releases=">=0.10,<0.10.2", refused_saying=_REFUSED

@@ -16,5 +16,6 @@ CASES = [
     Case(_TWO_DRAFTS, "crash", "model.embed_tokens.weight", releases="<0.10"),
     Case(_CHUNKED, "crash", "query must have shape", releases="==0.10.0", masked=True),
     Case(_BESIDE_A_DRAFT, "crash", "out of bounds", releases="==0.10.1", masked=True),
-    Case(_TWO_DRAFTS, "crash", "must match the size", releases=">=0.10.2", masked=True),
+    Case(_TWO_DRAFTS, "crash", "must match the size", releases="==0.10.2", masked=True),
+    Case(_TWO_DRAFTS, "wrong-drafts", releases=">=0.11", masked=True),
 ]

@@ -5,7 +5,9 @@ Fix: answer the lookup with that model. Older releases must first be told where 
 
 from typing import Any
 
-from vllm_ascend_patches.runtime.hooks import Function, after, before, wraps
+from vllm_ascend_patches.runtime.hooks import Function, Switch, after, before, wraps
+
+_WITH_GLM = Switch()
 
 
 @wraps("vllm_ascend.spec_decode.mtp_proposer:_load_model", releases=">=0.12")
@@ -42,3 +44,17 @@ def route_the_tokens_of_all_ranks(runner: Any) -> None:
         for layer in model.modules():
             if hasattr(layer, "local_num_experts"):
                 layer.quant_method.max_num_batched_tokens = runner.max_num_tokens * runner.dp_size
+
+
+@before("runner.load_model", releases="==0.11.0")
+def notice_glm(runner: Any) -> None:
+    if runner.speculative_config and runner.model_config.hf_config.model_type == "glm4_moe":
+        _WITH_GLM.turn_on()
+
+
+@wraps("runner._make_attention_mask", releases="==0.11.0", when=_WITH_GLM)
+def mask_drafts(original: Function, runner: Any, *, attn_state: Any, **lengths: Any) -> Any:
+    """Upstream's fix of ngram-draft-mask leaves MTP out, which it has only with MLA."""
+    states = type(attn_state)
+    like = states.ChunkedPrefill if attn_state is states.SpecDecoding else attn_state
+    return original(runner, attn_state=like, **lengths)
