@@ -15,6 +15,6 @@ _TAKING_TURNS = tiny(
 )
 
 CASES = [
-    Case(_PENALTIES, releases=">=0.12"),
-    Case(_TAKING_TURNS, "crash", "index out of range", releases="<0.12"),
+    Case(_PENALTIES, releases=">=0.11"),
+    Case(_TAKING_TURNS, "crash", "index out of range", releases="<0.11"),
 ]

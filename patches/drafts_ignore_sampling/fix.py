@@ -162,6 +162,8 @@ def sample_instead(
     """This one knows penalties and log-probabilities, but no logits processor and no seed."""
     if step.bonus_logits_indices.dim() > 1:
         return rejecter.sampler(logits[step.bonus_logits_indices], settings)
+    if not settings.output_token_ids:  # for allowed_token_ids, it counts the requests by these
+        settings = replace(settings, output_token_ids=[[] for _ in step.num_draft_tokens])
     return original(rejecter, step, probs, logits, settings)
 
 

@@ -22,6 +22,7 @@ _PLAIN = in_mode("deepseek_v3 1 1 1 - a2 eager bfloat16 mtp")
 _MTP = replace(_PLAIN, served=True, requests=[*_PLAIN.requests, _FOR_MTP])
 
 CASES = [
-    Case(_NGRAM, masked=True),
+    Case(_NGRAM, masked=True, releases="<0.13"),
     Case(_MTP, "crash", "status 500", masked=True, alone=False, releases="==0.10.2"),
+    Case(_NGRAM, "crash", "repeats must have the same size", masked=True, releases=">=0.13"),
 ]

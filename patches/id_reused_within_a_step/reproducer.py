@@ -33,6 +33,7 @@ _SERVER = served(
 _AHEAD = _SERVER.but(options={"async-scheduling": True})
 
 CASES = [
-    Case(_AHEAD, releases=">=0.10", masked=True),
+    Case(_AHEAD, releases=">=0.10,<0.13", masked=True),
     Case(_SERVER.but(pp=2), releases="<0.10", masked=True),
+    Case(_AHEAD, "hang", "own-id", releases=">=0.13", masked=True),
 ]

@@ -12,7 +12,8 @@ evidence: reproduced
 trigger:
   - {releases: "<0.11", models: [deepseek_v2, deepseek_v3, kimi_k2],
      traits: [ascend-scheduler, ring-mla]}
-  - {releases: ">=0.11", models: [deepseek_v2, deepseek_v3, kimi_k2], traits: [whole-prompts]}
+  - {releases: "==0.11.0", models: [deepseek_v2, deepseek_v3, kimi_k2], traits: [ascend-scheduler]}
+  - {releases: ">=0.12", models: [deepseek_v2, deepseek_v3, kimi_k2], traits: [whole-prompts]}
 upstream: []
 witnesses:
   - vllm_ascend.attention.mla_v1:AscendMLAMetadataBuilder.build

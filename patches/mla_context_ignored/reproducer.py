@@ -8,6 +8,6 @@ _BASE = tiny("deepseek_v3", dtype="bfloat16", requests=_ALIKE, quick=True)
 _RING = {"ascend_scheduler_config": {"enabled": True}, "chunked_prefill_for_mla": True}
 
 CASES = [
-    Case(_BASE.but(options={"additional-config": _RING}), releases="<0.11"),
-    Case(_BASE.but(options={"enable-chunked-prefill": False}), releases=">=0.11"),
+    Case(_BASE.but(options={"additional-config": _RING}), releases="<0.12"),
+    Case(_BASE.but(options={"enable-chunked-prefill": False}), releases=">=0.12"),
 ]
