@@ -15,6 +15,7 @@ _TAKING_TURNS = tiny(
 )
 
 CASES = [
-    Case(_PENALTIES, releases=">=0.11"),
+    Case(_PENALTIES, releases=">=0.12"),
     Case(_TAKING_TURNS, "crash", "index out of range", releases="<0.11"),
+    Case(_PENALTIES, "crash", "index -1 is out of bounds", releases="==0.11.0"),
 ]

@@ -50,7 +50,7 @@ class TracedStep(Step):
             states = drafter.model(**inputs)
         if metadata is None and lmhead_tp_enable() and not runner.in_profile_run:
             self._choose(states[:1])  # the busy ranks wait for this rank's part of the head
-        return states
+        return states  # type: ignore[no-any-return]
 
     def _choose(self, states: Tensor) -> Tensor:
         logits: Tensor = self._runner.drafter.model.compute_logits(states)

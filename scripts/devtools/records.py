@@ -77,7 +77,7 @@ def main() -> int:
     for each, _ in due:
         each.install_checkout()
     with ThreadPoolExecutor(2) as pool:
-        statuses = list(pool.map(lambda each: _renew(*each, args.patch), due))
+        statuses = list(pool.map(lambda each: _renew(each[0], each[1], args.patch), due))
     pages.write_all(check=False)
     return int(any(statuses))
 

@@ -89,7 +89,8 @@ def mla_preprocess(
 
 
 def without_inner_out(**arguments: Any) -> tuple[Tensor, ...]:
-    return mla_preprocess(**arguments, enable_inner_out=False, inner_out=torch.empty(0))[:-1]
+    arguments.update(enable_inner_out=False, inner_out=torch.empty(0))
+    return mla_preprocess(**arguments)[:-1]
 
 
 def _project(
