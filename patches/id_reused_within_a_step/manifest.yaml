@@ -11,7 +11,7 @@ trigger:
   - {requests: [own-id], traits: [async], dense_too: true}
   - {requests: [own-id], min_pp: 2, without: [v0], dense_too: true}
 upstream: []
-requires: [pipeline-unsent-step]
+requires: [async-token-placeholders, pipeline-unsent-step]
 witnesses:
   - vllm.v1.engine.core:EngineCore.step_with_batch_queue
 expires:

@@ -76,5 +76,6 @@ as upstream's own launches:
     - deepseek_v3  2 1 1  EP  a3  graph  w8a8      mtp mlapo chunked-mla nz-layout
     - qwen3_moe    2 1 2  EP  a3  graph  w8a8      async full-decode one-graph flashcomm1 aiv recording 16-redundant
     - qwen3_moe    1 1 2  EP  a3  graph  w8a8      async flashcomm1 aiv recording 16-redundant
-    - glm4_moe     2 1 2  EP  a3  graph  w8a8      one-graph block-16 async flashcomm1 recording 16-redundant
-    - glm4_moe     2 1 8  EP  a3  eager  w8a8      block-16 async flashcomm1 recording 16-redundant
+    - qwen3_moe    4 1 4  EP  a3  eager  w8a8      async flashcomm1 recording 16-redundant
+    - glm4_moe     2 1 2  EP  a3  graph  bfloat16  one-graph block-16 expert-map
+    - glm4_moe     2 1 8  EP  a3  eager  bfloat16  block-16 expert-map
