@@ -12,6 +12,7 @@ _PLUGIN = "vllm_ascend_patches.patches.shared_moe_registration.reproducer_model:
 # A vLLM release, and a row as in lab/sweep/modes.yaml.
 _MODES = """
     0.12.0  deepseek_v3  1 1 1  -   a2  eager  float16   mtp
+    0.12.0  deepseek_v3  1 1 2  EP  a3  graph  w8a8      mtp full-decode
     0.12.0  deepseek_v3  2 1 1  EP  a3  graph  w8a8      mtp 2-drafts full-decode
     0.12.0  deepseek_v3  2 1 1  EP  a3  graph  w8a8      mtp full-decode fused-mc2
     0.12.0  qwen3_moe    1 1 2  EP  a3  graph  w8a8      flashcomm1 full-decode async

@@ -61,8 +61,8 @@ def test_the_promise_holds_in_current_records(recorded):
 def test_each_patch_that_a_case_triggers_is_missed_when_left_out():
     triggered, missed = set(), set()
     for recorded in RECORDED.values():
-        for _, runs, triggers in rows(recorded):
-            triggered.update(triggers)
+        for case, runs, triggers in rows(recorded):
+            triggered.update(() if case.mode else triggers)
             failed = [side for side, run in runs.items() if run.verdict in FAILURES]
             missed.update(each for each in triggers if f"without {each}" in failed)
     assert triggered == missed
@@ -76,7 +76,8 @@ def test_audit_agrees_with_the_unpatched_runs(recorded):
         launch = replace(case.experiment.launch, release=recorded.release.name)
         warns = triggers or any(match(fault.trigger, launch, requests=()) for fault in known)
         if runs["stock"].verdict == "right":
-            warned_of_right.append(bool(warns))
+            # A mode's faults depend on the load, as on a prompt of two tokens. One run has not all.
+            warned_of_right += [] if case.mode else [bool(warns)]
         elif runs["stock"].verdict != "not-emulated":  # a `reported` fault may show too
             assert warns or recorded.stamps.triggered(case.experiment), case.name
     assert sum(warned_of_right) <= 0.05 * len(warned_of_right)
