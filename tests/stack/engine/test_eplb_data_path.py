@@ -124,9 +124,11 @@ def test_every_function_of_the_shim_runs_in_the_engine():
     ran.update(map(tuple, outcome.workers_after[0]["probe"]))
     # The reproducers of their patches run these: on an older release, or while the model loads.
     elsewhere = ("quantize", "write_cache", "convert_to_nz")
+    modules_elsewhere = ("lora_by_token.py", "window_rows.py")  # by their reproducers, in graphs
     defined = {
         (path.name, node.lineno)
         for path in SHIM.glob("*.py")
+        if path.name not in modules_elsewhere
         for node in ast.walk(ast.parse(path.read_text()))
         if isinstance(node, ast.FunctionDef) and node.name not in elsewhere
     }

@@ -103,6 +103,7 @@ def traced_by_torch_compile(patch):
     from torch._dynamo.variables import UserFunctionVariable
 
     fixes = [fix for hook in HOOKS[patch] for fix in running(hook)]
+    fixes += list(map(inspect.unwrap, fixes))  # under a decorator such as torch.inference_mode
     entered = []
     call = UserFunctionVariable.call_function
 
@@ -117,9 +118,13 @@ def traced_by_torch_compile(patch):
     for hook in HOOKS[patch]:
         torch.compiler.reset()
         target = live(hook)
-        with pytest.raises(Exception, match="far enough"):
+        outermost = running(hook)[0]
+        # dynamo cannot enter a context manager's wrapper. It stops there, and so skips nothing.
+        stopped = f"skip.*{outermost.__name__}.*contextlib"
+        with pytest.raises(Exception, match=f"(?s){stopped}|far enough") as raised:
             torch.compile(lambda: target(None), backend="eager", fullgraph=True)()  # noqa: B023
-        reached.append(entered.pop() is running(hook)[0])
+        is_entered = "far enough" in str(raised.value)
+        reached.append(not is_entered or entered.pop() in (outermost, inspect.unwrap(outermost)))
     return reached
 
 
