@@ -7,4 +7,7 @@ _GRAPHS = {"compilation-config": {"level": 3, "cudagraph_capture_sizes": [8]}}
 _DEEPSEEK = in_mode("deepseek_v3 1 1 2 EP a2 graph bfloat16 flashcomm1 mtp").but(options=_GRAPHS)
 _GLM = in_mode("glm4_moe 1 1 2 EP a2 eager bfloat16 flashcomm1 mtp")
 
-CASES = [Case(_DEEPSEEK, "wrong-drafts"), Case(_GLM, "crash", masked=True, alone=False)]
+CASES = [
+    Case(_DEEPSEEK, "wrong-drafts"),
+    Case(_GLM, "crash", "query must have shape", masked=True, alone=False),
+]

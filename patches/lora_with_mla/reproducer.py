@@ -8,4 +8,4 @@ _BASE = tiny(
     "deepseek_v3", dtype="float16", requests=_REQUESTS, options={"enable-lora": True}, quick=True
 )
 
-CASES = [Case(_BASE, "crash")]
+CASES = [Case(_BASE, "crash", "^AssertionError($|: Module .*mlp.gate)")]

@@ -13,5 +13,5 @@ _QWEN = _SIXTEEN.but(model="qwen3_moe", soc="a3", tp=16, requests=[[Request(3, 2
 CASES = [
     Case(_DEEPSEEK, "crash", "expanded size of the tensor", releases=">=0.10.2"),
     Case(_SIXTEEN, "crash", "needs equal tokens", releases="<0.10.2", masked=True),
-    Case(_QWEN, "crash", releases=">=0.10.2", alone=False),
+    Case(_QWEN, "crash", "x_active_mask must have shape", releases=">=0.10.2", alone=False),
 ]
