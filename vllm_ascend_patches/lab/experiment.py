@@ -27,6 +27,7 @@ _OF_THE_CHECKPOINT = {
     "config": "changes",
     "w8a8": "w8a8",
     "float_layers": "float_layers",
+    "bias_offset": "bias_offset",
 }
 _SMALL_GRAPHS = {"level": 3, "cudagraph_capture_sizes": [1, 2, 4, 8, 16]}
 _PLAIN = {
@@ -153,7 +154,7 @@ class Experiment:
         """The same experiment, but for its own fields, or for these short forms.
 
         - Flags: tp, pp, expert_parallel, eager, dtype, and any other under `options`.
-        - The checkpoint: model, config, w8a8, float_layers.
+        - The checkpoint: model, config, w8a8, float_layers; in a published shape, bias_offset.
         - The machine: soc, workers ("fork" or "spawn"), extension, and `variables`.
         """
         options = {**self.launch.options, **_options_for(changes)}
