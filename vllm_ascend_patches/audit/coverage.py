@@ -40,8 +40,7 @@ def unchecked(launch: Launch, release_folder: Path) -> list[str]:
     groups = aspects_of(launch)
     alone = [aspect for group in groups.values() for aspect in group if aspect not in shown]
     others = [a for name, group in groups.items() if name != "model" for a in group if a in shown]
-    alone = [": ".join(filter(None, [each, aspects.BEYOND_ANY_RUN.get(each)])) for each in alone]
-    return [*alone, *_never_together(others, every_run)]
+    return [*map(aspects.with_reason, alone), *_never_together(others, every_run)]
 
 
 def _never_together(names: Sequence[str], runs: Sequence[set[str]]) -> Iterator[str]:

@@ -169,11 +169,12 @@ GROUPS: dict[str, Callable[[Launch], Iterator[str]]] = {
 }
 
 
+def with_reason(aspect: str) -> str:
+    return f"{aspect}: {BEYOND_ANY_RUN[aspect]}" if aspect in BEYOND_ANY_RUN else aspect
+
+
 def beyond_any_run(launch: Launch) -> list[str]:
-    """Each with its reason."""
-    return [
-        f"{name}: {BEYOND_ANY_RUN[name]}" for name in of_features(launch) if name in BEYOND_ANY_RUN
-    ]
+    return [with_reason(name) for name in of_features(launch) if name in BEYOND_ANY_RUN]
 
 
 def needs(launch: Launch) -> Iterator[str]:

@@ -144,7 +144,7 @@ WORDS: dict[str, Change] = {
     "finegrained-lmhead": _extra(finegrained_tp_config={"lmhead_tensor_parallel_size": 2}),
 }
 # These choose the checkpoint.
-_FLOAT_MTP, _FUSED, _ALL_EXPERTS = "float-mtp", "fused-mc2", "all-experts"
+_FLOAT_MTP, _FUSED = "float-mtp", "fused-mc2"
 _EXPERTS = 32  # loading the published number would take most of a run's time
 
 
@@ -169,13 +169,12 @@ def in_mode(row: str) -> Experiment:
     if "window" in words:  # one that the requests pass
         words.remove("window")
         config["sliding_window"] = 8
-    if _ALL_EXPERTS not in words:
-        config.update({name: _EXPERTS for name in EXPERT_COUNT if name in config})
+    config.update({name: _EXPERTS for name in EXPERT_COUNT if name in config})
     if _FUSED in words:
         config["quantize"] = "w8a8_dynamic"
     stored = {"w8a8": kind.startswith("w8a8"), "float_mtp": _FLOAT_MTP in words}
     experiment = as_published(experiment, config, **stored)
     for word in words:
-        if word not in (_FLOAT_MTP, _FUSED, _ALL_EXPERTS):
+        if word not in (_FLOAT_MTP, _FUSED):
             experiment = WORDS[word](experiment)
     return as_published(experiment, config, **stored)  # a word may have added the MTP layer
