@@ -13,6 +13,8 @@ import torch
 
 from vllm_ascend_patches.emulator import extension, gaps, hccl, npu, operators, placement
 
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.002, 0.05  # seconds
+
 
 def assemble(torch_npu: ModuleType) -> None:
     placement.install()
@@ -91,4 +93,14 @@ def _run_device_kernels_on_cpu() -> None:
 
 def _sleep_instead_of_spinning() -> None:
     """vLLM's processes poll their queues, counting on a core each. Here they would starve."""
-    vars(os)["sched_yield"] = lambda: time.sleep(0.002)
+    began = ended = 0.0
+
+    def pause() -> None:
+        nonlocal began, ended
+        now = time.monotonic()
+        if now - ended > _SHORTEST_PAUSE:  # it has worked since, so this is a new wait
+            began = now
+        time.sleep(min(max((now - began) / 20, _SHORTEST_PAUSE), _LONGEST_PAUSE))
+        ended = time.monotonic()
+
+    vars(os)["sched_yield"] = pause

@@ -34,6 +34,7 @@ def environment(soc: str, base: Mapping[str, str]) -> dict[str, str]:
     return {
         **LOOPBACK,
         "OMP_NUM_THREADS": "1",  # there are often more ranks than cores
+        "CUDA_VISIBLE_DEVICES": "",  # or torch looks for NVIDIA's driver again and again
         **base,
         "PYTHONPATH": os.pathsep.join([_STAND_INS, *others]),
         SOC_VARIABLE: _known_soc(soc),

@@ -71,7 +71,7 @@ def serve_rank(
             handler.stream = sys.stdout  # setStream would flush the old one, which may be closed
     faulthandler.enable()
     faulthandler.register(SHOW_STACKS)  # forked workers inherit it
-    gc.set_threshold(50_000)  # collecting takes a tenth of so short a life
+    _collect_garbage_cheaply()
     os.environ.update(variables)
     # transformers copies a checkpoint's code there by the folder's name, which all our runs share.
     dynamic_module_utils.HF_MODULES_CACHE = os.environ["HF_MODULES_CACHE"] = str(folder / "modules")
@@ -110,6 +110,19 @@ def _offline_steps(experiment: Experiment, checkpoint: Path, rank: int) -> Itera
         engine.collective_rpc("describe", args=(None,))
     yield answers
     yield engine.collective_rpc("describe", args=(experiment.probe,))
+
+
+def _collect_garbage_cheaply() -> None:
+    """Each object is looked at once. vLLM's full collections would take a fifth of a run."""
+    collect = gc.collect
+
+    def collect_new(generation: int = 2) -> int:
+        found = collect(generation)
+        gc.freeze()
+        return found
+
+    gc.set_threshold(50_000)
+    vars(gc).update(collect=collect_new, unfreeze=lambda: None)
 
 
 def _die_with_parent(parent: int) -> None:

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Collection, Iterator, Mapping
 
 _HOOKS = ("wraps", "replaces", "before", "after")
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
+_IMPORTS = (ast.Import, ast.ImportFrom)
+_OWN_IMPORT = re.compile(r"from vllm_ascend_patches\S* import \w+")
 
 
 def running_code(files: Mapping[str, bytes], hooks: Collection[str]) -> ast.Module:
@@ -30,12 +33,16 @@ def running_code(files: Mapping[str, bytes], hooks: Collection[str]) -> ast.Modu
         found = {each for _, each in statements if names.intersection(_bound(each))} - reached
         reached |= found
         waiting += found
-    return ast.Module([each for _, each in statements if each in reached], [])
+    running = [each for _, each in statements if each in reached]
+    imports = {ast.unparse(each): each for each in running if isinstance(each, _IMPORTS)}
+    # Which file has an import, or where our own code lies, makes no difference.
+    outside = [imports[text] for text in sorted(imports) if not _OWN_IMPORT.fullmatch(text)]
+    return ast.Module([*outside, *(each for each in running if not isinstance(each, _IMPORTS))], [])
 
 
 def _top_level(module: ast.Module) -> Iterator[ast.stmt]:
     """Each import has one name, and each hook's decorator says only how and when it acts."""
-    for statement in module.body:
+    for statement in module.body[ast.get_docstring(module) is not None :]:
         if isinstance(statement, ast.ImportFrom):
             for name in statement.names:
                 yield ast.ImportFrom(statement.module, [name], statement.level)
@@ -64,7 +71,7 @@ def _acts_on_import(statement: ast.stmt) -> bool:
 def _bound(statement: ast.stmt) -> list[str]:
     if isinstance(statement, _DEFINITIONS):
         return [statement.name]
-    if isinstance(statement, (ast.Import, ast.ImportFrom)):
+    if isinstance(statement, _IMPORTS):
         return [(each.asname or each.name).partition(".")[0] for each in statement.names]
     if isinstance(statement, (ast.Assign, ast.AnnAssign)):
         targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Sequence
 
@@ -16,6 +17,7 @@ from .waivers import Waiver, waive
 _QUERIES_AT_ONCE = 256  # bounds the memory for scores
 
 
+@functools.cache
 def _future(size: int) -> Tensor:
     return torch.ones(size, size, dtype=torch.bool).triu_(1)
 
@@ -70,7 +72,9 @@ def require_triangle(mask: Tensor | None, size: int) -> None:
     require(mask is not None, "causal attention needs a mask")
     assert mask is not None
     require_shape(size, size, mask=mask)
-    require(torch.equal(mask.bool(), _future(size)), "the mask must be set above its diagonal only")
+    # Eight flags at a time: torch compares slowly, and each attention call comes here.
+    found, expected = (each.flatten().view(torch.int64) for each in (mask.bool(), _future(size)))
+    require(torch.equal(found, expected), "the mask must be set above its diagonal only")
 
 
 def _write(out: Tensor, query: Tensor, sequences: Sequence[Tensor]) -> None:

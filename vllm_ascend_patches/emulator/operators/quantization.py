@@ -14,7 +14,7 @@ from .contract import (
     require_shape,
     undefined,
 )
-from .norms import add_rms_norm
+from .norms import add_rms_norm_bias
 from .registry import emulates
 
 
@@ -63,8 +63,9 @@ def add_rms_norm_quant(
     scales1: Tensor,
     zero_points1: Tensor | None,
     epsilon: float,
+    beta: Tensor | None = None,  # earlier releases of torch_npu have none
 ) -> tuple[Tensor, Tensor, Tensor]:
-    normed, _, total = add_rms_norm(x1, x2, gamma, epsilon)
+    normed, _, total = add_rms_norm_bias(x1, x2, gamma, beta, epsilon)
     first = quantize(normed, scales1, zero_points1, torch.int8, axis=-1, div_mode=True)
     return first, undefined(*first.shape, dtype=torch.int8), total
 

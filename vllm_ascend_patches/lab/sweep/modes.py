@@ -138,6 +138,8 @@ WORDS: dict[str, Change] = {
     "mlapo": _variable("VLLM_ASCEND_ENABLE_MLAPO"),
     "flashcomm": _variable("VLLM_ASCEND_ENABLE_FLASHCOMM"),  # its name before 0.12
     "dense-optimize": _variable("VLLM_ASCEND_ENABLE_DENSE_OPTIMIZE"),
+    "balanced": _variable("VLLM_ASCEND_BALANCE_SCHEDULING"),
+    "fused-switch": _variable("VLLM_ASCEND_ENABLE_FUSED_MC2"),  # from 0.13 on
     "no-nz": _variable("VLLM_ASCEND_ENABLE_NZ", "0"),
     "second-stream": _extra(multistream_overlap_shared_expert=True),
     "lmhead-tp": _extra(lmhead_tensor_parallel_size=2),  # before 0.12

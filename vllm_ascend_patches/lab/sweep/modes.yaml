@@ -31,20 +31,23 @@ ngram and async scheduling:
   ">=0.10":
     - qwen3_moe    1 1 2  EP  a3  graph  w8a8      async
     - deepseek_v3  2 1 1  EP  a2  eager  float16   async chunks
-  ">=0.12":
+  ">=0.11":
     - qwen3_moe    2 1 1  EP  a3  graph  bfloat16  ngram full-decode
     - deepseek_v3  1 1 1  -   a2  graph  bfloat16  ngram 2-drafts full-decode
 
 full graphs:
-  ">=0.12":
+  ">=0.11":
     - qwen3_moe    2 1 1  EP  a3  graph  w8a8      full-decode uneven rebalancing
-    - qwen3_moe    1 1 2  EP  a2  graph  float16   full crowded chunks expert-map
     - glm4_moe     2 2 1  EP  a2  graph  bfloat16  full-decode uneven
-    - glm4_moe     2 1 1  EP  a3  graph  w8a8      full crowded recompute-scheduler
     - deepseek_v3  2 1 2  EP  a3  graph  w8a8      full-decode crowded expert-map
-    - deepseek_v3  2 1 1  EP  a2  graph  w8a8-float16  full uneven rebalancing
     - mixtral      2 1 1  EP  a3  graph  float16   full-decode uneven window lora
+  ">=0.12":
+    - qwen3_moe    1 1 2  EP  a2  graph  float16   full crowded chunks expert-map
+    - glm4_moe     2 1 1  EP  a3  graph  w8a8      full crowded recompute-scheduler
+    - deepseek_v3  2 1 1  EP  a2  graph  w8a8-float16  full uneven rebalancing
     - deepseek_v3  1 1 2  EP  a3  graph  float16   full-decode lora
+  ">=0.11,<0.12":
+    - deepseek_v3  2 1 1  EP  a2  graph  w8a8      mtp full-decode mlapo
   ">=0.10.2,<0.12":
     - deepseek_v3  1 1 2  EP  a2  eager  float16   lora
     - qwen2_moe    1 1 1  -   a2  eager  float16   lora-of-experts
@@ -52,13 +55,14 @@ full graphs:
     - qwen3_moe    2 1 1  EP  a3  graph  float16   lora
 
 switches:
-  ">=0.10.1,<0.11":
+  ">=0.10.1,<0.12":
     - deepseek_v3  2 1 2  EP  a2  eager  w8a8      shared-expert-dp mtp 2-drafts
     - deepseek_v3  2 1 1  EP  a3  eager  w8a8      lmhead-tp mtp 2-drafts
     - qwen3_moe    2 1 1  EP  a2  graph  bfloat16  lmhead-tp ascend-scheduler
     - glm4_moe     2 1 2  EP  a3  graph  bfloat16  shared-expert-dp ascend-scheduler flashcomm
-  ">=0.12":
+  ">=0.11":
     - qwen3_moe    2 1 2  EP  a2  graph  w8a8      flashcomm1 rebalancing
+  ">=0.12":
     - qwen2_moe    1 2 2  EP  a3  eager  float16   flashcomm1 no-nz
     - glm4_moe     1 1 2  EP  a2  eager  bfloat16  flashcomm1 mtp
     - ernie4_5_moe 2 1 2  EP  a2  eager  float16   finegrained-lmhead
@@ -70,7 +74,12 @@ switches:
 as upstream's own launches:
   ">=0.10,<0.12":
     - qwen2_moe    2 1 2  EP  a2  eager  bfloat16  ascend-scheduler
-  ">=0.12":
+  ">=0.13":
+    - deepseek_v3  2 1 2  EP  a3  graph  w8a8      mtp 3-drafts full-decode async mlapo aiv balanced fused-mc2 fused-switch
+    - deepseek_v3  2 1 2  EP  a2  graph  bfloat16  mtp full-decode async flashcomm1 mlapo balanced
+    - qwen3_moe    2 1 2  EP  a3  graph  w8a8      async full-decode flashcomm1 aiv fused-mc2 fused-switch
+    - glm4_moe     2 1 1  EP  a3  graph  bfloat16  block-16
+  ">=0.12,<0.13":
     - deepseek_v3  4 1 4  EP  a3  graph  w8a8      mtp full-decode one-graph mlapo aiv rebalancing chunked-mla nz-layout
     - deepseek_v3  2 1 2  EP  a2  eager  w8a8      mtp mlapo chunked-mla nz-layout
     - deepseek_v3  2 1 1  EP  a3  graph  w8a8      mtp mlapo chunked-mla nz-layout
