@@ -103,6 +103,7 @@ norm-fusion-float-layer: {verdict: absent, lacks: "vllm_ascend.ops.layernorm:Asc
 parallel-samples-settings: faulty
 phimoe-head-bias: faulty
 pipeline-absent-residual: faulty
+pipeline-buffer-too-small: {verdict: absent, read: "its first dummy run is the longest"}
 pipeline-empty-step: faulty
 pipeline-graph-stale-input: {verdict: fixed, run: 1, with: pipeline-empty-step}
 pipeline-moved-request: {verdict: fixed, run: 1, with: pipeline-empty-step}

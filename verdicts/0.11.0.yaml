@@ -14,7 +14,7 @@ dp-eager-metadata-sync: {verdict: fixed, run: 1}
 dp-idle-rank-step: {verdict: fixed, run: 1}
 dp-token-exchange: {verdict: fixed, run: 4}
 dp-tp1-result-unset: {verdict: fixed, run: 1}
-draft-graph-mode: faulty
+draft-graph-mode: {verdict: faulty, with: "mtp-*,mla-*,idle-graph-overwrites-cache"}
 draft-never-sampled: {verdict: fixed, read: "it keeps the probability as a number"}
 drafts-accepted-too-often: {verdict: absent, lacks: "vllm_ascend.sample.rejection_sampler:rejection_random_sample_block_verify_pytorch"}
 drafts-ignore-sampling: faulty
@@ -103,6 +103,7 @@ norm-fusion-float-layer: faulty
 parallel-samples-settings: faulty
 phimoe-head-bias: faulty
 pipeline-absent-residual: {verdict: fixed, run: 1}
+pipeline-buffer-too-small: {verdict: absent, read: "its first dummy run is the longest"}
 pipeline-empty-step: {verdict: fixed, run: 1}
 pipeline-graph-stale-input: {verdict: fixed, run: 1}
 pipeline-moved-request: {verdict: fixed, run: 1}

@@ -103,6 +103,7 @@ norm-fusion-float-layer: {verdict: fixed, lacks: "vllm_ascend.ops.layernorm:Asce
 parallel-samples-settings: {verdict: fixed, run: 1}
 phimoe-head-bias: faulty
 pipeline-absent-residual: faulty
+pipeline-buffer-too-small: {verdict: absent, read: "its first dummy run is the longest"}
 pipeline-empty-step: {verdict: fixed, run: 1}
 pipeline-graph-stale-input: {verdict: fixed, run: 1}
 pipeline-moved-request: {verdict: fixed, run: 1}

@@ -3,7 +3,7 @@ afmoe-rope-settings: {verdict: fixed, run: 1, with: default}
 all-to-all-splits-read-early: {verdict: fixed, run: 1}
 allowed-tokens-leak: faulty
 ascend-scheduler-grammar: {verdict: fixed, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
-ascend-scheduler-last-draft: {verdict: absent, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
+ascend-scheduler-last-draft: {verdict: fixed, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
 async-stale-grammar: {verdict: fixed, run: 1}
 async-token-placeholders: faulty
 dbrx-experts: faulty
@@ -91,7 +91,7 @@ mtp-full-graph: faulty
 mtp-fused-exchange: {verdict: fixed, read: "the drafter's pass does not take dispatch_ffn_combine"}
 mtp-glm-architecture: {verdict: fixed, run: 1, with: default}
 mtp-later-drafts: faulty
-mtp-layer-loading: {verdict: absent, lacks: "vllm_ascend.models.deepseek_mtp:CustomDeepSeekMTP"}
+mtp-layer-loading: {verdict: fixed, lacks: "vllm_ascend.models.deepseek_mtp:CustomDeepSeekMTP"}
 mtp-method-name: {verdict: fixed, read: "its vLLM takes every MTP method for mtp"}
 mtp-not-in-release: faulty
 mtp-routing-bias: {verdict: fixed, run: 1, with: default}
@@ -103,6 +103,7 @@ norm-fusion-float-layer: {verdict: fixed, run: 1}
 parallel-samples-settings: {verdict: fixed, run: 1}
 phimoe-head-bias: faulty
 pipeline-absent-residual: faulty
+pipeline-buffer-too-small: faulty
 pipeline-empty-step: {verdict: fixed, run: 1}
 pipeline-graph-stale-input: {verdict: fixed, run: 1}
 pipeline-moved-request: {verdict: fixed, run: 1}

@@ -33,12 +33,5 @@ _BESIDE_A_PREFILL = in_mode("deepseek_v3 2 1 1 - a2 graph bfloat16 mtp full-deco
 CASES = [
     Case(_ODD_SIZE, "crash", "AssertionError", releases=">=0.12"),
     Case(_BESIDE_AN_IDLE_RANK, "crash", "replayed a graph in a step", releases="==0.12.0"),
-    Case(
-        _BESIDE_A_PREFILL,
-        "hang",
-        "different collectives",
-        releases="<0.12",
-        masked=True,
-        alone=False,
-    ),
+    Case(_BESIDE_A_PREFILL, "hang", "different collectives", releases="<0.12", masked=True),
 ]

@@ -46,5 +46,7 @@ CASES = [
     ),
     _with_ngram(_NGRAM_IN_TURNS, "wrong-output", "", "<0.10.2"),
     _with_ngram(_NGRAM, "crash", "^AssertionError$", "==0.10.2"),
-    _with_ngram(_NGRAM, "hang", "IndexError", ">=0.12"),
+    _with_ngram(_NGRAM, "hang", "IndexError", "==0.12.0"),
+    Case(_NGRAM, "hang", "IndexError", releases=">=0.13", masked=True, refused_saying=_REFUSED),
+    Case(_PIPELINE, "hang", "IndexError", releases=">=0.13", masked=True, refused_saying=_REFUSED),
 ]

@@ -15,9 +15,7 @@ _ASKING = served("mixtral", [_WAVE], expert_parallel=True)
 
 CASES = [
     Case(_QWEN.but(dtype="float16", options=_EARLIER), releases="<0.10.2"),
-    Case(
-        _ASKING.but(options=_EARLIER), "hang", "all_gather", releases=">=0.10.2,<0.12", alone=False
-    ),
+    Case(_ASKING.but(options=_EARLIER), "hang", "all_gather", releases="==0.10.2", alone=False),
     Case(
         _ASKING.but(options=_LATER),
         "hang",
@@ -28,4 +26,5 @@ CASES = [
     ),
     Case(_QWEN.but(tp=2, config={"tie_word_embeddings": True}, options=_LATER), releases=">=0.12"),
     Case(_QWEN.but(dtype="float16", options=_DRAFTING), "hang", "all_gather", releases="==0.10.2"),
+    Case(_ASKING.but(options=_EARLIER), "hang", "all_gather", releases="==0.11.0"),
 ]

@@ -33,7 +33,7 @@ def spoil(checkout, file, old, new):
         (MANIFEST, "id: shared-expert-tp-sum", "id: another-id", "field 'id' must match"),
         (MANIFEST, "min_tp: 2", "min_tp: two", "field 'trigger[0].min_tp' is 'two'"),
         (MANIFEST, "soc: a3", "chip: a3", "field 'trigger[0].chip' is unknown"),
-        (MANIFEST, "soc: a3", "releases: 0.10.2", "'0.10.2', but must be a range such as"),
+        (MANIFEST, '"<0.11"', "0.10.2", "'0.10.2', but must be a range such as"),
         (MANIFEST, 'release: "0.12.0rc1"', "release: soon", "field 'expires.release' is 'soon'"),
         (MANIFEST, 'release: "0.12.0rc1"', "no_upstream_fix: false", "field 'expires' needs a rel"),
         (MANIFEST, "since:", "requires: [nothing]\nsince:", "field 'requires[0]' is 'nothing'"),

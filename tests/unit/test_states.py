@@ -1,6 +1,7 @@
 """The plan on the published source, as it is and as vendors and operators change it."""
 
 import ast
+import random
 import shutil
 
 import pytest
@@ -69,13 +70,14 @@ def test_each_state(site):
     assert stack.states()[SUM] == "unsupported"
 
 
-def test_one_more_line_in_any_target_or_witness_is_drift(site, vllm):
+@pytest.mark.parametrize("most", [10, pytest.param(None, marks=pytest.mark.slow, id="all")])
+def test_one_more_line_in_any_target_or_witness_is_drift(site, vllm, most):
     installed, release = site(vllm), find(vllm).release
     users = {}
     for patch in CATALOG.needed_on(release):
         for symbol in CATALOG.findings(release).patches[patch].snapshot.symbols:
             users.setdefault(symbol, []).append(patch)
-    for symbol, patches in users.items():
+    for symbol, patches in random.Random(0).sample(list(users.items()), most or len(users)):
         module, _, name = symbol.partition(":")
         original = installed.file(module).read_bytes()
         tree = node = ast.parse(original)

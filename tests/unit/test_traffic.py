@@ -29,7 +29,7 @@ def test_each_server_gets_every_kind_of_request():
 
 def test_a_fix_for_requests_stamps_the_traffic_and_not_the_sweep(checkout):
     fix = checkout / "patches/ascend_scheduler_grammar/fix.py"
-    fix.write_text(f"{fix.read_text()}\nCHANGED = True\n")
+    fix.write_text(f"{fix.read_text()}\nprint('changed')\n")
     recorded = Recorded(Catalog(checkout), "0.10.2rc1")
     assert len(recorded.stale("traffic")) == 2  # the servers with that scheduler
     assert not recorded.stale("sweep")

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from vllm_ascend_patches.plan.files import read_bytes
 
-# Before 0.12 the build names a SoC, as ASCEND910B1, and from then on a kind of device, as _910B.
+# Before 0.12 the build names a SoC, as ASCEND910B1, and then a kind of device, as _910B or A2.
 _BUILT_FOR = re.compile(r"""(?m)^__(?:soc_version|device_type)__ *= *["'](\w[\w-]*)["']""")
-_CHECKED = {"A2": r"_910B|ASCEND910B\d.*", "A3": r"(_|ASCEND)910_93\d*"}
+_CHECKED = {"A2": r"A2|_910B|ASCEND910B\d.*", "A3": r"A3|(_|ASCEND)910_93\d*"}
 
 
 class Chip(NamedTuple):
