@@ -58,6 +58,7 @@ full-graph-request-padding: {verdict: absent, lacks: "vllm_ascend.compilation.ac
 glm-partial-rotary: faulty
 glm-pipeline-layers: faulty
 grammar-backend-mixed: faulty
+grammar-beside-plain-request: {verdict: absent, read: "its runner has masking code of its own, which passes a list"}
 grammar-mask-rows: {verdict: fixed, run: 1}
 grammar-paused-request: {verdict: absent, lacks: "vllm.v1.core.sched.scheduler:Scheduler.get_grammar_bitmask"}
 graph-mode-not-synced: {verdict: absent, read: it captures no full graphs}
@@ -129,6 +130,7 @@ shared-expert-dp-shards: {verdict: absent, read: "Its configuration has no enabl
 shared-expert-tp-sum: {verdict: absent, run: 2}
 shared-moe-registration: {verdict: absent, lacks: "vllm.model_executor.layers.shared_fused_moe.shared_fused_moe:SharedFusedMoE"}
 sliding-window-ignored: faulty
+top-p-ignores-top-k: {verdict: absent, read: "a step with both limits always takes the operator"}
 unpermute-negative-index: {verdict: absent, lacks: "vllm_ascend.distributed.moe_comm_method:AllGatherCommImpl"}
 unpermute-undefined-row: {verdict: absent, lacks: "vllm_ascend.distributed.moe_comm_method:AllGatherCommImpl"}
 unsupported-model: faulty

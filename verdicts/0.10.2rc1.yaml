@@ -55,6 +55,7 @@ full-graph-request-padding: {verdict: absent, lacks: "vllm_ascend.compilation.ac
 glm-partial-rotary: {verdict: fixed, run: 1}
 glm-pipeline-layers: {verdict: fixed, run: 1, with: default}
 grammar-backend-mixed: faulty
+grammar-beside-plain-request: {verdict: absent, read: "its runner has masking code of its own, which passes a list"}
 grammar-mask-rows: {verdict: fixed, run: 1, with: ascend-scheduler-grammar}
 grammar-paused-request: faulty
 graph-mode-not-synced: {verdict: absent, read: it captures no full graphs}
@@ -124,6 +125,7 @@ shared-expert-dp-shards: faulty
 shared-expert-tp-sum: faulty
 shared-moe-registration: faulty
 sliding-window-ignored: faulty
+top-p-ignores-top-k: {verdict: absent, read: "a step with both limits always takes the operator"}
 unpermute-negative-index: faulty
 unpermute-undefined-row: {verdict: absent, read: "it passes row -1, which is unpermute-negative-index"}
 unsupported-model: faulty

@@ -4,7 +4,7 @@ all-to-all-splits-read-early: {verdict: fixed, run: 1}
 allowed-tokens-leak: faulty
 ascend-scheduler-grammar: {verdict: fixed, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
 ascend-scheduler-last-draft: {verdict: fixed, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
-async-stale-grammar: {verdict: fixed, run: 1}
+async-stale-grammar: {verdict: fixed, run: 1, with: grammar-beside-plain-request}
 async-token-placeholders: faulty
 dbrx-experts: faulty
 deepseek-fp16-scale: {verdict: fixed, run: 1}
@@ -40,7 +40,7 @@ eplb-variable-missing: faulty
 ernie-routing-bias: {verdict: fixed, run: 1, with: default}
 expert-buffer-too-small: {verdict: fixed, lacks: "vllm_ascend.utils:calculate_ep_buffer_size"}
 expert-count-uneven: faulty
-expert-group-crosses-stages: faulty
+expert-group-crosses-stages: {verdict: faulty, with: pipeline-buffer-too-small}
 expert-routing-rule: faulty
 flashcomm1-draft-inputs: faulty
 flashcomm1-pipeline-shard: faulty
@@ -55,6 +55,7 @@ full-graph-request-padding: {verdict: fixed, run: 1}
 glm-partial-rotary: {verdict: fixed, run: 1}
 glm-pipeline-layers: {verdict: fixed, run: 1, with: default}
 grammar-backend-mixed: faulty
+grammar-beside-plain-request: faulty
 grammar-mask-rows: {verdict: fixed, run: 1}
 grammar-paused-request: {verdict: fixed, read: "its runner skips the masks of requests that are not in the batch"}
 graph-mode-not-synced: {verdict: fixed, run: 1}
@@ -124,6 +125,7 @@ shared-expert-dp-shards: {verdict: fixed, run: 1, with: default}
 shared-expert-tp-sum: {verdict: fixed, run: 2}
 shared-moe-registration: {verdict: fixed, run: 1}
 sliding-window-ignored: faulty
+top-p-ignores-top-k: faulty
 unpermute-negative-index: {verdict: fixed, read: "it takes abs(), which leads to unpermute-undefined-row"}
 unpermute-undefined-row: faulty
 unsupported-model: faulty

@@ -13,12 +13,20 @@ CASES = [
         _BASE.but(tp=1, pp=2, variables=_IN_ONE_PROCESS),
         fails_as="crash",
         saying="'PPMissingLayer' object has no attribute 'mlp'",
+        releases="<0.13",
         refused_saying="needs one pipeline stage",
     ),
     Case(
         _BASE.but(expert_parallel=False),
         fails_as="crash",
-        saying="TypeError|'NoneType' object has no attribute",
+        saying="TypeError|'NoneType' object has no attribute|has no attribute 'moe_load'",
         refused_saying="needs --enable-expert-parallel",
+    ),
+    Case(
+        _BASE.but(pp=2, variables=_IN_ONE_PROCESS),
+        fails_as="crash",
+        saying="'PPMissingLayer' object has no attribute 'mlp'",
+        releases=">=0.13",
+        refused_saying="needs one pipeline stage",
     ),
 ]

@@ -163,6 +163,9 @@ _MODEL = {
     ),
     "partial-rotary": Feature("a rotary embedding on a part of each head", _has_partial_rotary),
     "256-experts": Feature("exactly 256 experts", lambda launch: launch.experts == 256),
+    "large-vocabulary": Feature(
+        "a vocabulary of over 1024 tokens", lambda launch: launch.setting("vocab_size") > 1024
+    ),
     "beyond-attention-chunk": Feature(
         "a context longer than the model's attention chunk", _is_beyond_a_chunk
     ),
