@@ -56,7 +56,7 @@ glm-partial-rotary: {verdict: fixed, run: 1}
 glm-pipeline-layers: {verdict: fixed, run: 1, with: default}
 grammar-backend-mixed: faulty
 grammar-beside-plain-request: faulty
-grammar-mask-rows: {verdict: fixed, run: 1}
+grammar-mask-rows: {verdict: fixed, run: 1, with: grammar-beside-plain-request}
 grammar-paused-request: {verdict: fixed, read: "its runner skips the masks of requests that are not in the batch"}
 graph-mode-not-synced: {verdict: fixed, run: 1}
 guidance-drafted-end: {verdict: fixed, read: "Its rollback revives the grammar, and counts an end that was not consumed."}

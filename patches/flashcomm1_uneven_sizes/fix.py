@@ -9,7 +9,7 @@ from typing import Any
 from vllm_ascend_patches.runtime.hooks import Function, wraps
 
 
-@wraps("vllm_config.update_sizes_for_sequence_parallelism")
+@wraps("vllm_config.update_sizes_for_sequence_parallelism", releases="<0.13")
 def fit_the_limits(original: Function, config: Any, *args: Any, **kwargs: Any) -> Any:
     """Only a launch with FlashComm1 and graphs gets here."""
     sizes = original(config, *args, **kwargs)
@@ -17,6 +17,14 @@ def fit_the_limits(original: Function, config: Any, *args: Any, **kwargs: Any) -
         config.compilation_config.max_cudagraph_capture_size = max(sizes)
     scheduler, tp = config.scheduler_config, config.parallel_config.tensor_parallel_size
     scheduler.max_num_batched_tokens += -scheduler.max_num_batched_tokens % tp
+    return sizes
+
+
+@wraps("vllm_config.update_sizes_for_sequence_parallelism", releases=">=0.13")
+def compile_for_the_longest_step(original: Function, config: Any, *args: Any, **kwargs: Any) -> Any:
+    sizes = fit_the_limits(original, config, *args, **kwargs)
+    ends = config.compilation_config.compile_ranges_split_points
+    ends[-1] = config.scheduler_config.max_num_batched_tokens
     return sizes
 
 

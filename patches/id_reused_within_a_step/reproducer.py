@@ -36,4 +36,5 @@ CASES = [
     Case(_AHEAD, releases=">=0.10,<0.13", masked=True),
     Case(_SERVER.but(pp=2), releases="<0.10", masked=True),
     Case(_AHEAD, "hang", "own-id", releases=">=0.13", masked=True),
+    Case(_SERVER.but(answer_within=15), "hang", "own-id", releases=">=0.13", alone=False),
 ]
