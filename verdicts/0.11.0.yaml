@@ -57,12 +57,12 @@ glm-pipeline-layers: {verdict: fixed, run: 1, with: default}
 grammar-backend-mixed: faulty
 grammar-beside-plain-request: {verdict: absent, read: "its runner has masking code of its own, which passes a list"}
 grammar-mask-rows: {verdict: fixed, run: 1}
-grammar-paused-request: faulty
+grammar-paused-request: {verdict: fixed, run: 1}
 graph-mode-not-synced: faulty
 guidance-drafted-end: faulty
 hunyuan-layer-names: faulty
 id-reused-within-a-step: faulty
-idle-graph-overwrites-cache: faulty
+idle-graph-overwrites-cache: {verdict: faulty, with: graph-mode-not-synced}
 idle-rank-skips-graph: {verdict: fixed, run: 1}
 kv-cache-by-layer-name: {verdict: fixed, run: 1}
 llama4-chunked-attention: faulty
@@ -70,7 +70,7 @@ lmhead-tp-logits: faulty
 logits-processors-ignored: {verdict: fixed, run: 1}
 lora-embedding-type: faulty
 lora-head-rank: {verdict: fixed, run: 1, with: lora-moe-layers}
-lora-ignores-experts: faulty
+lora-ignores-experts: {verdict: faulty, with: lora-moe-layers}
 lora-in-graphs: faulty
 lora-moe-layers: faulty
 lora-qkv-wrapper: {verdict: fixed, run: 1}

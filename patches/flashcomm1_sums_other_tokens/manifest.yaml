@@ -7,13 +7,15 @@ symptom: >
 cause: >
   FlashComm1 gives each TP rank other tokens. Some MoE blocks all-reduce by themselves, and so add
   up the outputs of different tokens. A shared expert stays whole on each rank only if it is named
-  shared_experts, and attention's input is gathered only for qkv_proj.
+  shared_experts, and attention's input is gathered only for a layer named qkv_proj.
 severity: wrong-output
 evidence: reproduced
 trigger:
   - {expert_parallel: true, min_tp: 2, traits: [flashcomm1],
      models: [afmoe, dots1, granitemoehybrid, granitemoeshared, hunyuan_v1_moe, kimi_linear,
               llama4, llama4_text, minimax_m2, qwen2_moe, qwen3_next, step3_text]}
+  - {releases: "<0.12", expert_parallel: true, min_tp: 2, traits: [flashcomm1],
+     models: [olmoe, phimoe]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/6830
 witnesses:

@@ -16,4 +16,4 @@ witnesses:
   - vllm.v1.core.sched.scheduler:Scheduler.get_grammar_bitmask
 since: "0.10.2rc1"
 expires:
-  release: "0.12.0rc1"
+  release: "0.11.0rc0"

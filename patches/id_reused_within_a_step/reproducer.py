@@ -1,6 +1,7 @@
 """A client hangs up and tries again, both within a first step as slow as a long prefill."""
 
 import time
+from dataclasses import replace
 from typing import Any
 
 from vllm_ascend_patches.lab.case import Case
@@ -20,6 +21,18 @@ def slow_first_step() -> None:
         return original(scheduler)
 
 
+def pause_after_first_token() -> None:
+    """The engine has then looked at this step's aborts already."""
+    from vllm.v1.engine.core import EngineCore
+
+    pauses = [1.5]
+
+    @watching(EngineCore, "post_step")
+    def pause(original: Function, *args: Any) -> Any:
+        time.sleep(pauses.pop() if pauses else 0)
+        return original(*args)
+
+
 _GIVEN_UP = Request(9, 8, {"request_id": "a"}, hangs_up_after=0)
 _AGAIN = Request(20, 4, {"request_id": "a"})
 _SERVER = served(
@@ -31,10 +44,16 @@ _SERVER = served(
     quick=True,
 )
 _AHEAD = _SERVER.but(options={"async-scheduling": True})
+_LATE_ABORT = replace(
+    _SERVER,
+    requests=[[_GIVEN_UP._replace(hangs_up_after=1).asking(stream=True)], [_AGAIN]],
+    plugin=f"{__name__}:pause_after_first_token",
+    answer_within=15,
+)
 
 CASES = [
     Case(_AHEAD, releases=">=0.10,<0.13", masked=True),
     Case(_SERVER.but(pp=2), releases="<0.10", masked=True),
     Case(_AHEAD, "hang", "own-id", releases=">=0.13", masked=True),
-    Case(_SERVER.but(answer_within=15), "hang", "own-id", releases=">=0.13", alone=False),
+    Case(_LATE_ABORT, "hang", "own-id", releases=">=0.13", alone=False),
 ]
