@@ -83,8 +83,8 @@ mla-draft-count-check: {verdict: fixed, read: "the assertion is gone"}
 mla-pipeline-rotary: {verdict: fixed, run: 1}
 mla-plain-rotary: faulty
 mla-reorder-sampling: {verdict: fixed, run: 1, with: default}
-mla-short-prompt: faulty
-mlapo-over-1024-tokens: faulty
+mla-short-prompt: {verdict: faulty, with: "mtp-draft-step,drafts-not-stored,expert-routing-rule"}
+mlapo-over-1024-tokens: {verdict: faulty, with: "mtp-draft-step,drafts-not-stored,expert-routing-rule"}
 model-routing-function: faulty
 mtp-draft-step: faulty
 mtp-fp16-scale: faulty

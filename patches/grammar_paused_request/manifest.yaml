@@ -14,6 +14,7 @@ upstream: []
 requires: [pipeline-empty-step]
 witnesses:
   - vllm.v1.core.sched.scheduler:Scheduler.get_grammar_bitmask
+  - vllm.v1.core.sched.scheduler:Scheduler.schedule
 since: "0.10.2rc1"
 expires:
   release: "0.11.0rc0"

@@ -13,5 +13,10 @@ _OPTIONS = {
 }
 # Four, so that some go to the rank that had the first.
 _WAVES = [[Request(BLOCK, 1, story=0)], [Request(BLOCK + 2, 3, story=0)] * 4]
+# The other rank's long answer makes sure that the first has idled by then.
+_WITH_A_WAIT = [[*_WAVES[0], Request(5, 12)], _WAVES[1]]
 
-CASES = [Case(served("qwen3_moe", _WAVES, eager=False, options=_OPTIONS))]
+CASES = [
+    Case(served("qwen3_moe", _WAVES, eager=False, options=_OPTIONS), releases=">=0.12"),
+    Case(served("qwen3_moe", _WITH_A_WAIT, eager=False, options=_OPTIONS), releases="<0.12"),
+]

@@ -13,7 +13,7 @@ trigger:
   - {releases: "<0.11", quantized: true, except_models:
      [deepseek_v2, deepseek_v3, kimi_k2, qwen3_moe]}
   - {releases: "==0.11.0", quantized: true, except_models: [deepseek_v2, deepseek_v3,
-     deepseek_v32, glm4_moe, kimi_k2, mixtral, qwen3_moe, qwen3_next]}
+     deepseek_v32, glm4_moe, kimi_k2, mixtral, qwen2_moe, qwen3_moe, qwen3_next]}
   - {releases: "==0.12.0", quantized: true, except_models: [deepseek_v2, deepseek_v3,
      deepseek_v32, glm4_moe, kimi_k2, qwen3_moe, qwen3_next]}
   - {releases: ">=0.13", quantized: true, except_models: [deepseek_v2, deepseek_v3, deepseek_v32,
