@@ -23,4 +23,6 @@ class UnsupportedLaunchError(PatchesError):
 
 def printable(text: str) -> str:
     """Text from outside, with terminal codes and line ends spelled out."""
+    if text.isprintable():
+        return text
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

@@ -84,7 +84,7 @@ def _default_plan(catalog: Catalog, release: Release, versions: list[Sources]) -
     modules = [*data["files"], shortcut.INDEXED_BY.removesuffix(".py").replace("/", ".")]
     files = [{each.path(m): each.file_digest(m) for m in modules} for each in versions]
     return {
-        "manifests": shortcut.manifests_digest(str(catalog.root)),
+        "manifests": shortcut.manifests_digest(str(catalog.root), stamps.needed),
         "sources": files or json.loads(file.read_bytes())["sources"],
         "guards": data["guards"],
         "fixes": [

@@ -162,6 +162,8 @@ def of_features(launch: Launch) -> Iterator[str]:
                 yield from [f"{name}=0"] * (launch.variable(name) is False)
             elif launch.variable(name):
                 yield _SWITCH_NAMES.get(name, name)
+                if name == "VLLM_ASCEND_ENABLE_FUSED_MC2" and launch.variables[name].strip() == "2":
+                    yield f"{name}=2"  # another operator
     yield from _in_triton(launch)
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import importlib.util
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from vllm_ascend_patches.plan.files import digest, read_bytes
 from vllm_ascend_patches.plan.fixes import PACKAGE, Fix, Orders
@@ -30,7 +30,8 @@ def default_plan(environment: Mapping[str, str], root: str = PACKAGE) -> Orders 
         for release in json.loads(read_bytes(f"{root}/{INDEX}"))[_digest_of(INDEXED_BY, folders)]:
             plan = json.loads(read_bytes(f"{root}/releases/{release}/{PLAN}"))
             is_installed = any(_has_files(folders, files) for files in plan["sources"])
-            if is_installed and plan["manifests"] == manifests_digest(root):
+            needed = [*(each["patch"] for each in plan["fixes"]), *plan["disabled"]]
+            if is_installed and plan["manifests"] == manifests_digest(root, needed):
                 fixes = [Fix(**each) for each in plan["fixes"]]
                 return Orders(fixes, plan["guards"], plan["disabled"])
     except (OSError, ValueError, LookupError, TypeError):
@@ -38,10 +39,12 @@ def default_plan(environment: Mapping[str, str], root: str = PACKAGE) -> Orders 
     return None
 
 
-def manifests_digest(root: str) -> str:
+def manifests_digest(root: str, needed: Iterable[str]) -> str:
+    """Of the patches that a release does not need, only the names can change its plan."""
     folders = [each.name for each in os.scandir(f"{root}/patches") if each.is_dir()]
-    names = sorted(name for name in folders if name[0] not in "_.")
-    return digest(b"\0".join(read_bytes(f"{root}/patches/{name}/manifest.yaml") for name in names))
+    names = sorted(name.encode() for name in folders if name[0] not in "_.")
+    files = [f"{root}/patches/{patch.replace('-', '_')}/manifest.yaml" for patch in sorted(needed)]
+    return digest(b"\0".join([*names, *map(read_bytes, files)]))
 
 
 def folder_of(package: str) -> str:

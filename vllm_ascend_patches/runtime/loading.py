@@ -31,9 +31,8 @@ def _import(path: str) -> ModuleType:
         # Straight from its file: import's search would take longer than most fixes do.
         file = f"{PACKAGE}/{path.replace('.', '/')}.py"
         loader = SourceFileLoader(name, file)
-        spec = ModuleSpec(name, loader, origin=file)
-        spec.has_location = True
-        module = module_from_spec(spec)
+        module = module_from_spec(ModuleSpec(name, loader, origin=file))
+        module.__file__ = file
         loader.exec_module(module)
         sys.modules.setdefault(name, module)  # only now, or another thread could find half a fix
     return sys.modules[name]

@@ -14,7 +14,7 @@ import pytest
 import torch
 
 import vllm_ascend_patches
-from vllm_ascend_patches.plan import catalog
+from vllm_ascend_patches.plan import catalog, planner
 from vllm_ascend_patches.plan.catalog import Catalog
 from vllm_ascend_patches.plan.diagnosis import State
 from vllm_ascend_patches.plan.files import module_of
@@ -98,6 +98,13 @@ def apply(selection, times=1):
         vllm_ascend_patches.apply()
 
 
+def read_files_once(folders):
+    """Planning anew for each patch would take minutes."""
+    sources = Sources(folders)
+    catalog.Catalog, planner.Sources = lambda: CATALOG, lambda _: sources
+    make_plan(CATALOG, find_current(), {})
+
+
 def traced_by_torch_compile(patch):
     """For each target: whether dynamo steps into the fix when compiled code calls it."""
     from torch._dynamo.variables import UserFunctionVariable
@@ -155,11 +162,12 @@ def imported_before(fork):
         """Its manifest names a symbol that shows the fix, and the stack has that symbol."""
         expiry = Expiry(None, "vllm_ascend.platform:NPUPlatform")
         CATALOG.patches[patch] = CATALOG.patches[patch]._replace(expires=expiry)
-        catalog.Catalog = lambda: CATALOG
         return applied("all")
 
     def scenarios():
         import_targets()
+        read_files_once(PLAN.installation.folders)
+        torch.compile(lambda x: x + 1, backend="eager")(torch.ones(1))  # or each fork sets it up
         twice = fork(applied, "all", 2)
         return {
             patch: {
@@ -181,7 +189,7 @@ def drifted(fork, tmp_path_factory):
     site = tmp_path_factory.mktemp("fork-of-vllm-ascend")
     folders = PLAN.installation.folders
     for name, folder in folders.items():
-        shutil.copytree(folder, site / name)
+        shutil.copytree(folder, site / name, ignore=shutil.ignore_patterns("configs"))
     for decision in PLAN.having(State.ACTIVE):
         symbol = max(
             decision.finding.snapshot.symbols, key=lambda each: each.startswith("vllm_ascend.")
@@ -200,6 +208,7 @@ def drifted(fork, tmp_path_factory):
 
     def scenario():
         sys.path.insert(0, str(site))
+        read_files_once({name: site / name for name in folders})
         warnings = []
         logging.getLogger("vllm.ascend_patches").addFilter(
             lambda r: warnings.append(r.getMessage())

@@ -68,6 +68,7 @@ switches:
     - ernie4_5_moe 2 1 2  EP  a2  eager  float16   finegrained-lmhead
     - deepseek_v3  1 1 2  EP  a3  graph  w8a8-float16  shared-expert-dp mlapo mtp 2-drafts full-decode second-stream no-nz
     - deepseek_v3  2 1 2  EP  a2  eager  w8a8      shared-expert-dp flashcomm1 mlapo mtp finegrained-lmhead no-nz
+  "==0.12.0":
     - deepseek_v3  2 1 2  EP  a3  graph  w8a8      shared-expert-dp mtp finegrained-lmhead fused-mc2 long-prompt
     - deepseek_v3  2 1 1  EP  a3  graph  w8a8      mlapo finegrained-lmhead full-decode fused-mc2 long-prompt
 
