@@ -147,6 +147,17 @@
   unpatched_because: The emulator's attention uses no workspace, so no run proves a fix.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/5522]
 
+- id: eplb-load-miscounted
+  summary: In graph mode the experts' load may be added up wrongly, so dynamic EPLB balances badly. The
+    answers stay right.
+  severity: not-covered
+  evidence: contract
+  trigger:
+    - {releases: ">=0.11,<0.13", eager: false, eplb: [dynamic, record]}
+  workaround: Use 0.13.0, or an expert map that was recorded with --enforce-eager.
+  unpatched_because: Upstream wrote += as add_(). Those are one operator in torch, so no run can tell them apart.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/6182]
+
 - id: softmax-gating-switch
   summary: The switch replaces the model's routing rule with a plain softmax.
   severity: wrong-output

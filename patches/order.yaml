@@ -48,6 +48,7 @@
 
 # Full graphs.
 - idle-graph-overwrites-cache
+- idle-rank-too-many-requests
 - full-graph-mla-rotary
 - window-in-full-graph
 - full-graph-request-padding

@@ -64,6 +64,7 @@ hunyuan-layer-names: {verdict: absent, run: 1}
 id-reused-within-a-step: faulty
 idle-graph-overwrites-cache: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
 idle-rank-skips-graph: faulty
+idle-rank-too-many-requests: {verdict: absent, read: "it has no full graph for a prefill"}
 kv-cache-by-layer-name: faulty
 llama4-chunked-attention: faulty
 lmhead-tp-logits: faulty

@@ -64,6 +64,7 @@ hunyuan-layer-names: faulty
 id-reused-within-a-step: faulty
 idle-graph-overwrites-cache: {verdict: faulty, with: graph-mode-not-synced}
 idle-rank-skips-graph: {verdict: fixed, run: 1}
+idle-rank-too-many-requests: {verdict: absent, read: "it has no full graph for a prefill"}
 kv-cache-by-layer-name: {verdict: fixed, run: 1}
 llama4-chunked-attention: faulty
 lmhead-tp-logits: faulty

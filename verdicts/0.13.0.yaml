@@ -64,6 +64,7 @@ hunyuan-layer-names: {verdict: fixed, run: 1}
 id-reused-within-a-step: faulty
 idle-graph-overwrites-cache: faulty
 idle-rank-skips-graph: {verdict: fixed, run: 1}
+idle-rank-too-many-requests: faulty
 kv-cache-by-layer-name: {verdict: fixed, run: 1}
 llama4-chunked-attention: faulty
 lmhead-tp-logits: faulty

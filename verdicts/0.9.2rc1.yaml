@@ -66,6 +66,7 @@ hunyuan-layer-names: {verdict: absent, lacks: "vllm_ascend.ops.linear:AscendRowP
 id-reused-within-a-step: faulty
 idle-graph-overwrites-cache: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
 idle-rank-skips-graph: {verdict: absent, run: 1, with: dp-token-exchange}
+idle-rank-too-many-requests: {verdict: absent, read: "it has no full graph for a prefill"}
 kv-cache-by-layer-name: {verdict: absent, run: 1}
 llama4-chunked-attention:
   verdict: absent

@@ -24,7 +24,7 @@ _MISSING = {
 }
 
 
-@before("vllm_config.__post_init__")
+@before("vllm_config.__post_init__", releases="<0.13")
 def refuse_early(config: Any) -> None:
     from vllm_ascend_patches.runtime.engines import uncovered_engine
 
@@ -34,6 +34,17 @@ def refuse_early(config: Any) -> None:
     reason = _no_layout_works(model.hf_text_config) or _layout_fails(model, config.parallel_config)
     if reason and not uncovered_engine(config):  # we know nothing of what those can serve
         raise UnsupportedLaunchError(reason)
+
+
+@before("vllm_config.__post_init__", releases=">=0.13")
+def refuse_with_longcats_own_reason(config: Any) -> None:
+    """This vllm-ascend has what LongCat-Flash needs, but its vLLM does not."""
+    if config.model_config and config.model_config.hf_text_config.model_type == "longcat_flash":
+        raise UnsupportedLaunchError(
+            "This vLLM's LongCat-Flash calls its attention without an argument that it needs, so "
+            "no layout works. Look for a later release in vllm-ascend's list of supported models."
+        )
+    refuse_early(config)
 
 
 def _no_layout_works(config: Any) -> str | None:

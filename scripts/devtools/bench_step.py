@@ -31,7 +31,7 @@ def _time_once(site: Site, call: Function, *args: Any, **kwargs: Any) -> Any:
         def returned(*_: Any, **__: Any) -> Any:
             return result
 
-        twin = Site(site.symbol, returned)
+        twin = Site(site.symbol, site.owner, returned)
         for override in site.running(guards_only=False):
             twin.call = around(twin.call, override.wrapper)
         bare, wrapped = (

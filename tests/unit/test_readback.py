@@ -44,6 +44,8 @@ PLUGINS = [
     "layer.forward = lambda: 'theirs'",
     "class Sub(Layer):\n def forward(self): return 'theirs'\nlayer = Sub()",
     "class Twin:\n def forward(self): return 'theirs'\nhome.Layer = Twin\nlayer = Twin()",
+    "class Sub(Layer):\n def forward(self): return super().forward()\nhome.Layer = Sub",
+    "class Sub(Layer):\n def forward(self): return 'theirs'\nhome.Layer = Sub\nlayer = Sub()",
 ]
 
 

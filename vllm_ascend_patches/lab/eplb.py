@@ -8,6 +8,7 @@ from typing import Any
 from vllm_ascend_patches.eplb import map_file
 from vllm_ascend_patches.eplb.placement import even_placement
 from vllm_ascend_patches.lab.experiment import Experiment
+from vllm_ascend_patches.plan.installation import is_release
 
 MAP = "map.json"
 HELD_EXPERTS = f"{__name__}:held_experts"  # a probe
@@ -45,4 +46,7 @@ def held_experts(worker: Any) -> list[list[int]]:
     """The worker's logical experts, by MoE layer and slot."""
     layers = [each for each in worker.model_runner.model.modules() if hasattr(each, "log2phy")]
     maps = [layer.expert_map.tolist() for layer in layers]
+    if is_release(">=0.13") and worker.model_runner.dynamic_eplb:  # the layers keep their first map
+        on_host = worker.model_runner.eplb_adaptor.expert_map_per_layer_cpu
+        maps = [each.tolist() for each in on_host.values()]
     return [[slots.index(slot) for slot in range(max(slots) + 1)] for slots in maps]

@@ -18,8 +18,9 @@ _INHERITED = object()
 class Site:
     """One target. Its entry stays in place while the overrides behind it come and go."""
 
-    def __init__(self, symbol: str, original: Function) -> None:
+    def __init__(self, symbol: str, owner: object, original: Function) -> None:
         self.symbol = symbol
+        self.owner = owner  # the class or module that was edited
         self.original = self.call = original
         self.orders: dict[Override, float] = {}
         self.patches: dict[str, list[Override]] = {}
@@ -82,10 +83,10 @@ class Edits:
         aliases = names_of(root, path) if isinstance(root, ModuleType) and "." not in path else []
         owner, name, found = wrapt.resolve_path(root, path)
         if isinstance(found, (staticmethod, classmethod)):
-            site = Site(symbol, found.__func__)
+            site = Site(symbol, owner, found.__func__)
             self._set(owner, name, type(found)(site.entry))
         else:
-            site = Site(symbol, found)
+            site = Site(symbol, owner, found)
             for holder, alias in aliases or [(owner, name)]:
                 self._set(holder, alias, site.entry)
         return site

@@ -18,13 +18,16 @@ def displaced(edits: Edits, live_objects: Sequence[object]) -> Iterator[str]:
     """Another wrapper around ours is fine. Anything that no longer leads to ours is not."""
     for (root, path), site in edits.sites.items():
         *parents, name = path.split(".")
-        owner = functools.reduce(getattr, parents, root)
+        named = functools.reduce(getattr, parents, root)
+        # A subclass may take its base's name, as vllm-ascend's balancing scheduler does.
+        heirs = [named] if isinstance(named, type) and site.owner in named.__mro__ else []
+        owner = site.owner if heirs else named
         users = [
             each for each in live_objects if isinstance(owner, type) and isinstance(each, owner)
         ]
         holders = [inspect.getattr_static(owner, name, None)]
         holders += [vars(user)[name] for user in users if name in vars(user)]
-        for subclass in {type(user) for user in users}:
+        for subclass in {*heirs, *map(type, users)}:
             holders += _foreign_overrides(subclass, owner, name)
         strangers = [each for each in holders if not _leads_to(each, site.entry, owner)]
         for patch in site.patches if strangers else ():

@@ -79,7 +79,10 @@ def build(name, worker):
 def call(block, exchange, worker):
     from vllm_ascend import ascend_forward_context as context
 
-    if hasattr(context, "MoECommType"):
+    if in_range(RELEASE, ">=0.13"):  # the context chooses by itself
+        context.select_moe_comm_method = lambda *_: context.MoECommType[exchange.upper()]
+        choice = {}
+    elif hasattr(context, "MoECommType"):
         choice = {"moe_comm_type": context.MoECommType[exchange.upper()]}
     else:
         mask = torch.zeros(6, dtype=torch.bool, device="npu")

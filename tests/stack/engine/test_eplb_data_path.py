@@ -15,12 +15,15 @@ from vllm_ascend_patches.lab.experiment import Request, tiny
 from vllm_ascend_patches.lab.runner import run
 
 slow, with_a_planner = pytest.mark.slow, pytest.mark.releases(">=0.11")
+# From 0.13 on no MoE layer runs without the extension, and unpatched all-gather takes no replicas.
+before_0_13 = pytest.mark.releases(">=0.11,<0.13")
 SHIM = Path(vllm_ascend_patches.__file__).with_name("kernels")
 
 # The last request ends alone, and one token often has no expert on a rank.
 REQUESTS = [Request(5, 6), Request(11, 6), Request(23, 14)]
 A2 = tiny("qwen3_moe", tp=2, expert_parallel=True, w8a8=True, requests=[REQUESTS])
 A3 = A2.but(soc="a3")
+FUSED = A3.but(config={"quantize": "w8a8_dynamic"}, variables={"VLLM_ASCEND_ENABLE_FUSED_MC2": "1"})
 FLOAT = A2.but(w8a8=False, dtype="float32")
 EXCHANGES = {"a2": {"all-gather"}, "a3": {"all-to-all", "mc2"}}
 
@@ -41,10 +44,10 @@ def run_right(experiment):
 @pytest.mark.parametrize(
     ("experiment", "redundant"),
     [
-        (A2.but(extension=False), 0),
+        pytest.param(A2.but(extension=False), 0, marks=before_0_13),
         (A2.but(eager=False), 6),
         (A2.but(model="deepseek_v3", requests=[REQUESTS, REQUESTS[:1]]), 8),
-        (A3.but(extension=False), 0),
+        pytest.param(A3.but(extension=False), 0, marks=before_0_13),
         (A3.but(eager=False), 6),
         (FLOAT.but(model="glm4_moe", soc="a3"), 2),
         (FLOAT.but(tp=4), 12),
@@ -104,7 +107,7 @@ def note_shim_calls(worker):
     return watch_layers(worker, profiling)
 
 
-@with_a_planner
+@before_0_13
 def test_every_function_of_the_shim_runs_in_the_engine():
     ran, operators = set(), set()
     # The widths take the two forms of the MLP, and the SoCs bring counts and ends.
@@ -181,7 +184,8 @@ def compare_with_stock(experiment, selection="none"):
 @pytest.mark.parametrize(
     "experiment",
     [
-        pytest.param(mapped(A2, 4), id="all-gather with replicas"),
+        pytest.param(mapped(A2, 4), id="all-gather with replicas", marks=before_0_13),
+        pytest.param(mapped(A2, 0), id="all-gather"),
         pytest.param(mapped(A3, 4), id="MC2 and all-to-all with replicas", marks=slow),
         pytest.param(rebalancing(A2, num_iterations_eplb_update=400), id="dynamic", marks=slow),
     ],
@@ -195,7 +199,7 @@ def test_a_step_that_moves_nothing_costs_three_more_operators_at_most(experiment
 @pytest.mark.parametrize(
     "experiment",
     [
-        pytest.param(A3.but(config={"quantize": "w8a8_dynamic"}), marks=with_a_planner),
+        pytest.param(FUSED, marks=pytest.mark.releases(">=0.12")),
         pytest.param(A2, marks=[slow, pytest.mark.releases(">=0.10.2")]),
         pytest.param(FLOAT, marks=[slow, pytest.mark.releases(">=0.10")]),
     ],

@@ -139,7 +139,7 @@ def replace_our_override():
 
 
 def wrap_our_override():
-    _after_us(lambda ours: lambda *args, **kwargs: ours(*args, **kwargs).clone())
+    _after_us(lambda ours: lambda *args, **kwargs: ours(*args, **kwargs))
 
 
 @pytest.mark.once
