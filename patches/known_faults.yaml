@@ -13,6 +13,17 @@
   unpatched_because: The emulator cannot run TorchAir graphs, so no patch is proved under them.
   upstream: []
 
+- id: shared-expert-dp-takes-torchair
+  summary: With enable_shared_expert_dp this release runs TorchAir's worker and model classes, which most
+    patches do not reach. Beside FlashComm1 it stops at start-up.
+  severity: not-covered
+  evidence: reproduced
+  trigger:
+    - {releases: "==0.11.0", expert_parallel: true, traits: [shared-expert-dp], without: [torchair]}
+  workaround: Switch enable_shared_expert_dp off. FlashComm1 alone also keeps a shared expert whole.
+  unpatched_because: No patch is proved on TorchAir's classes.
+  upstream: []
+
 - id: top-k-over-1024
   summary: In a step that has both top_k and top_p, a request with no top_k gives the sampler's
     operator the vocabulary's size, and that takes at most 1024.
@@ -57,6 +68,17 @@
     - {releases: ">=0.10", traits: [async, ngram], dense_too: true}
     - {releases: ">=0.10,<0.12", traits: [async, speculation], dense_too: true}
   workaround: Take --async-scheduling out.
+  unpatched_because: Upstream refuses it on purpose, and says so at start-up.
+  upstream: []
+
+- id: graph-sizes-with-drafts
+  summary: The server stops with "each graph size must be an integer multiple of
+    (num_speculative_tokens + 1)".
+  severity: refused
+  evidence: reproduced
+  trigger:
+    - {releases: "==0.11.0", eager: false, traits: [odd-graphs], dense_too: true}
+  workaround: List only such multiples in cudagraph_capture_sizes.
   unpatched_because: Upstream refuses it on purpose, and says so at start-up.
   upstream: []
 

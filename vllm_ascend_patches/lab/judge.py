@@ -32,7 +32,7 @@ _REFUSALS = re.compile(
     r"|VLLM_USE_V1=1 is not supported with \["
     r"|Pipeline parallelism is not supported for this model|does not support LoRA yet"
     r"|Flash Comm v1 \(Sequence Parallelism\) (is only supported|requires)"
-    r"|values that are multiples of tp_size"
+    r"|values that are multiples of tp_size|each graph size must be an integer multiple"
     r"|lmhead_tensor_parallel_size is only supported|tp sizes must divide data_parallel_size"
     r"|[Aa]sync scheduling is (only supported|not supported|not yet compatible) with"
     r"|speculative decoding is not supported with async scheduling"

@@ -13,6 +13,7 @@ DEEPSEEK = ("deepseek_v2", "deepseek_v3", "kimi_k2")
 # Their blocks route so whatever config.json says.
 _LIKE_V3 = ("glm4_moe", "glm4v_moe", "glm4v_moe_text")
 _ALWAYS_BIASED = (*_LIKE_V3, "afmoe", "ernie4_5_moe", "kimi_linear", "minimax_m2")
+_FIRST_SIZES = (1, 2, 4, 8, 16, 24, 32)  # of the graphs that vLLM captures by default
 
 
 class Feature(NamedTuple):
@@ -87,6 +88,15 @@ def _has_small_graphs(launch: Launch) -> bool:
     if sizes:  # vllm-ascend leaves other lists than vLLM's own alone
         return sizes in ([1, 2], [1, 2, 4], [1, 2, 4, 8], [1, 2, 4, 8, 16])
     return launch.number("max-num-seqs", 256) < 12
+
+
+def _has_odd_graphs(launch: Launch) -> bool:
+    if _graph_mode(launch) != "FULL_DECODE_ONLY" or not launch.speculation:
+        return False
+    width = launch.drafts + 1
+    sizes = launch.settings("compilation-config").get("cudagraph_capture_sizes") or _FIRST_SIZES
+    most = width * launch.number("max-num-seqs", 256)
+    return any(size % width for size in sizes if width <= size <= most)
 
 
 def _graph_mode(launch: Launch) -> str:
@@ -268,6 +278,7 @@ _ENGINE = {
     "full-graph": Feature(
         "full decode graphs", lambda launch: _graph_mode(launch) in ("FULL", "FULL_DECODE_ONLY")
     ),
+    "odd-graphs": Feature("a decode graph that does not hold whole requests", _has_odd_graphs),
     "full-mixed-graph": Feature(
         "cudagraph_mode FULL", lambda launch: _graph_mode(launch) == "FULL"
     ),

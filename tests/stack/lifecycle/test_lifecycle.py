@@ -189,7 +189,7 @@ def drifted(fork, tmp_path_factory):
     site = tmp_path_factory.mktemp("fork-of-vllm-ascend")
     folders = PLAN.installation.folders
     for name, folder in folders.items():
-        shutil.copytree(folder, site / name, ignore=shutil.ignore_patterns("configs"))
+        shutil.copytree(folder, site / name)
     for decision in PLAN.having(State.ACTIVE):
         symbol = max(
             decision.finding.snapshot.symbols, key=lambda each: each.startswith("vllm_ascend.")

@@ -55,11 +55,14 @@ full graphs:
     - qwen3_moe    2 1 1  EP  a3  graph  float16   lora
 
 switches:
-  ">=0.10.1,<0.12":
+  ">=0.10.1,<0.11":
     - deepseek_v3  2 1 2  EP  a2  eager  w8a8      shared-expert-dp mtp 2-drafts
+    - glm4_moe     2 1 2  EP  a3  graph  bfloat16  shared-expert-dp ascend-scheduler flashcomm
+  ">=0.10.1,<0.12":
     - deepseek_v3  2 1 1  EP  a3  eager  w8a8      lmhead-tp mtp 2-drafts
     - qwen3_moe    2 1 1  EP  a2  graph  bfloat16  lmhead-tp ascend-scheduler
-    - glm4_moe     2 1 2  EP  a3  graph  bfloat16  shared-expert-dp ascend-scheduler flashcomm
+  "==0.11.0":
+    - glm4_moe     1 1 2  EP  a3  graph  bfloat16  ascend-scheduler flashcomm
   ">=0.11":
     - qwen3_moe    2 1 2  EP  a2  graph  w8a8      flashcomm1 rebalancing
   ">=0.12":
