@@ -211,3 +211,21 @@ def test_a_second_stream_stays_unchecked(audit):
 def test_no_run_vouches_for_a_triton_kernel(audit, release, flags, kernels):
     unchecked = audit(f"vllm serve qwen {flags}", release)["unchecked"]
     assert [" ".join(each.split()[:2]) for each in unchecked if "Triton" in each] == kernels
+
+
+def test_the_second_fused_operator_is_not_taken_for_the_first(audit):
+    command = "VLLM_ASCEND_ENABLE_FUSED_MC2={} vllm serve qwen -tp 4 -ep"
+    first, second = (str(audit(command.format(n), "0.13.0")["unchecked"]) for n in (1, 2))
+    assert ("FUSED_MC2=2" in first, "FUSED_MC2=2" in second) == (False, True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("drafts", "sizes", "is_refused"), [(1, None, False), (2, None, True), (2, [1, 3, 6], False)]
+)
+def test_graphs_that_split_a_request_are_refused_on_0_11(audit, drafts, sizes, is_refused):
+    speculation = json.dumps({"method": "ngram", "num_speculative_tokens": drafts})
+    graphs = json.dumps({"cudagraph_mode": "FULL_DECODE_ONLY", "cudagraph_capture_sizes": sizes})
+    flags = f"--speculative-config '{speculation}' --compilation-config '{graphs}'"
+    report = audit(f"vllm serve qwen {flags}", "0.11.0")
+    assert ("graph-sizes-with-drafts" in report["met"]) is is_refused

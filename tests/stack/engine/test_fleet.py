@@ -139,7 +139,13 @@ def replace_our_override():
 
 
 def wrap_our_override():
-    _after_us(lambda ours: lambda *args, **kwargs: ours(*args, **kwargs))
+    def wrapped(ours):
+        def theirs(*args, **kwargs):
+            return ours(*args, **kwargs)
+
+        return theirs
+
+    _after_us(wrapped)
 
 
 @pytest.mark.once
