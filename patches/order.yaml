@@ -4,6 +4,7 @@
 
 - unsupported-model
 - eplb-variable-missing
+- profile-run-repeats-experts  # it needs the log2phy that eplb-unquantized hands on
 
 # It needs the log2phy that the next one hands on.
 - eplb-all-gather-placement

@@ -113,6 +113,7 @@ pipeline-preempted-token: {verdict: fixed, run: 1, with: default}
 pipeline-reply-race: {verdict: fixed, run: 1, with: pipeline-empty-step}
 pipeline-unsent-step: {verdict: fixed, run: 1, with: default}
 priority-queue-tie: faulty
+profile-run-repeats-experts: {verdict: absent, read: "its profile run is one prefill, and makes no extra run for MC2"}
 prompt-logprobs-argument: {verdict: absent, run: 1}
 prompt-logprobs-paused: faulty
 quantized-generic-layer: faulty

@@ -113,6 +113,7 @@ pipeline-preempted-token: {verdict: fixed, run: 1, with: default}
 pipeline-reply-race: {verdict: fixed, run: 1}
 pipeline-unsent-step: {verdict: fixed, run: 1, with: default}
 priority-queue-tie: {verdict: fixed, run: 1}
+profile-run-repeats-experts: {verdict: fixed, read: "it draws without repeats"}
 prompt-logprobs-argument: {verdict: fixed, run: 1}
 prompt-logprobs-paused: faulty
 quantized-generic-layer: {verdict: fixed, run: 1, with: quantized-layer-lookup}

@@ -117,6 +117,7 @@ pipeline-preempted-token: faulty
 pipeline-reply-race: faulty
 pipeline-unsent-step: faulty
 priority-queue-tie: faulty
+profile-run-repeats-experts: {verdict: absent, read: "its profile run is one prefill, and makes no extra run for MC2"}
 prompt-logprobs-argument: {verdict: absent, run: 1}
 prompt-logprobs-paused: faulty
 quantized-generic-layer: faulty
