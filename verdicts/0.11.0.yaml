@@ -113,7 +113,7 @@ pipeline-preempted-token: {verdict: fixed, run: 1, with: default}
 pipeline-reply-race: {verdict: fixed, run: 1}
 pipeline-unsent-step: {verdict: fixed, run: 1, with: default}
 priority-queue-tie: faulty
-profile-run-repeats-experts: faulty
+profile-run-repeats-experts: {verdict: faulty, with: expert-routing-rule}
 prompt-logprobs-argument: {verdict: absent, run: 1}
 prompt-logprobs-paused: faulty
 quantized-generic-layer: {verdict: fixed, run: 1, with: quantized-layer-lookup}

@@ -1,9 +1,8 @@
-"""Each token takes both experts, so any repeat gives one of them too many rows."""
+"""A2 takes MC2 from 16 ranks on. On A3 a mask hides the profile run's tokens."""
 
 from vllm_ascend_patches.lab.case import Case
-from vllm_ascend_patches.lab.experiment import tiny
+from vllm_ascend_patches.lab.sweep.layouts import in_layout
 
-_TWO = {"num_local_experts": 2, "num_experts_per_tok": 2}
-_MIXTRAL = tiny("mixtral", soc="a3", tp=2, expert_parallel=True, dtype="float16", config=_TWO)
+_SIXTEEN = in_layout("deepseek_v3", "2 1 8 EP a2 eager w8a8")
 
-CASES = [Case(_MIXTRAL.but(quick=True), "crash", "repeated expert_ids")]
+CASES = [Case(_SIXTEEN, "crash", "repeated expert_ids")]
