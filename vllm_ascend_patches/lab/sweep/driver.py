@@ -115,7 +115,7 @@ class _Sweep:
                 for side in sides.BOTH:
                     if (case.name, side) not in fresh:
                         self._repeat(case, side)
-            if case.experiment.launch.pp > 1:
+            if case.experiment.launch.pp > 1 and all(runs[side].bits for side in sides.BOTH):
                 self._repeat_until_alike(case)
 
     def leave_one_out(self, chosen: Sequence[SweepCase]) -> tuple[list[str], list[str]]:
