@@ -13,6 +13,7 @@ import vllm_ascend_patches
 from vllm_ascend_patches.lab.eplb import rebalancing, shuffled_map, with_map
 from vllm_ascend_patches.lab.experiment import Request, tiny
 from vllm_ascend_patches.lab.runner import run
+from vllm_ascend_patches.plan.installation import is_release
 
 slow, with_a_planner = pytest.mark.slow, pytest.mark.releases(">=0.11")
 # From 0.13 on no MoE layer runs without the extension, and unpatched all-gather takes no replicas.
@@ -191,7 +192,9 @@ def compare_with_stock(experiment, selection="none"):
     ],
 )
 def test_a_step_that_moves_nothing_costs_three_more_operators_at_most(experiment):
-    *_, more = compare_with_stock(experiment)
+    # That patch adds its operators with or without EPLB. On 0.12, EPLB's dispatch bypasses it.
+    baseline = "none" if is_release("==0.12.0") else "unpermute-undefined-row"
+    *_, more = compare_with_stock(experiment, baseline)
     print("more operators a layer:", more)
     assert max(more) <= 3
 

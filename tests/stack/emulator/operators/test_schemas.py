@@ -123,7 +123,10 @@ def test_every_parameter_of_a_function_comes_from_its_schemas(table):
         if overload in SCHEMAS or has_cann("8.3"):  # an older torch_npu lacks some
             offered[function] |= parameters(overload)
     for function, names in offered.items():
-        assert set(inspect.signature(function).parameters) <= names, function
+        taken = inspect.signature(function).parameters.values()
+        # One with a default came with a later torch_npu.
+        due = {each.name for each in taken if each.default is each.empty or has_cann("8.5")}
+        assert due <= names, function
 
 
 def test_upstreams_probes_are_answered_as_by_the_real_wheel():
