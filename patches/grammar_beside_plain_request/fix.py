@@ -24,7 +24,7 @@ def mask_the_logits(step: Any, grammars: Any, batch: Any, logits: Tensor) -> Non
     given = grammars.grammar_bitmask
     masks = torch.zeros(len(logits), given.shape[1], dtype=torch.int32, device="cpu")
     masks[targets] = torch.from_numpy(given[sources])
-    xgrammar.apply_token_bitmask_inplace(logits, masks, indices=targets)
+    xgrammar.apply_token_bitmask_inplace(logits, masks, indices=targets)  # type: ignore[attr-defined]
 
 
 def _rows_by_request(step: Any, requests: list[str]) -> dict[str, range]:

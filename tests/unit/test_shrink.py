@@ -65,6 +65,7 @@ def test_a_shrunk_launch_triggers_what_the_real_one_does(prepared, model):
     triggers = {name: read_trigger(each.trigger) for name, each in prepared.catalog.patches.items()}
     triggers.update({fault.id: fault.trigger for fault in load_known_faults()})
     del triggers["routing-bias-rounded"]  # without weights, the real launch leaves it open
+    del triggers["top-p-ignores-top-k"]  # before 0.13, a small vocabulary hides it
 
     def met(launch):
         return {name for name, trigger in triggers.items() if match(trigger, launch)}
