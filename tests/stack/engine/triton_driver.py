@@ -56,12 +56,12 @@ def sample(sampler):
 
 
 if __name__ == "__main__":
-    vllm_ascend_patches.apply()
     importlib.import_module("vllm_ascend.worker.worker")
     for name in ("vllm_ascend.ops.triton.reject_sample", "vllm_ascend.sample.rejection_sampler"):
         sys.modules.pop(name, None)
     bring_in_triton(sys.argv[1])
     sampler = importlib.import_module("vllm_ascend.sample.rejection_sampler")
+    vllm_ascend_patches.apply()
     in_torch = sample(sampler)
     sampler.HAS_TRITON = True
     print(json.dumps([in_torch, sample(sampler)]))
