@@ -3,6 +3,7 @@
 # so must a shared module with hooks. scripts/fingerprint checks that.
 
 - unsupported-model
+- longcat-block
 - eplb-variable-missing
 - profile-run-repeats-experts  # it needs the log2phy that eplb-unquantized hands on
 

@@ -74,6 +74,7 @@ llama4-chunked-attention:
   lacks: vllm.attention.layers.chunked_local_attention:ChunkedLocalAttention
 lmhead-tp-logits: {verdict: absent, lacks: "vllm_ascend.utils:lmhead_tp_enable"}
 logits-processors-ignored: faulty
+longcat-block: {verdict: absent, read: "This vllm-ascend has no zero experts, so unsupported-model refuses LongCat-Flash"}
 lora-embedding-type: faulty
 lora-head-rank: faulty
 lora-ignores-experts: faulty

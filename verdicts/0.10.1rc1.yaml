@@ -72,6 +72,7 @@ kv-cache-by-layer-name: {verdict: absent, run: 1}
 llama4-chunked-attention: {verdict: absent, run: 1, with: model-routing-function}
 lmhead-tp-logits: faulty
 logits-processors-ignored: {verdict: fixed, run: 1}
+longcat-block: {verdict: absent, read: "This vllm-ascend has no zero experts, so unsupported-model refuses LongCat-Flash"}
 lora-embedding-type: faulty
 lora-head-rank: faulty
 lora-ignores-experts: faulty

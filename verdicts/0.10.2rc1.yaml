@@ -69,6 +69,7 @@ kv-cache-by-layer-name: faulty
 llama4-chunked-attention: faulty
 lmhead-tp-logits: faulty
 logits-processors-ignored: {verdict: fixed, run: 1}
+longcat-block: {verdict: absent, read: "This vllm-ascend has no zero experts, so unsupported-model refuses LongCat-Flash"}
 lora-embedding-type: faulty
 lora-head-rank: faulty
 lora-ignores-experts: faulty

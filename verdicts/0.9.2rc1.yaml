@@ -73,6 +73,7 @@ llama4-chunked-attention:
   lacks: vllm.attention.layers.chunked_local_attention:ChunkedLocalAttention
 lmhead-tp-logits: {verdict: absent, lacks: "vllm_ascend.utils:lmhead_tp_enable"}
 logits-processors-ignored: faulty
+longcat-block: {verdict: absent, read: "This vllm-ascend has no zero experts, so unsupported-model refuses LongCat-Flash"}
 lora-embedding-type: {verdict: absent, run: 1, with: default}
 lora-head-rank: {verdict: absent, run: 1}
 lora-ignores-experts: {verdict: absent, read: "its MoE models with LoRA give their experts names that no other layer has"}

@@ -16,7 +16,6 @@ _MISSING = {
     "grok-1": "experts with a GELU activation",
     "jamba": _MAMBA,
     "lfm2_moe": "convolution layers with a recurrent state",
-    "longcat_flash": "zero experts, and two attention layers per block",
     # vLLM builds one class for these three.
     **dict.fromkeys(
         ["minimax", "minimax_m1", "minimax_text_01"], "lightning attention with a recurrent state"
@@ -25,38 +24,38 @@ _MISSING = {
 
 
 @before("vllm_config.__post_init__", releases="<0.13")
+def refuse_longcat_too(config: Any) -> None:
+    _refuse(
+        config, {**_MISSING, "longcat_flash": "zero experts, and two attention layers per block"}
+    )
+
+
+@before("vllm_config.__post_init__", releases=">=0.13")
 def refuse_early(config: Any) -> None:
+    _refuse(config, _MISSING)
+
+
+def _refuse(config: Any, missing: dict[str, str]) -> None:
     from vllm_ascend_patches.runtime.engines import uncovered_engine
 
     model = config.model_config
     if model is None:
         return
-    reason = _no_layout_works(model.hf_text_config) or _layout_fails(model, config.parallel_config)
+    reason = _no_layout_works(model.hf_text_config, missing)
+    reason = reason or _layout_fails(model, config.parallel_config)
     if reason and not uncovered_engine(config):  # we know nothing of what those can serve
         raise UnsupportedLaunchError(reason)
 
 
-@before("vllm_config.__post_init__", releases=">=0.13")
-def refuse_with_longcats_own_reason(config: Any) -> None:
-    """This vllm-ascend has what LongCat-Flash needs, but its vLLM does not."""
-    if config.model_config and config.model_config.hf_text_config.model_type == "longcat_flash":
-        raise UnsupportedLaunchError(
-            "This vLLM's LongCat-Flash calls its attention without an argument that it needs, so "
-            "no layout works. Look for a later release in vllm-ascend's list of supported models."
-        )
-    refuse_early(config)
-
-
-def _no_layout_works(config: Any) -> str | None:
-    missing = _MISSING.get(config.model_type)
+def _no_layout_works(config: Any, missing_by_model: dict[str, str]) -> str | None:
+    missing = missing_by_model.get(config.model_type)
     if config.model_type == "granitemoehybrid" and "mamba" in config.layers_block_type:
         missing = _MAMBA
     if config.model_type == "nemotron_h" and "E" in config.hybrid_override_pattern:
         missing = "experts without a gate"
     return missing and (
-        f"{config.model_type} needs {missing}, which this vllm-ascend lacks. No layout works, and "
-        "no release that `vllm-ascend-patches matrix` lists can serve it. Look for a later one "
-        "in vllm-ascend's list of supported models."
+        f"{config.model_type} needs {missing}, which this vllm-ascend lacks. No layout works. "
+        "Look for a later release in vllm-ascend's list of supported models."
     )
 
 

@@ -1,9 +1,9 @@
 id: unsupported-model
 summary: Refuses, before any weight loads, a MoE model or layout that this release cannot serve.
 symptom: >
-  gpt-oss, Jamba, LFM2-MoE, LongCat-Flash, MiniMax-Text, Nemotron-H and hybrid Granite stop with
-  errors that name no cause, such as AssertionError: Some layers are not correctly initialized. So
-  do DBRX with expert parallelism, and experts whose width the ranks do not divide.
+  gpt-oss, Jamba, LFM2-MoE, MiniMax-Text, Nemotron-H and hybrid Granite stop with errors that name
+  no cause, such as AssertionError: Some layers are not correctly initialized. So do LongCat-Flash
+  before 0.13.0, DBRX with expert parallelism, and experts whose width the ranks do not divide.
 cause: >
   vllm-ascend lacks what they need: state-space layers, attention sinks, chunked attention, zero
   experts, or experts other than plain SwiGLU. Nothing checks for that.
@@ -11,8 +11,8 @@ severity: crash
 refuses: true
 evidence: reproduced
 trigger:
-  - {models: [gpt_oss, grok-1, jamba, lfm2_moe, longcat_flash, minimax, minimax_m1,
-              minimax_text_01]}
+  - {models: [gpt_oss, grok-1, jamba, lfm2_moe, minimax, minimax_m1, minimax_text_01]}
+  - {releases: "<0.13", models: [longcat_flash]}
   - {models: [nemotron_h]}  # with experts, as every trigger
   - {models: [granitemoehybrid], traits: [state-space]}
   - {models: [dbrx], expert_parallel: true}

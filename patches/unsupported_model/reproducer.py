@@ -5,9 +5,6 @@ from vllm_ascend_patches.lab.experiment import tiny
 
 # With prefix caching, vLLM would stop these models before they get to what is missing.
 _RECURRENT = tiny("jamba", dtype="float16", options={"enable-prefix-caching": False})
-# transformers saves the number of attention layers there, and vLLM reads that of the blocks.
-_BLOCKS = {"hf-overrides": {"num_hidden_layers": 2}}
-_LONGCAT = tiny("longcat_flash", dtype="float16", options=_BLOCKS, quick=True)
 _TOO_NARROW = tiny("qwen3_moe", tp=2, dtype="float16", config={"moe_intermediate_size": 47})
 
 # The runner takes every layer with a cache for attention, or allocates no state for a Mamba layer.
@@ -18,5 +15,4 @@ CASES = [
     Case(_RECURRENT.but(model="granitemoehybrid"), "crash", _NO_STATE, refused_saying="recurrent"),
     # Earlier, vLLM itself refuses Jamba. Later, its MoE layer fails before it gets that far.
     Case(_RECURRENT, "crash", _NO_STATE, releases=">=0.10.1,<0.11", refused_saying="recurrent"),
-    Case(_LONGCAT, "crash", "llama_4_scaling", releases=">=0.13", refused_saying="an argument"),
 ]

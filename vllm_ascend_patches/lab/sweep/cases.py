@@ -12,7 +12,6 @@ from vllm_ascend_patches.lab.late_reader import FULL_PIPELINE
 from vllm_ascend_patches.lab.sweep import modes
 from vllm_ascend_patches.lab.sweep.layouts import GROUPS, in_layout
 from vllm_ascend_patches.launch.shaped import Shaped
-from vllm_ascend_patches.plan.matrix import in_range
 
 # DP, PP, TP, expert parallel, SoC, mode, type
 _EVERY_MODEL = """
@@ -119,14 +118,7 @@ def cases(
     for row in modes.rows(release) if release else ():
         if row.split()[0] in published_models:
             found.append(SweepCase(modes.in_mode(row), mode=" ".join(row.split()[8:])))
-    return [case for case in found if not _is_left_out(case, release)]
-
-
-def _is_left_out(case: SweepCase, release: str) -> bool:
-    """Runs on 16 ranks take minutes. The stable releases keep those on A2, which then takes MC2."""
-    launch = case.experiment.launch
-    is_stable = release and in_range(release, ">=0.11,!=0.12.0")
-    return bool(is_stable and launch.ranks >= 16 and launch.soc == "a3")
+    return found
 
 
 def _tiny_cases(models: Collection[str]) -> Iterator[SweepCase]:

@@ -71,7 +71,6 @@ switches:
     - ernie4_5_moe 2 1 2  EP  a2  eager  float16   finegrained-lmhead
     - deepseek_v3  1 1 2  EP  a3  graph  w8a8-float16  shared-expert-dp mlapo mtp 2-drafts full-decode second-stream no-nz
     - deepseek_v3  2 1 2  EP  a2  eager  w8a8      shared-expert-dp flashcomm1 mlapo mtp finegrained-lmhead no-nz
-  "==0.12.0":
     - deepseek_v3  2 1 2  EP  a3  graph  w8a8      shared-expert-dp mtp finegrained-lmhead fused-mc2 long-prompt
     - deepseek_v3  2 1 1  EP  a3  graph  w8a8      mlapo finegrained-lmhead full-decode fused-mc2 long-prompt
 
@@ -82,6 +81,7 @@ as upstream's own launches:
     - deepseek_v3  2 1 2  EP  a3  graph  w8a8      mtp 3-drafts full-decode async mlapo aiv balanced fused-mc2 fused-switch
     - deepseek_v3  2 1 2  EP  a2  graph  bfloat16  mtp full-decode async flashcomm1 mlapo balanced
     - qwen3_moe    2 1 2  EP  a3  graph  w8a8      async full-decode flashcomm1 aiv fused-mc2 fused-switch
+    - deepseek_v3  4 1 4  EP  a3  graph  w8a8      mtp 3-drafts full-decode async mlapo aiv balanced
     - glm4_moe     2 1 1  EP  a3  graph  bfloat16  block-16
   ">=0.12,<0.13":
     - deepseek_v3  4 1 4  EP  a3  graph  w8a8      mtp full-decode one-graph mlapo aiv rebalancing chunked-mla nz-layout
