@@ -1,8 +1,9 @@
 # One entry per vllm-ascend release, oldest first. docs/matrix.md says how to add one.
 #
 #   pins     what its image has. pip must never resolve these for us (see pyproject.toml)
-#   lock     two more pins for its test stack, and the day as of which all else is resolved
+#   lock     more pins for its test stack, and the day as of which all else is resolved
 #   schemas  the torch_npu on PyPI whose operators the emulator offers, if the pinned one is not there
+#   examined `partly` until every patch has a verdict, and the sweep and the traffic test are recorded
 #   roles    where the parts live that fixes and guards override
 schema: 2
 releases:
@@ -162,6 +163,62 @@ releases:
       float_method: vllm_ascend.ops.fused_moe.fused_moe:AscendUnquantizedFusedMoEMethod
       quantized_method: vllm_ascend.quantization.quant_config:AscendFusedMoEMethod
       w8a8_method: vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod
+      expert_selection: vllm_ascend.ops.fused_moe.experts_selector
+      token_dispatchers: vllm_ascend.ops.fused_moe.token_dispatcher
+      comm_method: vllm_ascend.ops.fused_moe.moe_comm_method:MoECommMethod
+      expert_mlp: vllm_ascend.ops.fused_moe.moe_mlp
+      lora_manager: vllm.lora.model_manager:LoRAModelManager
+      lora_wrapper: vllm_ascend.lora.punica_npu:PunicaWrapperNPU
+      eplb_adaptor: vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor
+      eplb_updator: vllm_ascend.eplb.eplb_updator:EplbUpdator
+      eplb_loader: vllm_ascend.eplb.core.eplb_device_transfer_loader:D2DExpertWeightLoader
+      eplb_planner: vllm_ascend.eplb.core.eplb_worker:EplbWorker
+      eplb_process: vllm_ascend.eplb.core.eplb_worker:EplbProcess
+
+  - pins: {vllm: "0.18.0", vllm-ascend: "0.18.0", torch: "2.9.0", torch-npu: "2.9.0.post1"}
+    cann: "8.5.1"
+    lock: {torchvision: "0.24.0", transformers: "4.57.6", triton: "3.6.0", as_of: "2026-05-01"}
+    schemas: "2.9.0"  # the image's is built from git
+    examined: partly
+    roles:
+      vllm_config: vllm.config.vllm:VllmConfig
+      model_config: vllm.config.model:ModelConfig
+      worker_base: vllm.v1.worker.worker_base:WorkerBase
+      worker: vllm_ascend.worker.worker:NPUWorker
+      runner: vllm_ascend.worker.model_runner_v1:NPUModelRunner
+      input_batch: vllm.v1.worker.gpu_input_batch:InputBatch
+      moe_layer: vllm_ascend.ops.fused_moe.fused_moe:AscendFusedMoE
+      shared_moe_layer: vllm_ascend.ops.fused_moe.fused_moe:AscendSharedFusedMoE
+      float_method: vllm_ascend.ops.fused_moe.fused_moe:AscendUnquantizedFusedMoEMethod
+      quantized_method: vllm_ascend.quantization.method_adapters:AscendFusedMoEMethod
+      w8a8_method: vllm_ascend.quantization.methods.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod
+      expert_selection: vllm_ascend.ops.fused_moe.experts_selector
+      token_dispatchers: vllm_ascend.ops.fused_moe.token_dispatcher
+      comm_method: vllm_ascend.ops.fused_moe.moe_comm_method:MoECommMethod
+      expert_mlp: vllm_ascend.ops.fused_moe.moe_mlp
+      lora_manager: vllm.lora.model_manager:LoRAModelManager
+      lora_wrapper: vllm_ascend.lora.punica_npu:PunicaWrapperNPU
+      eplb_adaptor: vllm_ascend.eplb.adaptor.vllm_adaptor:VllmEplbAdaptor
+      eplb_updator: vllm_ascend.eplb.eplb_updator:EplbUpdator
+      eplb_loader: vllm_ascend.eplb.core.eplb_device_transfer_loader:D2DExpertWeightLoader
+      eplb_planner: vllm_ascend.eplb.core.eplb_worker:EplbWorker
+      eplb_process: vllm_ascend.eplb.core.eplb_worker:EplbProcess
+
+  - pins: {vllm: "0.23.0", vllm-ascend: ["0.23.0", "0.23.0.post1"], torch: "2.10.0", torch-npu: "2.10.0.post4"}
+    cann: "9.1.0"
+    lock: {torchvision: "0.25.0", transformers: "5.5.4", triton: "3.6.0", as_of: "2026-08-18"}
+    examined: partly
+    roles:
+      vllm_config: vllm.config.vllm:VllmConfig
+      model_config: vllm.config.model:ModelConfig
+      worker_base: vllm.v1.worker.worker_base:WorkerBase
+      worker: vllm_ascend.worker.worker:NPUWorker
+      runner: vllm_ascend.worker.model_runner_v1:NPUModelRunner
+      input_batch: vllm.v1.worker.gpu_input_batch:InputBatch
+      moe_layer: vllm_ascend.ops.fused_moe.fused_moe:AscendFusedMoE
+      float_method: vllm_ascend.ops.fused_moe.fused_moe:AscendUnquantizedFusedMoEMethod
+      quantized_method: vllm_ascend.quantization.method_adapters:AscendFusedMoEMethod
+      w8a8_method: vllm_ascend.quantization.methods.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod
       expert_selection: vllm_ascend.ops.fused_moe.experts_selector
       token_dispatchers: vllm_ascend.ops.fused_moe.token_dispatcher
       comm_method: vllm_ascend.ops.fused_moe.moe_comm_method:MoECommMethod

@@ -69,7 +69,7 @@ kv-cache-by-layer-name: {verdict: fixed, run: 1}
 llama4-chunked-attention: faulty
 lmhead-tp-logits: faulty
 logits-processors-ignored: {verdict: fixed, run: 1}
-longcat-block: {verdict: absent, read: "This vllm-ascend has no zero experts, so unsupported-model refuses LongCat-Flash"}
+longcat-block: faulty
 lora-embedding-type: {verdict: fixed, run: 1, with: default}
 lora-head-rank: {verdict: fixed, run: 1, with: lora-moe-layers}
 lora-ignores-experts: {verdict: fixed, read: "vLLM checks the names of experts' weights apart from the others"}

@@ -46,9 +46,8 @@ class _Remembered(Sources):
 
 
 def published(release: Release) -> list[Sources]:
-    """With each of its vLLMs, the newest last."""
-    pairs = [wheels.pair_sources(release.pins_with(vllm)) for vllm in release.vllms]
-    return [Sources(find_in(pair).folders) for pair in pairs]
+    """Of each of its pairs, the newest last."""
+    return [Sources(find_in(wheels.pair_sources(pins)).folders) for pins in release.pairs]
 
 
 def _fingerprints(
@@ -134,6 +133,7 @@ def _unexamined(catalog: Catalog) -> list[str]:
     return [
         f"{verdicts_file(release)} has no verdict for {', '.join(sorted(missing))}."
         for release in catalog.releases
+        if catalog.releases[release].is_whole
         if (missing := set(catalog.patches) - set(read_verdicts(catalog, release)))
     ]
 

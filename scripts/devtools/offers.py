@@ -45,7 +45,8 @@ def _quantizations(ascend: Path) -> list[str]:
     )
     assert listed, "vllm-ascend's platform names no quantization methods"
     constants = dict(re.findall(r'(?m)^(\w+) = "(.*)"', (ascend / "utils.py").read_text()))
-    return [constants[name] for name in re.findall(r"\w+", listed[1])]
+    named = re.findall(r"(\w+)|\"([\w-]+)\"", listed[1])
+    return [text or constants[name] for name, text in named]
 
 
 def _settings(ascend: Path) -> set[str]:

@@ -13,7 +13,7 @@ Published = Mapping[str, Sequence[Sources]]
 
 
 def check_symbols(made: Made, published: Published) -> None:
-    problems: dict[str, None] = {}  # in order, and once for all of a release's vLLMs
+    problems: dict[str, None] = {}  # in order, and once for all of a release's pairs
     for release, versions in published.items():
         for sources in versions:
             for symbol in made[release]["guards"].values():
@@ -35,9 +35,8 @@ def _problem(entry: Mapping[str, Any], sources: Sources) -> str | None:
         module, _, path = symbol.partition(":")
         if not sources.fingerprint(f"{module}:{path.partition('.')[0]}"):
             return f"there is no {symbol}. It is misspelt, or has moved"
-    for symbol, taken in entry["symbols"].items():
-        if sources.fingerprint(symbol) != taken:
-            return f"its vLLMs differ in {symbol}, so they cannot share an entry"
+        if sources.fingerprint(symbol) != entry["symbols"][symbol]:
+            return f"its pairs differ in {symbol}, so they cannot share an entry"
     return None
 
 

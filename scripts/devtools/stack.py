@@ -30,11 +30,11 @@ class Stack(NamedTuple):
 
     @property
     def release(self) -> str:
-        return self.pins["vllm-ascend"]
+        return self.pins["vllm-ascend"].partition(".post")[0]
 
     @property
     def folder(self) -> Path:
-        return STACKS / f"{self.release}-vllm-{self.pins['vllm']}"
+        return STACKS / f"{self.pins['vllm-ascend']}-vllm-{self.pins['vllm']}"
 
     @property
     def python(self) -> Path:
@@ -52,12 +52,14 @@ class Stack(NamedTuple):
 
 
 def every_stack() -> list[Stack]:
-    """One for each release, with its newest vLLM."""
+    """One for each release, with its newest vLLM and post-release."""
     return [Stack(release.pins) for release in releases().values()]
 
 
 def oldest_and_newest() -> list[Stack]:
-    return [every_stack()[0], every_stack()[-1]]
+    """Of the releases that are wholly examined."""
+    whole = [Stack(release.pins) for release in releases().values() if release.is_whole]
+    return [whole[0], whole[-1]]
 
 
 def find(version: str) -> Stack:

@@ -24,7 +24,7 @@ _PYTEST = ["-P", "-m", "pytest", "-q", "-p", "no:cacheprovider"]
 
 def _lint(releases: Sequence[str]) -> Iterator[Check]:
     """Generated files are held against the wheels of `releases`, and for the others by digests."""
-    newest = stack.every_stack()[-1]
+    newest = stack.oldest_and_newest()[-1]
     mypy = [TOOLS / "mypy", f"--python-executable={newest.python}", f"--cache-dir={CACHE}/mypy"]
     with_stubs = {**os.environ, "PYTHONPATH": sysconfig.get_path("purelib")}
     yield Check(
@@ -79,7 +79,7 @@ def main() -> int:
         named, stacks = list(_NAMED_PARTS if args.slow else ("lint", "unit")), in_scope
 
     started = time.monotonic()
-    stack.build([*stacks, *stack.every_stack()[-1:] * ("lint" in named)])
+    stack.build([*stacks, *stack.oldest_and_newest()[-1:] * ("lint" in named)])
     for each in stacks:
         each.install_checkout()
     marks = [] if args.slow else ["-m", "not slow"]

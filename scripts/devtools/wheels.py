@@ -9,9 +9,11 @@ import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
+from devtools import sdists
 from devtools.workspace import CACHE, exclusive, run, say
 
 _NATIVE = re.compile(r"\.so(\.\d+)*$")
+_ONLY_AS_SDIST = {"vllm-ascend": ["0.23.0.post1"]}
 # Only Python source is kept, so one platform's wheel serves every machine.
 _PLATFORMS = ["manylinux1_x86_64", "manylinux2014_x86_64", "linux_x86_64"] + [
     f"manylinux_2_{minor}_x86_64" for minor in range(17, 40)
@@ -36,7 +38,10 @@ def pure_wheel(name: str, version: str) -> Path:
         if not path.exists():
             with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
                 partial = Path(scratch, "partial")
-                _copy_without_libraries(download(name, version, Path(scratch)), partial)
+                if version in _ONLY_AS_SDIST.get(name, ()):
+                    sdists.write_wheel(name, version, partial)
+                else:
+                    _copy_without_libraries(download(name, version, Path(scratch)), partial)
                 partial.rename(path)
     return path
 

@@ -82,9 +82,9 @@ def list_patches(plan: Plan, *, unneeded_too: bool) -> Listing:
 def describe_matrix(catalog: Catalog) -> Matrix:
     return Matrix(
         [
-            MatrixRow(release.pins_with(vllm), release.cann, catalog.needed_on(name))
+            MatrixRow(pins, release.cann, catalog.needed_on(name))
             for name, release in catalog.releases.items()
-            for vllm in release.vllms
+            for pins in release.pairs
         ]
     )
 

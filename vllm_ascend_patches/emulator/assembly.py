@@ -11,16 +11,21 @@ from typing import Any
 
 import torch
 
-from vllm_ascend_patches.emulator import extension, gaps, hccl, npu, operators, placement
+from vllm_ascend_patches.emulator import extension, gaps, hccl, npu, operators, placement, triton_interpreter
+from vllm_ascend_patches.plan.installation import is_release
 
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.002, 0.05  # seconds
+_OF_THE_ACCELERATOR = (
+    *("empty_cache", "memory_stats", "memory_reserved", "max_memory_allocated"),
+    *("reset_peak_memory_stats", "synchronize"),
+)
 
 
 def assemble(torch_npu: ModuleType) -> None:
     placement.install()
     torch._register_device_module("npu", npu)
     _hide_accelerator()
-    _hide_triton()
+    _set_triton_up()
     _run_device_kernels_on_cpu()
     _sleep_instead_of_spinning()
     hccl.install()
@@ -30,7 +35,7 @@ def assemble(torch_npu: ModuleType) -> None:
     vars(torch_npu)["npu"] = sys.modules["torch_npu.npu"] = npu
     sys.modules["torch_npu.npu.streams"] = npu
     _add_module("torch_npu._C._distributed_c10d", ProcessGroupHCCL=hccl.ProcessGroupHCCL)
-    _add_module("torch_npu._C", _NPUTaskGroupHandle=object)
+    _add_module("torch_npu._C", _NPUTaskGroupHandle=object, _weak_ref_tensor=torch.detach)
     _add_module("torch_npu._inductor")
     _add_module("torch_npu.profiler.dynamic_profile")
     _add_module("torch_npu.op_plugin.atb._atb_ops", _register_atb_extensions=lambda: None)
@@ -55,11 +60,16 @@ def _hide_accelerator() -> None:
     )
     # A class of its own, as dynamo treats whatever derives from this one specially.
     vars(torch)["Event"] = type("Event", (npu.Event,), {})
+    if is_release(">=0.18"):  # vLLM now asks torch for its accelerator's memory
+        vars(torch.accelerator).update({name: getattr(npu, name) for name in _OF_THE_ACCELERATOR})
+        vars(torch.accelerator)["current_device_index"] = npu.current_device
 
 
-def _hide_triton() -> None:
-    """An image may have it, and its kernels would read our tensors as a device's memory."""
-    if "triton" not in sys.modules and importlib.util.find_spec("triton"):
+def _set_triton_up() -> None:
+    """Any other that an image has is hidden: it would take our tensors for a device's memory."""
+    if is_release(">=0.18") and triton_interpreter.is_installed():
+        triton_interpreter.install()
+    elif "triton" not in sys.modules and importlib.util.find_spec("triton"):
         sys.modules["triton"] = None  # type: ignore[assignment]
 
 

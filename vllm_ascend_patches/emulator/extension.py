@@ -23,8 +23,9 @@ _BUILDS = {
     "a3": {"__soc_version__": "ASCEND910_9391", "__device_type__": "_910_93"},
 }
 
-# The namespace was renamed in 0.10.2rc1.
-_LIBRARIES = [torch.library.Library(name, "FRAGMENT") for name in ("_C", "_C_ascend")]
+# The namespace was renamed in 0.10.2rc1. From 0.18 on, upstream keeps other things in the old one.
+_NAMESPACES = ["_C_ascend"] if is_release(">=0.18") else ["_C", "_C_ascend"]
+_LIBRARIES = [torch.library.Library(name, "FRAGMENT") for name in _NAMESPACES]
 
 
 class _Finder(MetaPathFinder, Loader):
@@ -49,7 +50,7 @@ def install() -> None:
 def might_have(namespace: str, asking: FrameType) -> bool:
     """An operator that we lack. `_C` is also where vLLM's CUDA kernels are, which no NPU has."""
     is_cudas = asking.f_globals.get("__name__", "").startswith("vllm.")
-    return _KERNELS in sys.modules and namespace in ("_C", "_C_ascend") and not is_cudas
+    return _KERNELS in sys.modules and namespace in _NAMESPACES and not is_cudas
 
 
 def _build_setting(name: str) -> str:

@@ -19,7 +19,7 @@ _ANNOUNCEMENT = "vllm-ascend-patches: not emulated: "
 _USES = {dis.opmap.get(name) for name in ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")}
 
 # What Python, torch and vLLM raise by themselves, for want of an NPU and of what comes with it.
-_ABSENT = "triton|torch_npu|torchair|acl|llm_datadist|mooncake|custom_ops|xlite"
+_ABSENT = "triton|torch_npu|torchair|npugraph_ex|acl|llm_datadist|mooncake|custom_ops|xlite"
 _RAISED_BY_OTHERS = re.compile(
     r"NotEmulated|import of triton halted"
     rf"|(No module named|module|from) '({_ABSENT})\b"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from vllm_ascend_patches.emulator.sides import tensors_in
 
 
 class _Step(NamedTuple):
-    op: OpOverload
+    op: Callable[..., Any]  # an operator, or a Triton kernel
     args: Any
     kwargs: Any
     # The memory that the capture allocated, by position among the operator's result tensors.
@@ -124,7 +124,7 @@ def graph(npu_graph: NPUGraph, pool: object = None, stream: object = None) -> It
 
 
 def _recording(steps: list[_Step | _Wait]) -> AbstractContextManager[None]:
-    def record(op: OpOverload, args: Any, kwargs: Any, result: Any) -> None:
+    def record(op: Callable[..., Any], args: Any, kwargs: Any, result: Any) -> None:
         inputs = tensors_in((args, kwargs))
         outputs = {
             position: _pinned(output)
@@ -132,7 +132,7 @@ def _recording(steps: list[_Step | _Wait]) -> AbstractContextManager[None]:
             if not any(memory.share_storage(output, each) for each in inputs)
         }
         if outputs or _has_effects(op):
-            pin = Tensor.detach if op.overloadpacket is torch.ops.aten.copy_ else _pinned
+            pin = Tensor.detach if op is torch.ops.aten.copy_.default else _pinned
             args, kwargs = tree_map_only(Tensor, pin, (args, kwargs))
             steps.append(_Step(op, args, kwargs, outputs))
 
@@ -145,8 +145,8 @@ def _pinned(tensor: Tensor) -> Tensor:
     return tensor.detach().clone() if memory.is_on_host(tensor) else tensor.detach()
 
 
-def _has_effects(op: OpOverload) -> bool:
+def _has_effects(op: Callable[..., Any]) -> bool:
     # Collectives and some device operators write to arguments without saying so in the schema.
-    if op.namespace != "aten":
+    if not isinstance(op, OpOverload) or op.namespace != "aten":
         return True
     return bool(op._schema.is_mutable) and torch.Tag.inplace_view not in op.tags

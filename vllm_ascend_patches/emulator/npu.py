@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import threading
 from contextlib import nullcontext
 from dataclasses import dataclass
 from types import SimpleNamespace
@@ -43,6 +44,9 @@ class Event:
     def record(self, stream: Stream | None = None) -> None: ...
 
     def wait(self, stream: Stream | None = None) -> None: ...
+
+    def elapsed_time(self, end: Event) -> float:
+        return 0.0
 
     def query(self) -> bool:
         return True
@@ -120,6 +124,8 @@ def set_device(device: int | str | torch.device | None) -> None:
     if device is None:  # torch_npu takes it for the current one, and Ray workers pass it
         return
     index = device if isinstance(device, int) else torch.device(device).index or 0
+    if sides.selected and threading.current_thread() is not threading.main_thread():
+        return  # the thread that copies a worker's outputs
     _memory.total = max(_memory.total, capacity.total_bytes())
     _memory.earlier_allocations = placement.allocations
     sys.stderr.write(
@@ -143,6 +149,10 @@ def get_device_name(device: object = None) -> str:
     return _DEVICE_NAMES[launch.soc()]
 
 
+def get_device_properties(device: object = None) -> SimpleNamespace:
+    return SimpleNamespace(name=get_device_name(), total_memory=_memory.total)
+
+
 def set_compile_mode(jit_compile: bool = False) -> None: ...
 
 
@@ -150,7 +160,7 @@ def memory_allocated(device: object = None) -> int:
     return capacity.MODEL_BYTES if placement.allocations > _memory.earlier_allocations else 0
 
 
-max_memory_allocated = memory_allocated
+max_memory_allocated = memory_reserved = memory_allocated
 
 
 def mem_get_info(device: object = None) -> tuple[int, int]:

@@ -12,7 +12,7 @@ from typing import Any, Callable
 
 import torch
 from torch import Tensor
-from torch._C import DispatchKey, DispatchKeySet
+from torch._C import DispatchKey, DispatchKeySet, _get_dispatch_mode, _TorchDispatchModeKey
 from torch._ops import OpOverload
 from torch._subclasses.fake_tensor import FakeTensor
 from torch._subclasses.functional_tensor import FunctionalTensor
@@ -22,7 +22,7 @@ from vllm_ascend_patches.emulator import memory, meter, sides
 from vllm_ascend_patches.emulator.sides import tensors_in
 
 # Takes an operator, its arguments, its keyword arguments and its result.
-Recorder = Callable[[OpOverload, Any, Any, Any], None]
+Recorder = Callable[[Any, Any, Any, Any], None]
 
 _COLLECTIVE_NAMESPACES = ("c10d", "_c10d_functional")
 _TRACED = (FakeTensor, FunctionalTensor)
@@ -52,6 +52,8 @@ class _Observer(TorchDispatchMode):
         kwargs = kwargs or {}
         if any(issubclass(each, _TRACED) for each in types):  # a piece compiles at its first call
             return op(*args, **kwargs)
+        if _is_python_custom_op(op) and _get_dispatch_mode(_TorchDispatchModeKey.PROXY):
+            return op(*args, **kwargs)  # it stays whole in the trace of a fusion's pattern
         if _is_python_custom_op(op):
             with self:
                 return op.redispatch(DispatchKeySet(DispatchKey.CPU), *args, **kwargs)
@@ -152,6 +154,15 @@ def note_read(name: str, tensor: Tensor | None = None) -> None:
     watching = _thread.users and torch._C._len_torch_dispatch_stack()
     if watching and not (tensor is not None and memory.is_on_host(tensor)):
         _report_read(name)
+
+
+def note_launch(name: str, kernel: Callable[..., None], args: Any, kwargs: Any) -> None:
+    """Report work of the device that passes through no operator."""
+    if _thread.launched is not None:
+        _thread.launched[name] += 1
+    if _thread.recorder:
+        with suspended():
+            _thread.recorder(kernel, args, kwargs, None)
 
 
 @cache

@@ -36,6 +36,7 @@ from vllm_ascend_patches.lab.judge import (
 )
 from vllm_ascend_patches.lab.ports import claimed_ports
 from vllm_ascend_patches.lab.rank import serve_rank
+from vllm_ascend_patches.lab.respelling import respelt
 from vllm_ascend_patches.lab.sessions import end_session, killed_members, show_stacks
 from vllm_ascend_patches.lab.traffic.client import Reply
 from vllm_ascend_patches.launch.differences import CannotRehearse
@@ -89,7 +90,7 @@ def run(
 ) -> Outcome:
     """`selection` is the value of VLLM_ASCEND_PATCHES. It runs on this process's torch_npu."""
     warm_up()
-    experiment = replace(experiment, launch=with_config_class(experiment.launch))
+    experiment = replace(experiment, launch=with_config_class(respelt(experiment.launch)))
     started = time.monotonic()
     try:
         checkpoint_for(experiment.launch)

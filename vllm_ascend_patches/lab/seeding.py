@@ -12,19 +12,21 @@ from transformers import PreTrainedTokenizerFast
 from vllm_ascend_patches.lab.models import NORMS_ADD_ONE
 from vllm_ascend_patches.launch.shaped import VOCABULARY
 
+_INPUTS_FIRST = ("gpt_oss", "llama4_text")  # their stacked experts are [in, out]
+
 
 def seed_weights(weights: Mapping[str, torch.Tensor], model_type: str, bias_offset: float) -> None:
     """`bias_offset` is added to routing biases."""
     generator = torch.Generator().manual_seed(0)
     for name, tensor in sorted(weights.items()):
-        tensor.copy_(_weights(name, tensor.shape, generator))
+        tensor.copy_(_weights(name, tensor.shape, model_type, generator))
         if model_type in NORMS_ADD_ONE and "norm" in name and "linear_attn" not in name:
             tensor.sub_(1)
         if name.endswith("correction_bias"):
             tensor.add_(bias_offset)
 
 
-def _weights(name: str, shape: torch.Size, generator: torch.Generator) -> torch.Tensor:
+def _weights(name: str, shape: torch.Size, model_type: str, generator: torch.Generator) -> torch.Tensor:
     noise = torch.randn(shape, generator=generator)
     if "bias" in name:
         return 0.1 * noise
@@ -33,7 +35,8 @@ def _weights(name: str, shape: torch.Size, generator: torch.Generator) -> torch.
     if "embed_tokens" in name or ".wte." in name:
         return noise
     # transformers' own scale of 0.02 makes each layer nearly a no-op, which hides faults.
-    inputs = shape[1] if name.endswith("_proj") else shape[-1]  # stacked experts are [in, out]
+    is_stacked = name.endswith("_proj")
+    inputs = shape[1] if is_stacked and model_type in _INPUTS_FIRST else shape[-1]
     return noise / float(inputs**0.5)
 
 

@@ -15,6 +15,7 @@ from vllm_ascend_patches.lab.ports import claimed_ports
 from vllm_ascend_patches.lab.traffic.client import HOST, Client, Reply
 from vllm_ascend_patches.lab.traffic.vocabulary import write_tokenizer
 from vllm_ascend_patches.launch.flags import as_words
+from vllm_ascend_patches.plan.installation import is_release
 
 
 def served_steps(experiment: Experiment, checkpoint: Path) -> Iterator[list[Any]]:
@@ -36,9 +37,11 @@ def _start(experiment: Experiment, checkpoint: Path, port: int) -> Client:
 
     tokenizer = checkpoint.with_name("tokenizer")
     write_tokenizer(tokenizer)
-    own = {"host": HOST, "port": port, "swap-space": 0, "tokenizer": str(tokenizer)}
+    own = {"host": HOST, "port": port, "tokenizer": str(tokenizer)}
     if experiment.launch.dp > 1:
         own["data-parallel-address"] = HOST
+    if is_release("<0.18"):  # later there is no such flag
+        own["swap-space"] = 0
     words = ["vllm", "serve", str(checkpoint), *as_words({**experiment.launch.options, **own})]
     server = multiprocessing.get_context("fork").Process(target=_serve, args=[words])
     server.start()

@@ -18,24 +18,31 @@ _ROLE = r"vllm(_ascend)?(\.\w+)*(:\w+)?"
 
 
 class Release(NamedTuple):
-    pins: Mapping[str, str]  # with its newest vLLM
+    pins: Mapping[str, str]  # with its newest vLLM and post-release
     vllms: tuple[str, ...]  # each vLLM that goes with it
+    ascends: tuple[str, ...]  # the release itself, and then its post-releases
     cann: str
     lock: Mapping[str, str]
     schemas: str
     roles: Mapping[str, str]
     folder: Path  # of its generated files
+    is_whole: bool  # else some patches have no verdict, and it has no sweep and no traffic test
 
     @property
     def name(self) -> str:
-        return self.pins["vllm-ascend"]
+        return self.ascends[0]
 
-    def pins_with(self, vllm: str) -> dict[str, str]:
-        return {**self.pins, "vllm": vllm}
+    @property
+    def pairs(self) -> list[dict[str, str]]:
+        """The pins of each vllm-ascend with each vLLM, the newest last."""
+        return [
+            {**self.pins, "vllm": vllm, "vllm-ascend": ascend}
+            for ascend in self.ascends
+            for vllm in self.vllms
+        ]
 
     def is_pinned_to(self, package: str, version: Version | None) -> bool:
-        pins = self.vllms if package == "vllm" else [self.pins[package]]
-        return any(version == Version(pin) for pin in pins)
+        return any(version == Version(pins[package]) for pins in self.pairs)
 
 
 def read_matrix(root: Path) -> dict[str, Release]:
@@ -52,21 +59,27 @@ def read_matrix(root: Path) -> dict[str, Release]:
 
 
 def _read_release(entry: Field, root: Path) -> Release:
-    row = entry.fields(["pins", "cann", "lock", "roles"], ["schemas"])
+    row = entry.fields(["pins", "cann", "lock", "roles"], ["schemas", "examined"])
     typed = row["pins"].fields(PINNED)
-    vllms = tuple(sorted((each.version() for each in typed["vllm"].one_or_more()), key=Version))
-    pins = {name: vllms[-1] if name == "vllm" else typed[name].version() for name in PINNED}
+    vllms, ascends = (
+        tuple(sorted((each.version() for each in typed[name].one_or_more()), key=Version))
+        for name in ("vllm", "vllm-ascend")
+    )
+    newest = {"vllm": vllms[-1], "vllm-ascend": ascends[-1]}
+    pins = {name: newest.get(name) or typed[name].version() for name in PINNED}
     return Release(
         pins=pins,
         vllms=vllms,
+        ascends=ascends,
         cann=row["cann"].version(),
-        lock={name: value.text() for name, value in row["lock"].fields(_LOCK).items()},
+        lock={name: value.text() for name, value in row["lock"].fields(_LOCK, ["triton"]).items()},
         schemas=row["schemas"].version() if "schemas" in row else pins["torch-npu"],
         roles={
             role: place.matching(_ROLE, "vllm_ascend.module:Class")
             for role, place in row["roles"].entries().items()
         },
-        folder=root / "releases" / pins["vllm-ascend"],
+        folder=root / "releases" / ascends[0],
+        is_whole="examined" not in row or row["examined"].one_of(["wholly", "partly"]) == "wholly",
     )
 
 
@@ -86,12 +99,15 @@ def parse_version(text: str) -> Version | None:
 
 
 def find_pins(typed: str, releases: Collection[Release]) -> dict[str, str] | None:
-    """By a version of vLLM or of vllm-ascend. One that several releases share means the newest."""
-    version = parse_version(typed)
-    for release in reversed(list(releases)):
-        for vllm in reversed(release.vllms):
-            if version in (Version(vllm), Version(release.name)):
-                return release.pins_with(vllm)
+    """By a version of vLLM or of vllm-ascend. One that several pairs share means the newest.
+
+    With `vllm-ascend==` before it, it is a version of that package alone.
+    """
+    package, _, number = typed.rpartition("==")
+    names = [name for name in ("vllm", "vllm-ascend") if package in ("", name)]
+    for pins in reversed([pins for release in releases for pins in release.pairs]):
+        if any(parse_version(number) == Version(pins[name]) for name in names):
+            return pins
     return None
 
 
@@ -109,7 +125,7 @@ def nearest(versions: Mapping[str, str], releases: Collection[Release]) -> Relea
     for package in ("vllm-ascend", "vllm", "torch"):
         if version := parse_version(versions.get(package, "")):
             final = Version(version.base_version)
-            earlier = [each for each in releases if Version(each.pins[package]) <= final]
+            earlier = [each for each in releases if Version(each.pairs[0][package]) <= final]
             return identify(versions, releases) or (earlier or list(releases)[:1])[-1]
     return list(releases)[-1]
 

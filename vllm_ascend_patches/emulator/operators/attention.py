@@ -30,6 +30,7 @@ def attend(
     *,
     causal: bool = False,
     bias: Tensor | None = None,
+    reach: int | None = None,  # how many tokens before its own a causal query sees
 ) -> tuple[Tensor, Tensor]:
     """One sequence, as [tokens, heads, width]. Gives float32 values and each softmax's log-sum."""
     queries, heads, _ = query.shape
@@ -48,6 +49,9 @@ def attend(
             scores += bias[start:end, :seen]
         if causal:
             scores[..., seen - (end - start) :].masked_fill_(_future(end - start), -math.inf)
+        if reach is not None:
+            places = torch.arange(seen - (end - start), seen)[:, None]
+            scores.masked_fill_(torch.arange(seen) < places - reach, -math.inf)
         result[start:end] = (scores.softmax(-1) @ v[:, :, :seen]).flatten(0, 1).transpose(0, 1)
         log_sums[start:end] = scores.logsumexp(-1).flatten(0, 1).T
     return result, log_sums

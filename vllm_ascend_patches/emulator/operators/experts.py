@@ -36,6 +36,7 @@ def grouped_matmul(
     group_type: int | None,
     group_list_type: int | None,
     output_dtype: torch.dtype | None,
+    bias: list[Tensor] | None = None,
 ) -> list[Tensor]:
     require(group_type is not None, "group_type must be given")
     emulated_only(0, group_type=group_type)
@@ -50,8 +51,15 @@ def grouped_matmul(
         require_floats(x=rows, weight=matrices[0])
         require(output_dtype in (None, rows.dtype), "output_dtype must be that of x")
         require(not scale and not per_token_scale, "float rows take no scales")
-        return [pad_undefined(_products(rows, matrices, sizes).to(rows.dtype), len(rows))]
+        products = _products(rows, matrices, sizes)
+        if bias:
+            by_expert = torch.stack(list(_by_expert(1, bias=bias)))
+            require_dtype(torch.float32, rows.dtype, bias=by_expert)
+            require_shape(len(matrices), products.shape[1], bias=by_expert)
+            products = products + by_expert.repeat_interleave(torch.tensor(sizes), 0)
+        return [pad_undefined(products.to(rows.dtype), len(rows))]
 
+    emulated_only(False, bias_for_int8_rows=bool(bias))
     sums = _products(rows, matrices, sizes)
     if not scale:
         require(output_dtype == torch.int32, "without a scale, output_dtype must be torch.int32")

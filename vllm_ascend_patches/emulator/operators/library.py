@@ -55,7 +55,7 @@ def install(torch_npu: ModuleType) -> None:
             name = schema.partition("(")[0].partition(".")[0]
             emulated[name] = getattr(getattr(torch.ops, namespace), name)
 
-    if is_release(">=0.13") and "vllm" not in _libraries:
+    if is_release(">=0.13,<0.18") and "vllm" not in _libraries:
         _libraries["vllm"] = triton_kernels.define()
 
     atb = ModuleType(f"{torch_npu.__name__}.atb")

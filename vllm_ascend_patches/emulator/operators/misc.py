@@ -68,10 +68,16 @@ def top_k_top_p(logits: Tensor, p: Tensor | None, k: Tensor | None) -> Tensor:
     require_dtype(torch.int32, k=k)
     require_shape(None, None, logits=logits)
     require_shape(len(logits), p=p, k=k)
+    if k is not None:
+        require_range(1, 1024, k=k)
+    return filter_logits(logits, p, k)
+
+
+def filter_logits(logits: Tensor, p: Tensor | None, k: Tensor | None) -> Tensor:
     ascending, order = logits.float().sort(dim=-1, stable=True)
     if k is not None:
         vocabulary = logits.shape[1]
-        require_range(1, min(vocabulary, 1024), k=k)
+        require_range(1, vocabulary, k=k)
         lowest_kept = ascending.gather(1, vocabulary - k.long()[:, None])
         ascending.masked_fill_(ascending < lowest_kept, -math.inf)
     if p is not None:
@@ -79,3 +85,12 @@ def top_k_top_p(logits: Tensor, p: Tensor | None, k: Tensor | None) -> Tensor:
         unlikely = ascending.softmax(-1).cumsum(-1) <= 1 - p.float()[:, None]
         ascending[:, :-1].masked_fill_(unlikely[:, :-1], -math.inf)
     return torch.empty_like(ascending).scatter_(1, order, ascending).to(logits.dtype)
+
+
+@emulates("npu_transpose_batchmatmul")
+def transpose_batchmatmul(input: Tensor, weight: Tensor, perm_y: list[int] | None) -> Tensor:
+    require_floats(input=input, weight=weight)
+    require_shape(None, None, None, input=input)
+    require_shape(len(input), input.shape[2], None, weight=weight)
+    emulated_only([1, 0, 2], perm_y=perm_y)
+    return (input.float() @ weight.float()).transpose(0, 1).to(input.dtype).contiguous()

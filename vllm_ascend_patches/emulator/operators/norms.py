@@ -26,6 +26,11 @@ def rms_norm(input: Tensor, gamma: Tensor, epsilon: float) -> tuple[Tensor, Tens
     return normed.to(input.dtype), rstd
 
 
+def gemma_rms_norm(x: Tensor, gamma: Tensor, epsilon: float) -> tuple[Tensor, Tensor]:
+    require_floats(x=x, gamma=gamma)
+    return rms_norm(x, 1 + gamma.float(), epsilon)
+
+
 @emulates("npu_add_rms_norm")
 def add_rms_norm(
     x1: Tensor, x2: Tensor, gamma: Tensor, epsilon: float

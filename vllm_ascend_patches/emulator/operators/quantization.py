@@ -30,7 +30,8 @@ def integer_product(rows: Tensor, matrix: Tensor) -> Tensor:
 
 
 @emulates("npu_dynamic_quant")
-def dynamic_quant(input: Tensor) -> tuple[Tensor, Tensor]:
+def dynamic_quant(input: Tensor, dst_type: torch.dtype | None = None) -> tuple[Tensor, Tensor]:
+    emulated_only(None, torch.int8, dst_type=dst_type)
     require_halves(input=input)
     require(input.dim() >= 2, "input must have at least 2 dimensions")
     return quantize_rows(input)
@@ -68,6 +69,21 @@ def add_rms_norm_quant(
     normed, _, total = add_rms_norm_bias(x1, x2, gamma, beta, epsilon)
     first = quantize(normed, scales1, zero_points1, torch.int8, axis=-1, div_mode=True)
     return first, undefined(*first.shape, dtype=torch.int8), total
+
+
+@emulates("npu_add_rms_norm_dynamic_quant")
+def add_rms_norm_dynamic_quant(
+    x1: Tensor,
+    x2: Tensor,
+    gamma: Tensor,
+    beta: Tensor | None,
+    epsilon: float,
+    output_mask: list[bool],
+) -> tuple[Tensor, ...]:
+    emulated_only([], [True, False], output_mask=list(output_mask))
+    normed, _, total = add_rms_norm_bias(x1, x2, gamma, beta, epsilon)
+    rows, scales = dynamic_quant(normed)
+    return rows, undefined(*rows.shape, dtype=torch.int8), total, scales, undefined(*scales.shape)
 
 
 @emulates("npu_quant_matmul")

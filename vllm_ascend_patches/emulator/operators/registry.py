@@ -19,6 +19,11 @@ from .contract import ContractError, NotEmulated
 Function = Callable[..., Any]
 _F = TypeVar("_F", bound=Function)
 
+# Later schemas take a dtype as its number in torch's ScalarType.
+_DTYPES = {
+    **{1: torch.int8, 3: torch.int32, 5: torch.float16},
+    **{6: torch.float32, 12: torch.qint8, 15: torch.bfloat16},
+}
 KERNELS: dict[str, Function] = {}
 FAKES: dict[str, Function] = {}
 
@@ -50,9 +55,11 @@ def bind(schema: torch.FunctionSchema, function: Function, *, refuse_others: boo
     modelled = {*parameters, *(names if takes_all else ())}
     tensors = [each.name for each in schema.arguments if str(each.type) == "Tensor"]
     operator = schema.name
+    dtypes = {"dtype", "output_dtype", "dst_type"} & modelled & set(names)
 
     def call(*args: Any, **kwargs: Any) -> Any:
         given = {"operator": operator, **defaults, **dict(zip(names, args)), **kwargs}
+        given.update({name: _DTYPES.get(given[name], given[name]) for name in dtypes})
         try:
             if refuse_others:
                 for name in names:

@@ -74,6 +74,12 @@ def dynamic_quant(input: Tensor) -> tuple[Tensor, ...]:
     return quantize(input), input.new_empty(input.shape[:-1], dtype=torch.float32)
 
 
+@fakes("npu_add_rms_norm_dynamic_quant")
+def add_rms_norm_dynamic_quant(x1: Tensor) -> tuple[Tensor, ...]:
+    rows, scales = dynamic_quant(x1)
+    return rows, _like(rows), _like(x1), scales, _like(scales)
+
+
 @fakes("npu_quant_matmul")
 def quant_matmul(x1: Tensor, x2: Tensor, output_dtype: torch.dtype | None) -> Tensor:
     return x1.new_empty(x1.shape[0], x2.shape[1], dtype=output_dtype)

@@ -1,0 +1,1 @@
+"""vllm-ascend only reloads this module."""
