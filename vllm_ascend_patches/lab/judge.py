@@ -25,6 +25,7 @@ from vllm_ascend_patches.plan.files import digest
 Trace = Mapping[int, Sequence[Event]]  # by global rank
 # The largest error in log-probability of a right engine, with room to spare. Faults give about 1.
 TOLERANCE = {"float32": 1e-4, "float16": 0.02, "bfloat16": 0.1, "W8A8": 0.1}
+_ALL_GATHERS_SORT = ("npu_moe_init_routing_v2", "npu_moe_init_routing_custom")
 # An exception is a refusal only if it comes at start-up, and gives a reason and a way out.
 _REFUSALS = re.compile(
     rf"{UnsupportedLaunchError.__name__}|{MapFileError.__name__}"
@@ -105,14 +106,20 @@ class Outcome:
     @property
     def exchanges(self) -> set[str]:
         """Told from the operators that ran, not from what vllm-ascend meant to run."""
-        signs = {
-            "npu_moe_distribute_dispatch": "mc2",
-            "npu_moe_token_permute": "all-to-all",
-            "npu_moe_init_routing_v2": "all-gather",
-            "npu_moe_init_routing_custom": "all-gather",
-        }
-        ran = {event.name for events in self.events.values() for event in events}
-        return {kind for sign, kind in signs.items() if any(sign in name for name in ran)}
+        found = set()
+        for events in self.events.values():
+            is_permuted = False  # all-to-all may sort the arrived rows as all-gather does
+            for name in (event.name for event in events):
+                if "npu_moe_distribute_dispatch" in name:
+                    found.add("mc2")
+                elif name == "npu_moe_token_permute":
+                    found.add("all-to-all")
+                    is_permuted = True
+                elif name == "npu_moe_token_unpermute":
+                    is_permuted = False
+                elif name in _ALL_GATHERS_SORT and not is_permuted:
+                    found.add("all-gather")
+        return found
 
 
 def score(checkpoint: Path, answers: Sequence[Answer]) -> Score:

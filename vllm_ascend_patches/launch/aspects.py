@@ -168,12 +168,11 @@ def of_features(launch: Launch) -> Iterator[str]:
 
 
 def _in_triton(launch: Launch) -> Iterator[str]:
-    if not launch.release or in_range(launch.release, "<0.13"):
-        return
+    if not launch.release or not in_range(launch.release, ">=0.13,<0.18"):
+        return  # earlier images have no Triton, and later ones' kernels run in its interpreter
     if launch.speculation:
         yield _DRAFT_KERNELS
-    passes = launch.settings("additional-config", "ascend_compilation_config")
-    if launch.eager or not passes.get("fuse_qknorm_rope", True):
+    if launch.eager:  # with Triton, fuse_qknorm_rope cannot switch the fusion off
         return
     # Other heads take another rotary operator, which the compiler's pattern does not match.
     has_norms = launch.model.startswith("qwen3") or launch.config.get("use_qk_norm")

@@ -36,7 +36,7 @@ def main(home):
     from vllm_ascend_patches.lab.runner import run
 
     experiment = tiny(
-        "glm4_moe",
+        "qwen2_moe",
         soc="a3",
         tp=2,
         expert_parallel=True,

@@ -79,13 +79,15 @@ def build(name, worker):
 def call(block, exchange, worker):
     from vllm_ascend import ascend_forward_context as context
 
+    mask = torch.zeros(6, dtype=torch.bool, device="npu")
     if in_range(RELEASE, ">=0.13"):  # the context chooses by itself
         context.select_moe_comm_method = lambda *_: context.MoECommType[exchange.upper()]
         choice = {}
     elif hasattr(context, "MoECommType"):
         choice = {"moe_comm_type": context.MoECommType[exchange.upper()]}
+        if in_range(RELEASE, "<0.12"):
+            choice["reserved_mc2_mask"] = mask
     else:
-        mask = torch.zeros(6, dtype=torch.bool, device="npu")
         choice = {"moe_comm_method": exchange, "reserved_mc2_mask": mask}
     tokens = torch.randn(6, 64, generator=torch.Generator().manual_seed(1)).to("npu")
     with context.set_ascend_forward_context(None, worker.vllm_config, num_tokens=6, **choice):

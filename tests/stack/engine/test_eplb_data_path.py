@@ -13,7 +13,8 @@ import vllm_ascend_patches
 from vllm_ascend_patches.lab.eplb import rebalancing, shuffled_map, with_map
 from vllm_ascend_patches.lab.experiment import Request, tiny
 from vllm_ascend_patches.lab.runner import run
-from vllm_ascend_patches.plan.installation import is_release
+from vllm_ascend_patches.plan.catalog import Catalog
+from vllm_ascend_patches.plan.installation import is_release, nearest_release
 
 slow, with_a_planner = pytest.mark.slow, pytest.mark.releases(">=0.11")
 # From 0.13 on no MoE layer runs without the extension, and unpatched all-gather takes no replicas.
@@ -108,7 +109,7 @@ def note_shim_calls(worker):
     return watch_layers(worker, profiling)
 
 
-@before_0_13
+@pytest.mark.releases("==0.12.0")  # no other release needs all of the shim
 def test_every_function_of_the_shim_runs_in_the_engine():
     ran, operators = set(), set()
     # The widths take the two forms of the MLP, and the SoCs bring counts and ends.
@@ -171,6 +172,8 @@ def count_operators(worker):
 def compare_with_stock(experiment, selection="none"):
     """Both outcomes, and how many more operators each call of a layer takes when patched."""
     experiment = experiment.but(probe=f"{__name__}:count_operators")
+    if "norm-fusion-float-layer" in Catalog().needed_on(nearest_release().name):
+        selection = f"{selection},norm-fusion-float-layer".removeprefix("none,")  # or W8A8 crashes
     stock, patched = run(experiment, selection), run_right(experiment)
     assert stock.answers, stock.log
     for rank in range(experiment.launch.tp):

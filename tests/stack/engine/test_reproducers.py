@@ -28,7 +28,8 @@ SMALL = [
 
 @pytest.mark.parametrize(("patch", "case"), random.Random(RELEASE).sample(SMALL, 4))
 def test_fails_unpatched_and_passes_patched(patch, case):
-    trials = list(try_case(patch, case))
+    others = CATALOG.findings(RELEASE).patches[patch].evidence.get("with", "")
+    trials = list(try_case(patch, case, others))
     assert [trial.patched for trial in trials][:2] == [False, True]
     for trial in trials:
         assert not trial.problem, f"{trial.selection}: {trial.detail}"

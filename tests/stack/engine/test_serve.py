@@ -35,8 +35,9 @@ def test_glm_answers_a_chat_rightly(serve, workers):
 @slow
 @pytest.mark.needs("shared-expert-tp-sum")
 def test_none_brings_the_fault_back(serve):
+    launch = ("qwen2_moe", *GLM_TP2[1:])  # GLM-4.5 has another layer from 0.11.0 on
     server = serve(
-        *GLM_TP2, soc="a3", VLLM_WORKER_MULTIPROC_METHOD="fork", VLLM_ASCEND_PATCHES="none"
+        *launch, soc="a3", VLLM_WORKER_MULTIPROC_METHOD="fork", VLLM_ASCEND_PATCHES="none"
     )
     assert server.wait_until_up().chat().error > 0.1
 

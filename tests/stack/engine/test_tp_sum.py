@@ -6,10 +6,13 @@ import pytest
 
 from vllm_ascend_patches.lab.experiment import Request, tiny
 from vllm_ascend_patches.lab.runner import run
+from vllm_ascend_patches.plan.installation import is_release
 
 GLM = tiny("glm4_moe", soc="a3", tp=2, expert_parallel=True)
 LAYERS = 2
 slow = pytest.mark.slow
+# Then GLM-4.5 has a layer that sums its shared expert, and a step names its exchange by an enum.
+before_0_11 = pytest.mark.releases("<0.11")
 
 
 def collectives(outcome):
@@ -20,10 +23,10 @@ def collectives(outcome):
 @pytest.mark.parametrize(
     ("model", "tp", "exchange"),
     [
-        pytest.param("glm4_moe", 2, "mc2", marks=slow),
-        pytest.param("glm4_moe", 2, "all-to-all", marks=slow),
-        pytest.param("glm4_moe", 4, "mc2", marks=slow),
-        pytest.param("glm4_moe", 4, "all-to-all", marks=slow),
+        pytest.param("glm4_moe", 2, "mc2", marks=[slow, before_0_11]),
+        pytest.param("glm4_moe", 2, "all-to-all", marks=[slow, before_0_11]),
+        pytest.param("glm4_moe", 4, "mc2", marks=[slow, before_0_11]),
+        pytest.param("glm4_moe", 4, "all-to-all", marks=[slow, before_0_11]),
         pytest.param("qwen2_moe", 2, "mc2", marks=slow),
         ("qwen2_moe", 2, "all-to-all"),
         pytest.param("qwen2_moe", 4, "mc2", marks=slow),
@@ -42,7 +45,8 @@ def test_the_shared_expert_costs_one_all_reduce_a_layer(model, tp, exchange):
     assert stock.verdict == "wrong-output"
     assert stock.score.error > 0.1
     assert patched.score.error <= 1e-4
-    assert stock.exchanges == patched.exchanges == {exchange}
+    of_the_prefill = "all-to-all" if is_release(">=0.11") else exchange
+    assert stock.exchanges == patched.exchanges == {of_the_prefill, exchange}
     assert collectives(patched) == collectives(stock) + Counter(all_reduce=LAYERS * steps)
 
 
@@ -75,6 +79,7 @@ def choose_an_unknown_exchange(worker):
     worker.model_runner._select_moe_comm_method = lambda num_tokens: "telepathy"
 
 
+@before_0_11
 @pytest.mark.needs("shared-expert-tp-sum")
 def test_an_unknown_exchange_is_an_error_that_lists_the_known_ones():
     experiment = GLM.but(probe=f"{__name__}:choose_an_unknown_exchange")

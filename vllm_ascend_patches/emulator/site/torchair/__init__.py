@@ -11,8 +11,9 @@ from vllm_ascend_patches.emulator.gaps import NotEmulated, stand_in
 from . import fx_summary as fx_summary
 
 
-def patch_for_hcom() -> NoReturn:
+def _refuse(*args: object, **kwargs: object) -> NoReturn:
     raise NotEmulated("The emulator does not run TorchAir graphs")
 
 
+patch_for_hcom = _refuse
 stand_in(sys.modules[__name__])
