@@ -23,6 +23,9 @@ releases:
       float_method: vllm_ascend.ops.fused_moe:AscendUnquantizedFusedMoEMethod
       quantized_method: vllm_ascend.quantization.quant_config:AscendFusedMoEMethod
       w8a8_method: vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod
+      w8a8_linear: vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicLinearMethod
+      static_linear: vllm_ascend.quantization.w8a8:AscendW8A8LinearMethod
+      quant_config: vllm_ascend.quantization.quant_config:AscendQuantConfig
       expert_selection: vllm_ascend.ops.fused_moe
       lora_wrapper: vllm_ascend.lora.punica_wrapper.punica_npu:PunicaWrapperNPU
       map_reader: vllm_ascend.ops.expert_load_balancer:ExpertLoadBalancer
@@ -43,6 +46,9 @@ releases:
       float_method: vllm_ascend.ops.fused_moe:AscendUnquantizedFusedMoEMethod
       quantized_method: vllm_ascend.quantization.quant_config:AscendFusedMoEMethod
       w8a8_method: vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod
+      w8a8_linear: vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicLinearMethod
+      static_linear: vllm_ascend.quantization.w8a8:AscendW8A8LinearMethod
+      quant_config: vllm_ascend.quantization.quant_config:AscendQuantConfig
       expert_selection: vllm_ascend.ops.fused_moe
       lora_wrapper: vllm_ascend.lora.punica_wrapper.punica_npu:PunicaWrapperNPU
       map_reader: vllm_ascend.ops.expert_load_balancer:ExpertLoadBalancer
@@ -63,6 +69,9 @@ releases:
       float_method: vllm_ascend.ops.fused_moe:AscendUnquantizedFusedMoEMethod
       quantized_method: vllm_ascend.quantization.quant_config:AscendFusedMoEMethod
       w8a8_method: vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod
+      w8a8_linear: vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicLinearMethod
+      static_linear: vllm_ascend.quantization.w8a8:AscendW8A8LinearMethod
+      quant_config: vllm_ascend.quantization.quant_config:AscendQuantConfig
       expert_selection: vllm_ascend.ops.layers.experts_selector
       token_dispatchers: vllm_ascend.ops.moe_dispatcher.token_dispatcher
       lora_wrapper: vllm_ascend.lora.punica_wrapper.punica_npu:PunicaWrapperNPU
@@ -85,6 +94,9 @@ releases:
       float_method: vllm_ascend.ops.fused_moe:AscendUnquantizedFusedMoEMethod
       quantized_method: vllm_ascend.quantization.quant_config:AscendFusedMoEMethod
       w8a8_method: vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod
+      w8a8_linear: vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicLinearMethod
+      static_linear: vllm_ascend.quantization.w8a8:AscendW8A8LinearMethod
+      quant_config: vllm_ascend.quantization.quant_config:AscendQuantConfig
       expert_selection: vllm_ascend.ops.moe.experts_selector
       token_dispatchers: vllm_ascend.ops.moe.token_dispatcher
       lora_manager: vllm.lora.models:LoRAModelManager
@@ -107,6 +119,9 @@ releases:
       float_method: vllm_ascend.ops.common_fused_moe:AscendUnquantizedFusedMoEMethod
       quantized_method: vllm_ascend.quantization.quant_config:AscendFusedMoEMethod
       w8a8_method: vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod
+      w8a8_linear: vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicLinearMethod
+      static_linear: vllm_ascend.quantization.w8a8:AscendW8A8LinearMethod
+      quant_config: vllm_ascend.quantization.quant_config:AscendQuantConfig
       expert_selection: vllm_ascend.ops.moe.experts_selector
       token_dispatchers: vllm_ascend.ops.moe.token_dispatcher
       comm_method: vllm_ascend.ops.moe.moe_comm_method:MoECommMethod
@@ -135,6 +150,9 @@ releases:
       float_method: vllm_ascend.ops.fused_moe.fused_moe:AscendUnquantizedFusedMoEMethod
       quantized_method: vllm_ascend.quantization.quant_config:AscendFusedMoEMethod
       w8a8_method: vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod
+      w8a8_linear: vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicLinearMethod
+      static_linear: vllm_ascend.quantization.w8a8:AscendW8A8LinearMethod
+      quant_config: vllm_ascend.quantization.quant_config:AscendQuantConfig
       expert_selection: vllm_ascend.ops.fused_moe.experts_selector
       token_dispatchers: vllm_ascend.ops.fused_moe.token_dispatcher
       comm_method: vllm_ascend.ops.fused_moe.moe_comm_method:MoECommMethod
@@ -163,6 +181,9 @@ releases:
       float_method: vllm_ascend.ops.fused_moe.fused_moe:AscendUnquantizedFusedMoEMethod
       quantized_method: vllm_ascend.quantization.quant_config:AscendFusedMoEMethod
       w8a8_method: vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod
+      w8a8_linear: vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicLinearMethod
+      static_linear: vllm_ascend.quantization.w8a8:AscendW8A8LinearMethod
+      quant_config: vllm_ascend.quantization.quant_config:AscendQuantConfig
       expert_selection: vllm_ascend.ops.fused_moe.experts_selector
       token_dispatchers: vllm_ascend.ops.fused_moe.token_dispatcher
       comm_method: vllm_ascend.ops.fused_moe.moe_comm_method:MoECommMethod
@@ -192,6 +213,9 @@ releases:
       float_method: vllm_ascend.ops.fused_moe.fused_moe:AscendUnquantizedFusedMoEMethod
       quantized_method: vllm_ascend.quantization.method_adapters:AscendFusedMoEMethod
       w8a8_method: vllm_ascend.quantization.methods.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod
+      w8a8_linear: vllm_ascend.quantization.methods.w8a8_dynamic:AscendW8A8DynamicLinearMethod
+      static_linear: vllm_ascend.quantization.methods.w8a8_static:AscendW8A8LinearMethod
+      quant_config: vllm_ascend.quantization.modelslim_config:AscendModelSlimConfig
       expert_selection: vllm_ascend.ops.fused_moe.experts_selector
       token_dispatchers: vllm_ascend.ops.fused_moe.token_dispatcher
       comm_method: vllm_ascend.ops.fused_moe.moe_comm_method:MoECommMethod
@@ -215,10 +239,13 @@ releases:
       worker: vllm_ascend.worker.worker:NPUWorker
       runner: vllm_ascend.worker.model_runner_v1:NPUModelRunner
       input_batch: vllm.v1.worker.gpu_input_batch:InputBatch
-      moe_layer: vllm_ascend.ops.fused_moe.fused_moe:AscendFusedMoE
+      moe_layer: vllm_ascend.ops.fused_moe.fused_moe_0_23_0:AscendFusedMoE
       float_method: vllm_ascend.ops.fused_moe.fused_moe:AscendUnquantizedFusedMoEMethod
       quantized_method: vllm_ascend.quantization.method_adapters:AscendFusedMoEMethod
       w8a8_method: vllm_ascend.quantization.methods.w8a8_dynamic:AscendW8A8DynamicFusedMoEMethod
+      w8a8_linear: vllm_ascend.quantization.methods.w8a8_dynamic:AscendW8A8DynamicLinearMethod
+      static_linear: vllm_ascend.quantization.methods.w8a8_static:AscendW8A8LinearMethod
+      quant_config: vllm_ascend.quantization.modelslim_config:AscendModelSlimConfig
       expert_selection: vllm_ascend.ops.fused_moe.experts_selector
       token_dispatchers: vllm_ascend.ops.fused_moe.token_dispatcher
       comm_method: vllm_ascend.ops.fused_moe.moe_comm_method:MoECommMethod

@@ -33,6 +33,7 @@
 - dots1-shared-expert-scale
 - no-shared-expert
 - ernie-routing-bias
+- quantized-shared-gate
 
 # Data and pipeline parallelism.
 - moe.dp_counts
@@ -52,6 +53,8 @@
 - idle-graph-overwrites-cache
 - idle-rank-too-many-requests
 - full-graph-mla-rotary
+- sliding-window-ignored
+- window-one-too-wide
 - window-in-full-graph
 - full-graph-request-padding
 

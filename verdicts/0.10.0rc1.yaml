@@ -52,11 +52,13 @@ flashcomm1-sums-other-tokens: {verdict: absent, lacks: "vllm_ascend.utils:enable
 flashcomm1-uneven-sizes: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp"}
 flashlb-warm-up: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 format-not-in-release: faulty
+fp16-moe-output-scale: {verdict: absent, read: "the block applies the factor, and not its layer's runner"}
 full-graph-mla-rotary: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
 full-graph-pipeline-output: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
 full-graph-request-padding: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
 glm-partial-rotary: faulty
 glm-pipeline-layers: faulty
+gpt-oss-activation: {verdict: absent, read: "it has no attention sinks, so unsupported-model refuses gpt-oss"}
 grammar-backend-mixed: faulty
 grammar-beside-plain-request: {verdict: absent, read: "its runner has masking code of its own, which passes a list"}
 grammar-mask-rows: {verdict: fixed, run: 1}
@@ -124,6 +126,7 @@ prompt-logprobs-argument: {verdict: absent, run: 1}
 prompt-logprobs-paused: faulty
 quantized-generic-layer: faulty
 quantized-layer-lookup: faulty
+quantized-shared-gate: {verdict: absent, read: "a quantized shared expert takes the same path as one in float"}
 qwen3-dp-graph-sizes: {verdict: absent, run: 1, with: dp-token-exchange}
 request-values-unchecked: faulty
 routed-output-summed-twice: {verdict: absent, run: 1}
@@ -142,3 +145,4 @@ w8a8-one-expert-a-rank: {verdict: absent, run: 1}
 w8a8-static-scale-type: faulty
 w8a8-without-nz: {verdict: absent, lacks: "vllm_ascend.utils:is_enable_nz"}
 window-in-full-graph: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
+window-one-too-wide: {verdict: absent, read: "it never asks the operator for a band"}

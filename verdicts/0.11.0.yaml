@@ -49,11 +49,13 @@ flashcomm1-uneven-sizes: faulty
 flashcomm-dense-only: {verdict: fixed, run: 1}
 flashlb-warm-up: faulty
 format-not-in-release: faulty
+fp16-moe-output-scale: {verdict: absent, read: "the block applies the factor, and not its layer's runner"}
 full-graph-mla-rotary: {verdict: absent, read: "its only full mode is FULL_DECODE_ONLY, which keeps the buffers"}
 full-graph-pipeline-output: faulty
 full-graph-request-padding: {verdict: absent, read: "its builder pads a decode on the host"}
 glm-partial-rotary: {verdict: fixed, run: 1}
 glm-pipeline-layers: {verdict: fixed, run: 1, with: default}
+gpt-oss-activation: {verdict: absent, read: "it has no attention sinks, so unsupported-model refuses gpt-oss"}
 grammar-backend-mixed: faulty
 grammar-beside-plain-request: {verdict: absent, read: "its runner has masking code of its own, which passes a list"}
 grammar-mask-rows: {verdict: fixed, run: 1}
@@ -119,6 +121,7 @@ prompt-logprobs-argument: {verdict: absent, run: 1}
 prompt-logprobs-paused: faulty
 quantized-generic-layer: {verdict: fixed, run: 1, with: quantized-layer-lookup}
 quantized-layer-lookup: faulty
+quantized-shared-gate: {verdict: absent, read: "a quantized shared expert takes the same path as one in float"}
 qwen3-dp-graph-sizes: {verdict: absent, run: 1}
 request-values-unchecked: faulty
 routed-output-summed-twice: faulty
@@ -137,3 +140,4 @@ w8a8-one-expert-a-rank: {verdict: faulty, with: norm-fusion-float-layer}
 w8a8-static-scale-type: faulty
 w8a8-without-nz: {verdict: fixed, run: 1, with: norm-fusion-float-layer}
 window-in-full-graph: faulty
+window-one-too-wide: {verdict: absent, read: "it never asks the operator for a band"}

@@ -49,11 +49,13 @@ flashcomm1-sums-other-tokens: faulty
 flashcomm1-uneven-sizes: faulty
 flashlb-warm-up: {verdict: fixed, read: "it calls the function"}
 format-not-in-release: faulty
+fp16-moe-output-scale: {verdict: absent, read: "the block applies the factor, and not its layer's runner"}
 full-graph-mla-rotary: faulty
 full-graph-pipeline-output: faulty
 full-graph-request-padding: faulty
 glm-partial-rotary: {verdict: fixed, run: 1}
 glm-pipeline-layers: {verdict: fixed, run: 1, with: default}
+gpt-oss-activation: {verdict: absent, read: "it has no attention sinks, so unsupported-model refuses gpt-oss"}
 grammar-backend-mixed: faulty
 grammar-beside-plain-request: {verdict: absent, read: "its runner has masking code of its own, which passes a list"}
 grammar-mask-rows: {verdict: fixed, run: 1}
@@ -119,6 +121,7 @@ prompt-logprobs-argument: faulty
 prompt-logprobs-paused: faulty
 quantized-generic-layer: {verdict: fixed, run: 1, with: quantized-layer-lookup}
 quantized-layer-lookup: faulty
+quantized-shared-gate: {verdict: absent, read: "a quantized shared expert takes the same path as one in float"}
 qwen3-dp-graph-sizes: faulty
 request-values-unchecked: faulty
 routed-output-summed-twice: faulty
@@ -137,3 +140,4 @@ w8a8-one-expert-a-rank: {verdict: fixed, run: 1, with: expert-routing-rule}
 w8a8-static-scale-type: faulty
 w8a8-without-nz: faulty
 window-in-full-graph: faulty
+window-one-too-wide: {verdict: absent, read: "it never asks the operator for a band"}

@@ -49,11 +49,13 @@ flashcomm1-uneven-sizes: faulty
 flashcomm-dense-only: {verdict: fixed, run: 1}
 flashlb-warm-up: {verdict: fixed, read: "it calls the function"}
 format-not-in-release: faulty
+fp16-moe-output-scale: {verdict: absent, read: "the block applies the factor, and not its layer's runner"}
 full-graph-mla-rotary: {verdict: fixed, run: 1}
 full-graph-pipeline-output: {verdict: fixed, run: 1}
 full-graph-request-padding: {verdict: fixed, run: 1}
 glm-partial-rotary: {verdict: fixed, run: 1}
 glm-pipeline-layers: {verdict: fixed, run: 1, with: default}
+gpt-oss-activation: {verdict: absent, read: "it has no attention sinks, so unsupported-model refuses gpt-oss"}
 grammar-backend-mixed: faulty
 grammar-beside-plain-request: faulty
 grammar-mask-rows: {verdict: fixed, run: 1, with: grammar-beside-plain-request}
@@ -119,6 +121,7 @@ prompt-logprobs-argument: {verdict: fixed, run: 1}
 prompt-logprobs-paused: faulty
 quantized-generic-layer: {verdict: fixed, run: 1, with: quantized-layer-lookup}
 quantized-layer-lookup: faulty
+quantized-shared-gate: {verdict: absent, read: "a quantized shared expert takes the same path as one in float"}
 qwen3-dp-graph-sizes: {verdict: fixed, run: 1}
 request-values-unchecked: faulty
 routed-output-summed-twice: faulty
@@ -137,3 +140,4 @@ w8a8-one-expert-a-rank: {verdict: fixed, run: 2, with: default}
 w8a8-static-scale-type: faulty
 w8a8-without-nz: {verdict: fixed, read: "it converts W8A8 experts whatever the switch says"}
 window-in-full-graph: faulty
+window-one-too-wide: {verdict: absent, read: "it never asks the operator for a band"}

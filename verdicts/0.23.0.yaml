@@ -1,140 +1,56 @@
 # What was found for each patch on vllm-ascend 0.23.0. docs/matrix.md explains the fields.
-# afmoe-rope-settings:
-# all-to-all-splits-read-early:
-# allowed-tokens-leak:
-# ascend-scheduler-grammar:
-# ascend-scheduler-last-draft:
-# async-stale-grammar:
-# async-token-placeholders:
-# dbrx-experts:
-# deepseek-fp16-scale:
-# dots1-shared-expert-scale:
-# dp-drafts-as-prefill:
-# dp-eager-metadata-sync:
-# dp-idle-rank-step:
-# dp-token-exchange:
-# dp-tp1-result-unset:
-# draft-graph-mode:
-# draft-never-sampled:
-# drafts-accepted-too-often:
-# drafts-ignore-sampling:
-# drafts-in-pipeline:
-# drafts-not-stored:
-# drafts-of-paused-request:
-# drafts-pass-stop-string:
-# eplb-all-gather-placement:
-# eplb-expert-mlp-fallback:
-# eplb-fused-all-to-all:
-# eplb-idle-rank-maps:
-# eplb-layer-queued-twice:
-# eplb-load-on-second-stream:
-# eplb-map-file:
-# eplb-map-recording:
-# eplb-planner-failure:
-# eplb-policy-failure:
-# eplb-redundant-experts:
-# eplb-static-map-ignored:
-# eplb-unquantized:
-# eplb-unsupported-layout:
-# eplb-variable-missing:
-# ernie-routing-bias:
-# expert-buffer-too-small:
-# expert-count-uneven:
-# expert-group-crosses-stages:
-# expert-routing-rule:
-# flashcomm-dense-only:
-# flashcomm1-draft-inputs:
-# flashcomm1-pipeline-shard:
-# flashcomm1-sums-other-tokens:
-# flashcomm1-uneven-sizes:
-# flashlb-warm-up:
-# format-not-in-release:
-# full-graph-mla-rotary:
-# full-graph-pipeline-output:
-# full-graph-request-padding:
-# glm-partial-rotary:
-# glm-pipeline-layers:
-# grammar-backend-mixed:
-# grammar-beside-plain-request:
-# grammar-mask-rows:
-# grammar-paused-request:
-# graph-mode-not-synced:
-# guidance-drafted-end:
-# hunyuan-layer-names:
-# id-reused-within-a-step:
-# idle-graph-overwrites-cache:
-# idle-rank-skips-graph:
-# idle-rank-too-many-requests:
-# kv-cache-by-layer-name:
-# llama4-chunked-attention:
-# lmhead-tp-logits:
-# logits-processors-ignored:
-# longcat-block:
-# lora-embedding-type:
-# lora-head-rank:
-# lora-ignores-experts:
-# lora-in-graphs:
-# lora-moe-layers:
-# lora-qkv-wrapper:
-# lora-reaches-all-requests:
-# lora-with-mla:
-# mc2-on-one-rank:
-# mc2-over-a2-limits:
-# mla-context-ignored:
-# mla-draft-count-check:
-# mla-pipeline-rotary:
-# mla-plain-rotary:
-# mla-reorder-sampling:
-# mla-short-prompt:
-# mlapo-over-1024-tokens:
-# model-routing-function:
-# mtp-draft-step:
-# mtp-fp16-scale:
-# mtp-full-graph:
-# mtp-fused-exchange:
-# mtp-glm-architecture:
-# mtp-later-drafts:
-# mtp-layer-loading:
-# mtp-method-name:
-# mtp-not-in-release:
-# mtp-routing-bias:
-# mtp-unfinished-prompt:
-# ngram-draft-mask:
-# ngram-end-of-context:
-# no-shared-expert:
-# norm-fusion-float-layer:
-# parallel-samples-settings:
-# phimoe-head-bias:
-# pipeline-absent-residual:
-# pipeline-buffer-too-small:
-# pipeline-empty-step:
-# pipeline-graph-stale-input:
-# pipeline-moved-request:
-# pipeline-preempted-token:
-# pipeline-reply-race:
-# pipeline-unsent-step:
-# priority-queue-tie:
-# profile-run-repeats-experts:
-# prompt-logprobs-argument:
-# prompt-logprobs-paused:
-# quantized-generic-layer:
-# quantized-layer-lookup:
-# qwen3-dp-graph-sizes:
-# request-values-unchecked:
-# routed-output-summed-twice:
-# routing-bias-rounded:
-# seed-chunked-prompt:
-# shared-expert-dp-shards:
-# shared-expert-tp-sum:
-# shared-moe-registration:
-# sliding-window-ignored:
-# top-p-ignores-top-k:
-# unpermute-negative-index:
-# unpermute-undefined-row:
-# unsupported-model:
-# w8a8-float16-scales:
-# w8a8-one-expert-a-rank:
-# w8a8-static-scale-type:
-# w8a8-without-nz:
-# window-in-full-graph:
+allowed-tokens-leak: faulty
+ascend-scheduler-grammar: {verdict: fixed, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
+ascend-scheduler-last-draft: {verdict: fixed, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
+async-token-placeholders: {verdict: fixed, run: 1}
+deepseek-fp16-scale: {verdict: fixed, run: 1, with: fp16-moe-output-scale}
+dots1-shared-expert-scale: {verdict: fixed, run: 1}
+draft-graph-mode: {verdict: fixed, run: 1}
+drafts-accepted-too-often: {verdict: fixed, run: 1}
+drafts-not-stored: {verdict: absent, read: "it has vLLM's own batch update, where that is drafts-of-paused-request"}
+drafts-of-paused-request: {verdict: fixed, run: 1}
+eplb-all-gather-placement: faulty
+eplb-expert-mlp-fallback: {verdict: absent, read: "its router and its dispatcher need the extension, so no launch reaches the fallback"}
+eplb-fused-all-to-all: {verdict: fixed, lacks: "vllm_ascend.ops.fused_moe.moe_comm_method:FusedAlltoAllCommImpl"}
+eplb-idle-rank-maps: {verdict: fixed, run: 1}
+eplb-layer-queued-twice: {verdict: fixed, run: 1}
+eplb-load-on-second-stream: {verdict: fixed, lacks: "vllm_ascend.eplb.utils:moe_load_async_stream"}
+eplb-map-file: faulty
+eplb-static-map-ignored: {verdict: fixed, run: 1, with: eplb-map-file}
+eplb-unquantized: {verdict: fixed, run: 1}
+expert-buffer-too-small: {verdict: fixed, lacks: "vllm_ascend.utils:calculate_ep_buffer_size"}
+expert-count-uneven: faulty
+expert-group-crosses-stages: {verdict: fixed, run: 4}
+expert-routing-rule: faulty
+flashcomm1-pipeline-shard: {verdict: fixed, run: 1}
+fp16-moe-output-scale: faulty
+gpt-oss-activation: {verdict: fixed, run: 1}
+grammar-beside-plain-request: {verdict: fixed, run: 1}
+id-reused-within-a-step: {verdict: fixed, run: 3}
+idle-graph-overwrites-cache: {verdict: fixed, run: 1}
 kv-cache-by-layer-name: {verdict: fixed, run: 1}
+lora-moe-layers: {verdict: fixed, run: 1}
+mla-context-ignored: faulty
+mla-short-prompt: {verdict: fixed, run: 1}
+model-routing-function: {verdict: fixed, run: 1}
+mtp-draft-step: {verdict: fixed, read: "its drafter is written anew, on the padded batch and with metadata for each draft"}
+mtp-fp16-scale: {verdict: faulty, with: fp16-moe-output-scale}
+mtp-full-graph: {verdict: fixed, run: 4}
+mtp-layer-loading: {verdict: fixed, lacks: "vllm_ascend.models.deepseek_mtp:CustomDeepSeekMTP"}
+phimoe-head-bias: faulty
+pipeline-absent-residual: faulty
+pipeline-buffer-too-small: {verdict: fixed, run: 1}
+pipeline-empty-step: {verdict: fixed, run: 1}
+prompt-logprobs-paused: {verdict: fixed, run: 2}
+quantized-layer-lookup: faulty
+quantized-shared-gate: faulty
+routed-output-summed-twice: {verdict: fixed, run: 2}
+routing-bias-rounded: faulty
+seed-chunked-prompt: faulty
+sliding-window-ignored: {verdict: fixed, run: 1, with: window-one-too-wide}
+unpermute-undefined-row: faulty
+unsupported-model: faulty
+w8a8-float16-scales: faulty
+w8a8-static-scale-type: faulty
+window-in-full-graph: {verdict: fixed, run: 1, with: window-one-too-wide}
+window-one-too-wide: faulty

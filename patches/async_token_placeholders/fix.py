@@ -64,7 +64,8 @@ def fill_before_returning(original: Function, runner: Any, step: Any) -> None:
     original(runner, step)
 
 
-@after("runner._generate_process_reqs_hidden_states", when=_NEEDED)
+@after("runner._generate_process_reqs_hidden_states", releases="<0.18", when=_NEEDED)
+@after("runner._model_forward", releases=">=0.18", when=_NEEDED)
 def fill_before_sampling(runner: Any) -> None:
     """The device has this step's forward pass to work on. All steps but the last have ended."""
     _fill(runner, leave=0 if _samples_by_history(runner.input_batch) else 1)

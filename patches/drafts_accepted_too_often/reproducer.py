@@ -7,6 +7,7 @@ from typing import Any
 from vllm_ascend_patches.lab.case import Case
 from vllm_ascend_patches.lab.experiment import Request, tiny
 from vllm_ascend_patches.lab.probes import CauseFoundError
+from vllm_ascend_patches.plan.installation import is_release
 
 _REQUESTS, _DRAFTS, _PROBABILITY = 2000, 3, 0.3
 _MOST_DEVIATION = 0.045  # over four standard deviations
@@ -24,6 +25,8 @@ def count_accepted_drafts(worker: Any) -> None:
         drafts = torch.zeros(_REQUESTS * _DRAFTS, dtype=torch.int32)
         ends = torch.arange(1, _REQUESTS + 1) * _DRAFTS
         probs = torch.tensor([_PROBABILITY, 1 - _PROBABILITY]).repeat(len(drafts), 1)
+        if is_release(">=0.18"):  # it takes logits
+            probs = probs.log()
         bonus = torch.zeros(_REQUESTS, 1, dtype=torch.int32)
     settings: Any = SimpleNamespace(
         all_greedy=False, all_random=False, temperature=temperature, generators={}

@@ -6,6 +6,7 @@ Fix: dispatch by the placement. With replicas, all ranks use one table, so they 
 from __future__ import annotations
 
 import functools
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -18,7 +19,7 @@ from vllm_ascend_patches.runtime.state import Scoped, State
 
 _DISPATCHER = "token_dispatchers:TokenDispatcherWithAllGather"
 
-_WITH_CONTEXT, _WITH_A_MASK = "==0.12.0", "!=0.12.0"  # how its steps can be corrected
+_WITH_CONTEXT, _WITH_A_MASK = "==0.12.0", "<0.18,!=0.12.0"  # how its steps can be corrected
 
 _WITH_EPLB, _WITH_REPLICAS = Switch(), Switch()
 # With replicas, each rank's log2phy prefers its own. Without, the ranks share log2phy itself.
@@ -40,7 +41,7 @@ def agree_once_loaded(original: Function, method: Any, layer: Any) -> None:
         _WITH_REPLICAS.turn_on()
 
 
-@wraps("eplb_adaptor.do_update_expert_map", when=_WITH_REPLICAS)
+@wraps("eplb_adaptor.do_update_expert_map", releases="<0.23", when=_WITH_REPLICAS)
 def agree_after_a_move(
     original: Function, adaptor: Any, layer_id: int, updated_expert_map: Tensor
 ) -> None:
@@ -48,6 +49,16 @@ def agree_after_a_move(
     table = _SHARED_TABLE.get(adaptor.model.model.layers[layer_id].mlp.experts)
     if table is not None:
         # In place, because captured graphs read this memory.
+        table.copy_(agree_on_replicas(updated_expert_map, get_ep_group()))
+
+
+@wraps("eplb_adaptor.do_update_expert_map", releases=">=0.23", when=_WITH_REPLICAS)
+def agree_for_a_listed_layer(
+    original: Function, adaptor: Any, layer_id: int, updated_expert_map: Tensor
+) -> None:
+    original(adaptor, layer_id, updated_expert_map)
+    table = _SHARED_TABLE.get(adaptor.moe_layers[layer_id])
+    if table is not None:
         table.copy_(agree_on_replicas(updated_expert_map, get_ep_group()))
 
 
@@ -114,6 +125,22 @@ def run_in_physical_ids(original: Function, method: Any, *args: Any, **call: Any
         own = _own_slots(int(dispatcher.num_experts_local), ids.device)
         call.update(topk_ids=ids, expert_map=own, log2phy=None)
     return original(method, *args, **call)
+
+
+@wraps("comm_method.fused_experts", releases=">=0.18", when=_WITH_EPLB)
+def run_the_input_in_physical_ids(original: Function, method: Any, fused_experts_input: Any) -> Any:
+    """The same, where the arguments come as one record."""
+    from vllm_ascend_patches import kernels
+
+    call, dispatcher = fused_experts_input, method.token_dispatcher
+    is_all_gather = type(dispatcher).__name__ == "TokenDispatcherWithAllGather"
+    if is_all_gather and call.routing.log2phy is not None:
+        table = call.routing.log2phy if _RUNNING_TABLE.value is None else _RUNNING_TABLE.value
+        ids = kernels.route(kernels.LogicalIds(call.topk_ids), table)
+        own = _own_slots(dispatcher.num_experts_local, ids.device)
+        routing = replace(call.routing, expert_map=own, log2phy=None, global_redundant_expert_num=0)
+        call = replace(call, topk_ids=ids, routing=routing)
+    return original(method, call)
 
 
 @functools.cache

@@ -11,7 +11,7 @@ from vllm_ascend_patches.runtime.hooks import Function, wraps
 
 
 @wraps("eplb_planner.compose_expert_update_info_greedy")
-@wraps("eplb_planner.compose_expert_update_info_bipartite")
+@wraps("eplb_planner.compose_expert_update_info_bipartite", releases="<0.18")
 def update_each_layer_once(original: Function, *args: Any, **kwargs: Any) -> Iterator[Any]:
     # An update ends with its layer's id.
     yield from {update[-1]: update for update in original(*args, **kwargs)}.values()

@@ -14,10 +14,10 @@ from vllm_ascend_patches.runtime.hooks import Function, before, replaces, wraps
 if TYPE_CHECKING:
     from vllm_ascend_patches.eplb.map_file import MapFile
 
-_STATIC_ONLY, _WITH_A_PLANNER, _BY_LAYER = "<0.11", ">=0.11,<0.13", ">=0.13"
+_STATIC_ONLY, _WITH_A_PLANNER = "<0.11", ">=0.11,<0.13"
 
 
-@wraps("vllm.model_executor.model_loader.utils:initialize_model")
+@wraps("vllm.model_executor.model_loader.utils:initialize_model", releases="<0.18")
 def check_against_model(original: Function, vllm_config: Any, **kwargs: Any) -> Any:
     """The loader builds the model here, and reads weights only afterwards."""
     path = (vllm_config.additional_config or {}).get("expert_map_path")
@@ -65,14 +65,14 @@ def read_for_planner(adaptor: Any, expert_map_path: str) -> Any:
     return _as_tensor(_read(expert_map_path))
 
 
-@wraps("vllm_ascend.eplb.core.eplb_utils:init_eplb_config", releases=_BY_LAYER)
+@wraps("vllm_ascend.eplb.core.eplb_utils:init_eplb_config", releases=">=0.13,<0.18")
 def check_against_layer(original: Function, settings: Any, layer_id: int, layer: Any) -> Any:
     if settings.expert_map_path:
         _read_checked(settings.expert_map_path, layer.num_experts)
     return original(settings, layer_id, layer)
 
 
-@replaces("vllm_ascend.eplb.core.eplb_utils:expert_file_to_tensor", releases=_BY_LAYER)
+@replaces("vllm_ascend.eplb.core.eplb_utils:expert_file_to_tensor", releases=">=0.13,<0.23")
 def read_one_layer(expert_map_path: str, layer_id: int) -> Any:
     """A draft layer that the file lacks needs as many slots, as all layers share dispatchers."""
     from vllm_ascend_patches.eplb.placement import even_placement
@@ -87,7 +87,26 @@ def read_one_layer(expert_map_path: str, layer_id: int) -> Any:
     return torch.tensor(even_placement(experts, slots - experts, ranks), dtype=torch.int32), slots
 
 
-@before("moe_layer.__init__", releases=">=0.11")
+@replaces("vllm_ascend.eplb.core.eplb_utils:expert_file_to_tensor", releases=">=0.23")
+def read_one_layer_and_count(expert_map_path: str, layer_id: int) -> tuple[Any, int]:
+    """Here a layer that the file lacks needs its number of slots too."""
+    held, slots = read_one_layer(expert_map_path, layer_id)
+    return held, slots or sum(map(len, _read(expert_map_path).layers[0]))
+
+
+@wraps("vllm_ascend.eplb.core.eplb_utils:init_eplb_config", releases=">=0.18")
+def check_before_placing(
+    original: Function, settings: Any, layer_id: int, layer: Any, *args: Any, **kwargs: Any
+) -> Any:
+    from vllm.config import get_current_vllm_config
+
+    if path := settings.expert_map_path:
+        _read_for(get_current_vllm_config(), path)
+        _read_checked(path, layer.num_experts)
+    return original(settings, layer_id, layer, *args, **kwargs)
+
+
+@before("moe_layer.__init__", releases=">=0.11,<0.18")
 def never_skip_the_file(layer: Any) -> None:
     """For a layer that no model loader builds, such as a draft model's."""
     from vllm.config import get_current_vllm_config

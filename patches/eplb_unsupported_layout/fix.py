@@ -22,6 +22,26 @@ def refuse_early(runner: Any) -> None:
         )
 
 
+@before("runner.load_model", releases=">=0.13,<0.23")
+def refuse_uneven_slots(runner: Any) -> None:
+    """Earlier and later releases say this themselves."""
+    from vllm.distributed import get_ep_group
+
+    extra = runner.vllm_config.additional_config or {}
+    nested = extra.get("eplb_config")
+    settings, key = (
+        (nested, "num_redundant_experts") if nested else (extra, "init_redundancy_expert")
+    )
+    if not runner.dynamic_eplb or settings.get("expert_map_path"):
+        return
+    experts, ranks = runner.model_config.get_num_experts(), get_ep_group().world_size
+    if runner.parallel_config.enable_expert_parallel and (experts + settings.get(key, 0)) % ranks:
+        raise UnsupportedLaunchError(
+            f"Dynamic EPLB needs as many experts on each of the {ranks} ranks. "
+            f"Set {key} to {-experts % ranks} plus a multiple of {ranks}."
+        )
+
+
 def _unmet_need(vllm_config: Any) -> str | None:
     from vllm.distributed import get_ep_group
 

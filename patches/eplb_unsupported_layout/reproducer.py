@@ -29,4 +29,11 @@ CASES = [
         releases=">=0.13",
         refused_saying="needs one pipeline stage",
     ),
+    Case(
+        rebalancing(_BASE, init_redundancy_expert=3),
+        fails_as="crash",
+        saying="expected sequence of length 9",
+        releases=">=0.13,<0.23",
+        refused_saying="to 0 plus a multiple of 2",
+    ),
 ]

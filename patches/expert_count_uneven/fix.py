@@ -11,7 +11,7 @@ _PLACED_BY_EPLB = ("expert_map_path", "expert_map_record_path", "dynamic_eplb")
 
 
 @wraps("custom_layer.__init__", releases="<0.11")
-@wraps("moe_layer.__init__", releases=">=0.10.1")  # before, it follows the expert map
+@wraps("moe_layer.__init__", releases=">=0.10.1,<0.18")  # before, it follows the expert map
 def add_spare_slots(original: Function, layer: Any, *args: Any, **kwargs: Any) -> None:
     from vllm.config import get_current_vllm_config
     from vllm.distributed import get_ep_group
@@ -24,3 +24,16 @@ def add_spare_slots(original: Function, layer: Any, *args: Any, **kwargs: Any) -
         return
     original(layer, *args, **{**kwargs, "num_experts": experts + spare})
     layer.global_num_experts = experts  # routing reads this; the dispatchers keep counting slots
+
+
+@wraps("moe_layer.__init__", releases=">=0.18")
+def add_them_unless_placed(original: Function, layer: Any, *args: Any, **kwargs: Any) -> None:
+    """EPLB's settings have a group of their own, and the router's count a field of its own."""
+    from vllm_ascend.ascend_config import get_ascend_config
+
+    eplb = get_ascend_config().eplb_config
+    if eplb.dynamic_eplb or eplb.expert_map_path:
+        original(layer, *args, **kwargs)
+    else:
+        add_spare_slots(original, layer, *args, **kwargs)
+        layer.moe_config.num_logical_experts = kwargs["num_experts"]

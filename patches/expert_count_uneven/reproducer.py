@@ -14,5 +14,6 @@ CASES = [
         saying="invalid for input of size 15",
         releases="<0.11",
     ),
-    Case(_MIXTRAL, "crash", "expected sequence of length 8", releases=">=0.13"),
+    Case(_MIXTRAL, "crash", "expected sequence of length 8", releases=">=0.13,<0.18"),
+    Case(_MIXTRAL, "crash", "index 7 is out of bounds", releases=">=0.18"),
 ]

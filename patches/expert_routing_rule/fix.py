@@ -52,7 +52,7 @@ def check_router_chosen_by_hidden_size(layer: Any) -> None:
     _take_over_if(layer, _fused_router_errs(layer) if fused else _torch_router_errs(layer))
 
 
-@after("moe_layer.__init__", releases=">=0.13")
+@after("moe_layer.__init__", releases=">=0.13,<0.18")
 def check_vllm_ascends_own_kernel(layer: Any) -> None:
     """It takes groups of two, and float experts hand it their scale."""
     from vllm_ascend.ops.fused_moe.experts_selector import check_npu_moe_gating_top_k
@@ -68,6 +68,24 @@ def check_vllm_ascends_own_kernel(layer: Any) -> None:
     ranks_by_best = kept < groups and layer.e_score_correction_bias is None
     loses_scale = scale != 1 and layer.quant_config is not None
     _take_over_if(layer, ranks_by_best or loses_scale or layer.global_num_experts < 2 * groups)
+
+
+@after("moe_layer.__init__", releases=">=0.18")
+def check_with_the_scale_handed_on(layer: Any) -> None:
+    """All experts hand the kernel their scale. 0.23's router in torch applies it twice."""
+    from vllm_ascend.ops.fused_moe.experts_selector import check_npu_moe_gating_top_k
+
+    if layer.scoring_func not in ("softmax", "sigmoid"):
+        return
+    token = torch.empty(layer.hidden_size, device="meta")
+    rule = layer.renormalize, layer.topk_group, layer.num_expert_group, layer.scoring_func
+    if check_npu_moe_gating_top_k(token, layer.top_k, *rule):
+        groups, kept, _ = routing.groups_kept_and_scale(layer)
+        ranks_by_best = kept < groups and layer.e_score_correction_bias is None
+        _take_over_if(layer, ranks_by_best or layer.global_num_experts < 2 * groups)
+    else:
+        has_scale = getattr(layer, "_original_routed_scaling_factor", 1) != 1
+        _take_over_if(layer, has_scale or _torch_router_errs(layer))
 
 
 def _take_over_if(layer: Any, router_errs: bool) -> None:

@@ -9,7 +9,7 @@ cause: >
   a group by its best expert even with a bias, and drops the bias where there are no groups. The
   second always ranks by the best two and always normalises sigmoid weights, and before 0.12.0rc1 it
   takes any model with 256 experts for DeepSeek-V3. Neither applies a scaling factor that a block
-  leaves to its layer.
+  leaves to its layer; on 0.23 the first applies it twice.
 severity: wrong-output
 evidence: reproduced
 trigger:
@@ -30,7 +30,9 @@ trigger:
   - {releases: "==0.12.0", models: [afmoe]}
   - {releases: ">=0.13", traits: [sigmoid, limited-groups, routing-bias], without: [normalised]}
   - {releases: ">=0.13", traits: [sigmoid, routing-bias], without: [normalised, groups]}
-  - {releases: ">=0.13", models: [afmoe], quantized: true}
+  - {releases: ">=0.13,<0.18", models: [afmoe], quantized: true}
+  - {releases: ">=0.23", traits: [sigmoid, routed-scale], without: [normalised]}
+  - {releases: ">=0.23", traits: [odd-groups, routed-scale]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/2958
   - https://github.com/vllm-project/vllm-ascend/pull/5579

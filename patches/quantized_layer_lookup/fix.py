@@ -6,6 +6,7 @@ Fix: where the lookup fails, ask again by the first tensor's name. A nameless la
 from __future__ import annotations
 
 import copy
+from functools import partial
 from typing import Any
 
 from vllm_ascend_patches.errors import UnsupportedLaunchError
@@ -16,7 +17,7 @@ from vllm_ascend_patches.runtime.state import State
 _WAS_NAMELESS = State[bool](__name__, "was_nameless")  # on the layer
 
 
-@wraps("vllm_ascend.quantization.quant_config:AscendQuantConfig.get_quant_method")
+@wraps("quant_config.get_quant_method", releases="<0.23")
 def look_up_by_parts(original: Function, config: Any, layer: Any, prefix: str) -> Any:
     vars(config).setdefault("packed_modules_mapping", {})  # where the model has none
     try:
@@ -30,6 +31,13 @@ def look_up_by_parts(original: Function, config: Any, layer: Any, prefix: str) -
     in_float = copy.copy(config)
     in_float.quant_description = {"nameless.weight": "FLOAT"}
     return original(in_float, layer, "nameless")
+
+
+@wraps("quant_config.get_quant_method", releases=">=0.23")
+def look_up_with_options(
+    original: Function, config: Any, layer: Any, prefix: str, **options: Any
+) -> Any:
+    return look_up_by_parts(partial(original, **options), config, layer, prefix)
 
 
 @wraps("vllm.model_executor.model_loader.utils:initialize_model")

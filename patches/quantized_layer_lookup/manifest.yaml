@@ -20,6 +20,6 @@ trigger:
      glm4_moe, kimi_k2, longcat_flash, minimax_m2, pangu_ultra_moe, qwen3_moe, qwen3_next]}
 upstream: []
 witnesses:
-  - vllm_ascend.quantization.quant_config:AscendQuantConfig.is_layer_skipped_ascend
+  - quant_config.is_layer_skipped_ascend
 expires:
   no_upstream_fix: true

@@ -31,7 +31,7 @@ def load_in_float32(original: Function, *args: Any, **kwargs: Any) -> Any:
     return model
 
 
-@before(f"{_LOADER}:process_weights_after_loading")
+@before(f"{_LOADER}:process_weights_after_loading", releases="<0.23")
 def keep_if_large(model: Any) -> None:
     for layer in _biased_layers(model):
         bias, dtype = layer.e_score_correction_bias, _UNPATCHED_DTYPE.get(layer)
@@ -41,3 +41,11 @@ def keep_if_large(model: Any) -> None:
             bias.data = bias.data.to(dtype)
         elif layer.custom_routing_function is None:
             routing.take_over(layer)  # the fused operator wants the bias in the logits' type
+
+
+@wraps("float_method.process_weights_after_loading", releases=">=0.23")
+@wraps("quantized_method.process_weights_after_loading", releases=">=0.23")
+def keep_a_layers_if_large(original: Function, method: Any, layer: Any) -> None:
+    """vllm-ascend puts a function of its own in the place of the one above."""
+    keep_if_large(layer)
+    original(method, layer)

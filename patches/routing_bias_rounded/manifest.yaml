@@ -11,8 +11,10 @@ cause: >
 severity: wrong-output
 evidence: reproduced
 trigger:
-  - {releases: ">=0.11", dtypes: [float16, bfloat16], traits: [large-bias]}
-  - {except_models: [glm4_moe, glm4v_moe], dtypes: [float16, bfloat16], traits: [large-bias]}
+  - {releases: ">=0.11,<0.23", dtypes: [float16, bfloat16], traits: [large-bias]}
+  - {releases: ">=0.23", except_models: [deepseek_v2, deepseek_v3, kimi_k2],
+     dtypes: [float16, bfloat16], traits: [large-bias]}
+  - {releases: "<0.11", except_models: [glm4_moe, glm4v_moe], dtypes: [float16, bfloat16], traits: [large-bias]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/9617
 requires: [expert-routing-rule]

@@ -3,4 +3,6 @@
 from vllm_ascend_patches.lab.case import Case
 from vllm_ascend_patches.lab.experiment import tiny
 
-CASES = [Case(tiny("deepseek_v3", dtype="bfloat16", config={"bias_offset": 32}))]
+_BASE = tiny("deepseek_v3", dtype="bfloat16", config={"bias_offset": 32})
+
+CASES = [Case(_BASE, releases="<0.23"), Case(_BASE.but(model="glm4_moe"), releases=">=0.23")]

@@ -62,7 +62,7 @@ def attend(
     return original(attention, query, key, value, kv_cache, step, output)
 
 
-@wraps(f"{_ATTENTION}.forward_impl", releases=">=0.13", when=_WITH_A_WINDOW)
+@wraps(f"{_ATTENTION}.forward_impl", releases=">=0.13,<0.18", when=_WITH_A_WINDOW)
 def attend_by_query_ends(
     original: Function,
     attention: Any,
@@ -91,6 +91,14 @@ def attend_by_query_ends(
         _BANDS.set(step, bands)
     attend_in_band(query, cache, bands[lengths], attention.scale, output)
     return output
+
+
+@wraps(f"{_ATTENTION}.forward_impl", releases=">=0.18", when=_WITH_A_WINDOW)
+def attend_unless_with_sinks(original: Function, attention: Any, *args: Any) -> Any:
+    """With sinks, upstream has the operator keep to a band."""
+    if attention.sinks is not None:
+        return original(attention, *args)
+    return attend_by_query_ends(original, attention, *args)
 
 
 @wraps(

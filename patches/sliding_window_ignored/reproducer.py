@@ -10,5 +10,5 @@ CASES = [
     Case(_BEYOND, releases="!=0.10.1"),
     Case(_BEYOND, "crash", "npu_fused_infer_attention_score", releases="==0.10.1"),
     Case(_WITHIN.but(eager=False), "crash", "invalid for input", releases=">=0.10.1,<0.11"),
-    Case(_WITHIN, releases=">=0.12"),
+    Case(_WITHIN, releases=">=0.12,<0.18"),
 ]

@@ -27,7 +27,7 @@ def combine_as_remembered(dispatcher: Any, hidden_states: Any, bias: Any = None)
     return combine_own_rows(dispatcher, hidden_states, context)
 
 
-@replaces(_COMBINE, releases=">=0.13", when=_EXPERTS_ARE_SPLIT)
+@replaces(_COMBINE, releases=">=0.13,<0.18", when=_EXPERTS_ARE_SPLIT)
 def combine_into_a_result(dispatcher: Any, *args: Any, **kwargs: Any) -> Any:
     from vllm_ascend.ops.fused_moe.token_dispatcher import TokenCombineResult
 
@@ -42,3 +42,13 @@ def combine_own_rows(
 
     places, weights = context_metadata["expanded_row_idx"], context_metadata["topk_weights"]
     return combine(hidden_states, places, weights).view(dispatcher.original_shape)
+
+
+@replaces(_COMBINE, releases=">=0.18", when=_EXPERTS_ARE_SPLIT)
+def combine_by_record(
+    dispatcher: Any, hidden_states: Any, combine_metadata: Any, bias: None = None
+) -> Any:
+    from vllm_ascend_patches.kernels import combine
+
+    places, weights = combine_metadata.expanded_row_idx, combine_metadata.topk_weights
+    return combine(hidden_states, places, weights).view(combine_metadata.restore_shape)

@@ -13,5 +13,11 @@ _ALONE = tiny(
     probe=DEFINED_ROWS,
     quick=True,
 )
+# Async scheduling, which is then the default, would take a worker's exception for a hang.
+_IN_STEP = _ALONE.but(options={"async-scheduling": False})
+_READ = "read row 1, which nothing has written"
 
-CASES = [Case(_ALONE, "crash", "read row 1, which nothing has written")]
+CASES = [
+    Case(_ALONE, "crash", _READ, releases="<0.18"),
+    Case(_IN_STEP, "crash", _READ, releases=">=0.18"),
+]

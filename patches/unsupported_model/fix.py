@@ -30,9 +30,18 @@ def refuse_longcat_too(config: Any) -> None:
     )
 
 
-@before("vllm_config.__post_init__", releases=">=0.13")
+@before("vllm_config.__post_init__", releases=">=0.13,<0.18")
 def refuse_early(config: Any) -> None:
     _refuse(config, _MISSING)
+
+
+@before("vllm_config.__post_init__", releases=">=0.18")
+def refuse_layouts(config: Any) -> None:
+    """These releases have gained some of what those models need."""
+    if config.model_config and (
+        reason := _layout_fails(config.model_config, config.parallel_config)
+    ):
+        raise UnsupportedLaunchError(reason)
 
 
 def _refuse(config: Any, missing: dict[str, str]) -> None:

@@ -11,10 +11,10 @@ severity: crash
 refuses: true
 evidence: reproduced
 trigger:
-  - {models: [gpt_oss, grok-1, jamba, lfm2_moe, minimax, minimax_m1, minimax_text_01]}
+  - {releases: "<0.18", models: [gpt_oss, grok-1, jamba, lfm2_moe, minimax, minimax_m1, minimax_text_01]}
   - {releases: "<0.13", models: [longcat_flash]}
-  - {models: [nemotron_h]}  # with experts, as every trigger
-  - {models: [granitemoehybrid], traits: [state-space]}
+  - {releases: "<0.18", models: [nemotron_h]}  # with experts, as every trigger
+  - {releases: "<0.18", models: [granitemoehybrid], traits: [state-space]}
   - {models: [dbrx], expert_parallel: true}
   - {traits: [beyond-attention-chunk]}
   - {traits: [uneven-width]}

@@ -12,7 +12,13 @@ _NO_STATE = "^AssertionError$|Some layers are not correctly initialized"
 
 CASES = [
     Case(_TOO_NARROW, "crash", "AssertionError", refused_saying="Add --enable-expert-parallel"),
-    Case(_RECURRENT.but(model="granitemoehybrid"), "crash", _NO_STATE, refused_saying="recurrent"),
+    Case(
+        _RECURRENT.but(model="granitemoehybrid"),
+        "crash",
+        _NO_STATE,
+        releases="<0.18",
+        refused_saying="recurrent",
+    ),
     # Earlier, vLLM itself refuses Jamba. Later, its MoE layer fails before it gets that far.
     Case(_RECURRENT, "crash", _NO_STATE, releases=">=0.10.1,<0.11", refused_saying="recurrent"),
 ]

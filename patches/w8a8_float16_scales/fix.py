@@ -10,11 +10,10 @@ import torch
 
 from vllm_ascend_patches.runtime.hooks import Function, Switch, wraps
 
-_LINEAR = "vllm_ascend.quantization.w8a8_dynamic:AscendW8A8DynamicLinearMethod"
 _WITH_LINEAR_LAYERS, _WITH_EXPERTS = Switch(), Switch()
 
 
-@wraps(f"{_LINEAR}.process_weights_after_loading")
+@wraps("w8a8_linear.process_weights_after_loading")
 def widen_scales(original: Function, method: Any, layer: Any) -> None:
     if layer.weight_scale.dtype == torch.float16:
         layer.weight_scale.data = layer.weight_scale.data.float()

@@ -14,8 +14,9 @@ upstream:
   - https://github.com/vllm-project/vllm-ascend/issues/624
 witnesses:
   # They declare deq_scale, give it its loader, and use it.
-  - vllm_ascend.quantization.w8a8:AscendW8A8LinearMethod
-  - vllm_ascend.quantization.quant_config:AscendLinearMethod
+  - static_linear
+  - {releases: "<0.18", symbols: ["vllm_ascend.quantization.quant_config:AscendLinearMethod"]}
+  - {releases: ">=0.18", symbols: ["vllm_ascend.quantization.method_adapters:AscendLinearMethod"]}
   - vllm.model_executor.layers.linear:ColumnParallelLinear.weight_loader
 since: "0.9.2rc1"
 expires:

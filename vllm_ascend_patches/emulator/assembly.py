@@ -11,7 +11,15 @@ from typing import Any
 
 import torch
 
-from vllm_ascend_patches.emulator import extension, gaps, hccl, npu, operators, placement, triton_interpreter
+from vllm_ascend_patches.emulator import (
+    extension,
+    gaps,
+    hccl,
+    npu,
+    operators,
+    placement,
+    triton_interpreter,
+)
 from vllm_ascend_patches.plan.installation import is_release
 
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.002, 0.05  # seconds

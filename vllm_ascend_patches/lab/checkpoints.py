@@ -95,6 +95,6 @@ def write_checkpoint(
     if "lm_head.bias" in state:
         state["lm_head.bias"].mul_(head_bias_scale)
     model.save_pretrained(folder, state_dict=state)
-    write_tokenizer(folder)
+    write_tokenizer(folder, model_type)
     if model_type in ARCHITECTURES:
         _change_config(folder, architectures=[ARCHITECTURES[model_type]])

@@ -175,3 +175,5 @@ MODELS: dict[str, dict[str, Any]] = {
 ARCHITECTURES = {"phimoe": "PhiMoEForCausalLM"}
 # These norms multiply by one plus their weight.
 NORMS_ADD_ONE = ("qwen3_next",)
+# vLLM gives these models a reasoning parser, which looks these up in the tokenizer.
+WORDS_OF_THE_PARSER = {"gpt_oss": ["<|end|>"]}

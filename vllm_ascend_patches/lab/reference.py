@@ -137,6 +137,8 @@ def _load(folder: Path) -> Any:
     for block in model.modules():
         if type(block).__name__ == "Llama4TextMoe":
             block.forward = functools.partial(_token_by_token, block.forward)
+        elif type(block).__name__ == "DeepseekV2Moe":  # 5.5 reads this, and never sets it
+            block.num_experts = model.config.n_routed_experts
         elif type(block).__name__ == "DeepseekV2Attention":
             block.scaling = block.qk_head_dim**-0.5 * _yarn_scale(model.config.rope_scaling or {})
     return model

@@ -63,8 +63,9 @@ _SERVED = {
     # Many ranks on few cores are slow. The runner has its own limit.
     "VLLM_EXECUTE_MODEL_TIMEOUT_SECONDS": "3600",
 }
-# The front end logs a traceback for a request that it answers with status 400.
-_REJECTION = re.compile(r".*\[serving_completion\.py:.*\n")
+# The front end logs a traceback for a request that it answers with status 400, and vLLM one for
+# an optional module that it cannot import.
+_HARMLESS = re.compile(r".*(\[serving_completion|WARNING .*\[import_utils)\.py:.*\n")
 
 
 class _NoAnswer(Exception):
@@ -124,7 +125,7 @@ def _run_once(experiment: Experiment, selection: str, progress: Callable[[str], 
             with _ranks(experiment, selection, folder) as ranks:
                 _listen(heard, experiment, ranks, folder, progress)
         except _NoAnswer as error:
-            log = _REJECTION.sub("", _log(folder))
+            log = _HARMLESS.sub("", _log(folder))
             heard.failure = explain_failure(log, _trace(folder), has_started=bool(heard.workers))
             if error.args and "Traceback" not in log:
                 heard.failure = "crash", error.args[0]
@@ -267,7 +268,7 @@ def _collect(pipes: Mapping[Connection, int], seconds: float, folder: Path) -> l
         has_raised = "WorkerProc hit an exception" in _log(folder)
         ready: list[Any] = wait(waiting, timeout=len(pipes) + 1 if has_raised else 0.5)
         if not ready and has_raised:
-            log = _REJECTION.sub("", _log(folder))
+            log = _HARMLESS.sub("", _log(folder))
             verdict, cause = explain_failure(log, _trace(folder), has_started=True)
             if verdict == "crash":
                 raise TimeoutError(f"no answer after a worker's {cause}")

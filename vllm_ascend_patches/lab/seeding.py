@@ -9,7 +9,7 @@ import torch
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import PreTrainedTokenizerFast
 
-from vllm_ascend_patches.lab.models import NORMS_ADD_ONE
+from vllm_ascend_patches.lab.models import NORMS_ADD_ONE, WORDS_OF_THE_PARSER
 from vllm_ascend_patches.launch.shaped import VOCABULARY
 
 _INPUTS_FIRST = ("gpt_oss", "llama4_text")  # their stacked experts are [in, out]
@@ -26,7 +26,9 @@ def seed_weights(weights: Mapping[str, torch.Tensor], model_type: str, bias_offs
             tensor.add_(bias_offset)
 
 
-def _weights(name: str, shape: torch.Size, model_type: str, generator: torch.Generator) -> torch.Tensor:
+def _weights(
+    name: str, shape: torch.Size, model_type: str, generator: torch.Generator
+) -> torch.Tensor:
     noise = torch.randn(shape, generator=generator)
     if "bias" in name:
         return 0.1 * noise
@@ -40,9 +42,10 @@ def _weights(name: str, shape: torch.Size, model_type: str, generator: torch.Gen
     return noise / float(inputs**0.5)
 
 
-def write_tokenizer(folder: Path) -> None:
+def write_tokenizer(folder: Path, model_type: str) -> None:
     """Token `n` is the word `tn`."""
     words = Tokenizer(models.WordLevel({f"t{n}": n for n in range(VOCABULARY)}, unk_token="t0"))
     words.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    words.add_special_tokens(WORDS_OF_THE_PARSER.get(model_type, []))
     template = "{% for message in messages %}{{ message.content }} {% endfor %}"
     PreTrainedTokenizerFast(tokenizer_object=words, chat_template=template).save_pretrained(folder)

@@ -11,6 +11,7 @@ from typing import Any
 
 from vllm_ascend_patches import status
 from vllm_ascend_patches.lab.experiment import Answer, Experiment
+from vllm_ascend_patches.lab.models import WORDS_OF_THE_PARSER
 from vllm_ascend_patches.lab.ports import claimed_ports
 from vllm_ascend_patches.lab.traffic.client import HOST, Client, Reply
 from vllm_ascend_patches.lab.traffic.vocabulary import write_tokenizer
@@ -36,7 +37,7 @@ def _start(experiment: Experiment, checkpoint: Path, port: int) -> Client:
     import vllm.sampling_params
 
     tokenizer = checkpoint.with_name("tokenizer")
-    write_tokenizer(tokenizer)
+    write_tokenizer(tokenizer, WORDS_OF_THE_PARSER.get(experiment.launch.model, ()))
     own = {"host": HOST, "port": port, "tokenizer": str(tokenizer)}
     if experiment.launch.dp > 1:
         own["data-parallel-address"] = HOST

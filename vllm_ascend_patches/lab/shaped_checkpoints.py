@@ -35,7 +35,10 @@ class Config(PretrainedConfig):
     model_type = {model_type!r}
 
     def __init__(self, **settings):
-        super().__init__(**{{**{defaults!r}, **settings}})
+        settings = {{**{defaults!r}, **settings}}
+        if "max_position_embeddings" in settings:  # transformers 5 reads it before it sets it
+            self.max_position_embeddings = settings["max_position_embeddings"]
+        super().__init__(**settings)
 """
 
 
@@ -77,7 +80,7 @@ def write_shaped(launch: Launch, folder: Path, twin: Path) -> None:
     _save(weights, twin)
     _save({name: each.clone() for name, each in stored.items() if each.numel()}, folder)
     _write_config(shaped.settings, defaults, folder)
-    write_tokenizer(folder)
+    write_tokenizer(folder, launch.model)
 
 
 def _suit_a_tied_head(weights: Mapping[str, Tensor]) -> None:

@@ -100,10 +100,24 @@ def _has_odd_graphs(launch: Launch) -> bool:
 
 
 def _graph_mode(launch: Launch) -> str:
-    """Earlier releases run piecewise graphs whatever is asked. So does FULL_AND_PIECEWISE."""
+    """Earlier releases run piecewise graphs whatever is asked, and so does FULL_AND_PIECEWISE.
+
+    From 0.23 on that is the default, and decodes in full graphs.
+    """
     if launch.release and in_range(launch.release, "<0.11"):
         return "PIECEWISE"
-    return str(launch.settings("compilation-config").get("cudagraph_mode")).upper()
+    mode = str(launch.settings("compilation-config").get("cudagraph_mode", "unset")).upper()
+    if launch.release and in_range(launch.release, ">=0.23") and not launch.eager:
+        return "FULL_DECODE_ONLY" if mode in ("UNSET", "FULL_AND_PIECEWISE") else mode
+    return mode
+
+
+def _is_async(launch: Launch) -> bool:
+    """From 0.18 on it is the default, where it can be."""
+    is_default = launch.release and in_range(launch.release, ">=0.18")
+    if is_default and launch.option("async-scheduling") is None:
+        return launch.speculation in (None, "mtp")
+    return launch.switch("async-scheduling")
 
 
 def _has_torchair(launch: Launch) -> bool:
@@ -245,6 +259,12 @@ _LAYOUT = {
         "experts that the expert-parallel ranks do not divide",
         lambda launch: launch.ep > 1 and not launch.eplb and launch.experts % launch.ep,
     ),
+    "uneven-slots": Feature(
+        "experts and redundant ones that the expert-parallel ranks do not divide",
+        lambda launch: (
+            "static" not in launch.eplb and (launch.experts + launch.redundant) % launch.ep
+        ),
+    ),
     "uneven-width": Feature("an expert width that DP x TP does not divide", _has_uneven_width),
     "one-expert-a-rank": Feature(
         "one expert per rank", lambda launch: launch.ep > 1 and launch.experts <= launch.ep
@@ -287,7 +307,7 @@ _ENGINE = {
     "mtp": Feature("MTP", lambda launch: launch.speculation == "mtp"),
     "newer-mtp-name": Feature('MTP by another name than "deepseek_mtp"', _has_newer_mtp_name),
     "several-drafts": Feature("several drafts per step", lambda launch: launch.drafts > 1),
-    "async": Feature("async scheduling", lambda launch: launch.switch("async-scheduling")),
+    "async": Feature("async scheduling", _is_async),
     "priority": Feature(
         "scheduling by priority", lambda launch: launch.option("scheduling-policy") == "priority"
     ),

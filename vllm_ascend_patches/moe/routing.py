@@ -68,6 +68,15 @@ def score_only_once(original: Function, *args: Any, **call: Any) -> Any:
     return function(call["hidden_states"], call["router_logits"])
 
 
+@wraps("expert_selection:select_experts", releases=">=0.23", when=_TAKEN_OVER)
+def scale_only_once(original: Function, **call: Any) -> Any:
+    """The original scales what a routing function returns, and ours has the layer's own scale."""
+    function: Any = call.get("custom_routing_function")
+    if _is_ours(function):
+        call["routed_scaling_factor"] /= function.args[0].routed_scaling_factor
+    return original(**call)
+
+
 @wraps(
     "expert_selection:_select_experts_with_fusion_ops",
     releases=">=0.10.1,<0.11",

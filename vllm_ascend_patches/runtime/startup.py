@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import multiprocessing
 import os
+import sys
 import threading
 
 from vllm_ascend_patches.errors import InstallError
@@ -39,7 +40,11 @@ class _Process:
     def _start(self, orders: Orders) -> None:
         fixes = orders.fixes
         self._active = [fix.patch for fix in fixes]
-        summary = f"{', '.join(self._active) or 'none'} (plan {plan_digest(fixes)})"
+        digest = plan_digest(fixes)
+        summary = f"{', '.join(self._active) or 'none'} (plan {digest})"
+        if fixes:  # vLLM keys its compiled graphs by all variables that it knows of
+            known = getattr(sys.modules.get("vllm.envs"), "environment_variables", {})
+            known["VLLM_ASCEND_PATCHES_PLAN"] = lambda: digest
         guards = Guards(summary, self.edits).overrides(orders.guards) if fixes else {}
         self._installer = Installer(fixes, guards, self.edits)
         self._installer.start()

@@ -158,7 +158,7 @@ def errors_of_the_models_own_block(worker):
 
 
 @pytest.mark.slow
-@pytest.mark.needs("shared-expert-tp-sum")
+@pytest.mark.releases("==0.10.2")  # later, upstream makes that choice inside a custom op
 def test_a_trace_does_not_freeze_the_choice_where_there_is_no_shared_expert():
     probe = f"{__name__}:errors_of_the_models_own_block"
     experiment = tiny(

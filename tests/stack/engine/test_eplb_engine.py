@@ -15,6 +15,7 @@ from vllm_ascend_patches.lab.judge import TOLERANCE
 from vllm_ascend_patches.lab.runner import run
 from vllm_ascend_patches.lab.ties import remove_near_ties
 from vllm_ascend_patches.lab.w8a8 import quantize_checkpoint
+from vllm_ascend_patches.plan.installation import is_release
 
 pytestmark = pytest.mark.releases(">=0.11")
 slow = pytest.mark.slow
@@ -86,7 +87,8 @@ def test_experts_move_and_the_answer_stays(experiment, redundant):
 )
 def test_is_refused_before_any_weight_loads(experiment, message):
     outcome = run(experiment, "default")
-    assert outcome.verdict == ("refused" if "map.json" in message else "crash")
+    is_ours = "map.json" in message or is_release(">=0.13")
+    assert outcome.verdict == ("refused" if is_ours else "crash")
     assert message in outcome.detail
     assert "Loading safetensors" not in outcome.log
 

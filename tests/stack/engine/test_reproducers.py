@@ -26,6 +26,7 @@ SMALL = [
 ]
 
 
+@pytest.mark.also_partly
 @pytest.mark.parametrize(("patch", "case"), random.Random(RELEASE).sample(SMALL, 4))
 def test_fails_unpatched_and_passes_patched(patch, case):
     others = CATALOG.findings(RELEASE).patches[patch].evidence.get("with", "")

@@ -28,7 +28,12 @@ from vllm_ascend_patches.runtime.loading import load_override
 
 CATALOG = Catalog()
 PLAN = make_plan(CATALOG, find_current(), {"VLLM_ASCEND_PATCHES": "all"})
-HOOKS = {fix.patch: fix.hooks for fix in PLAN.fixes()}
+# vLLM 0.11.0 cannot import this model without Triton, which its stack lacks.
+NEEDS_TRITON = "vllm.model_executor.models.qwen3_next" * (PLAN.release.name == "0.11.0")
+HOOKS = {
+    fix.patch: [hook for hook in fix.hooks if module_of(hook.symbol) != NEEDS_TRITON]
+    for fix in PLAN.fixes()
+}
 pytestmark = pytest.mark.parametrize("patch", HOOKS)
 
 

@@ -124,9 +124,9 @@ def fused_infer_attention_score(
 
 
 @emulates("npu_fused_infer_attention_score_v2", "npu_fused_infer_attention_score_v2.out")
-def fused_infer_attention_score_v2(**call: Any) -> tuple[Tensor, Tensor]:
+def fused_infer_attention_score_v2(**others: Any) -> tuple[Tensor, Tensor]:
     """The same operator, with other names for its arguments."""
-    call = {_NAMES_IN_V1.get(name, name): value for name, value in call.items()}
+    call = {_NAMES_IN_V1.get(name, name): value for name, value in others.items()}
     modelled = inspect.signature(fused_infer_attention_score).parameters
     for name in sorted(call.keys() - modelled.keys()):
         if isinstance(value := call.pop(name), Tensor) or value:
@@ -152,18 +152,21 @@ def attention_update(
 def _is_causal(sparse_mode: int, mask: Tensor | None) -> bool:
     emulated_only(_NO_MASK, _CAUSAL, _BAND, sparse_mode=sparse_mode)
     require_dtype(torch.bool, torch.int8, torch.uint8, atten_mask=mask)
-    if sparse_mode != _NO_MASK:
+    if sparse_mode == _BAND and mask is not None and mask[-1, 0]:
+        waive(Waiver.BAND_MASK, True)
+    elif sparse_mode != _NO_MASK:
         require_triangle(mask, 2048)
     return sparse_mode != _NO_MASK
 
 
 def _reach(sparse_mode: int, mask: Tensor | None, pre_tokens: int, next_tokens: int) -> int | None:
-    """The manual gives both counts no effect without a mask, or under the causal one."""
+    """The manual gives both counts no effect without a mask."""
     if sparse_mode == _BAND:
         emulated_only(0, next_tokens=next_tokens)
         return pre_tokens
-    if sparse_mode == _NO_MASK and mask is not None:
-        emulated_only(_NO_LIMIT, pre_tokens=pre_tokens, next_tokens=next_tokens)
+    if mask is not None:
+        emulated_only(_NO_LIMIT, pre_tokens=pre_tokens)
+        emulated_only(_NO_LIMIT, *[0] * (sparse_mode == _CAUSAL), next_tokens=next_tokens)
     return None
 
 

@@ -28,6 +28,7 @@ class Waiver(enum.Enum):
     PADDED_QUERIES = "attention's lengths should cover every query; the rest are undefined"
     SPARE_SLOTS = "a cache write should have one slot a row; further slots are not read"
     TND_SHAPES = "fused attention documents TND for a few head widths, and pages only for MLA"
+    BAND_MASK = "attention in a band is documented for the causal mask; a band in it is not read"
     RING_SHORT_CONTEXT = "ring MLA is documented for chunks no shorter than their queries"
     RING_MASK_BATCH = "ring MLA is documented for one mask, not for a copy for each sequence"
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 import string
+from collections.abc import Sequence
 from pathlib import Path
 
 from vllm_ascend_patches.launch.shaped import VOCABULARY
@@ -20,11 +21,12 @@ def tokens_in(text: str) -> list[int]:
     return [WORDS.index(word) for word in re.findall("[a-z]{2}|.", text)]
 
 
-def write_tokenizer(folder: Path) -> None:
+def write_tokenizer(folder: Path, special_words: Sequence[str] = ()) -> None:
     from tokenizers import Tokenizer, decoders, models, pre_tokenizers
     from transformers import PreTrainedTokenizerFast
 
     words = Tokenizer(models.BPE({word: token for token, word in enumerate(WORDS)}, []))
+    words.add_special_tokens(list(special_words))
     words.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
     words.decoder = decoders.ByteLevel()
     PreTrainedTokenizerFast(tokenizer_object=words, eos_token=WORDS[END]).save_pretrained(folder)

@@ -50,12 +50,12 @@ class Batch:
         for sequence, (queries, total) in enumerate(zip(self.query_lens, self.context_lens)):
             yield from ((sequence, position) for position in range(total - queries, total))
 
-    def expected(self):
+    def expected(self, reach=math.inf):
         values = torch.zeros(self.out.shape, dtype=torch.float64)
         log_sums = torch.zeros(HEADS, len(values), dtype=torch.float64)
         for row, (sequence, position) in enumerate(self.positions()):
             for head in range(HEADS):
-                seen = slice(position + 1), head // (HEADS // self.kv_heads)
+                seen = slice(max(position - reach, 0), position + 1), head // (HEADS // self.kv_heads)
                 scores = self.keys[sequence][seen].double() @ self.query[row, head].double()
                 weights = (SCALE * scores).exp()
                 values[row, head] = weights @ self.values[sequence][seen].double() / weights.sum()
@@ -250,6 +250,48 @@ def test_fused_attention_can_put_the_heads_first(dtype, assert_rounded):
     assert_rounded(result, expected[:, :, None], dtype)
 
 
+def test_a_band_reaches_pre_tokens_before_the_querys_own(dtype, assert_rounded):
+    batch = Batch([1, 300, 4], [35, 320, 4], dtype)
+    band = batch.fused(sparse_mode=4, pre_tokens=7, next_tokens=0)
+    result, _ = torch_npu.npu_fused_infer_attention_score(**band)
+    assert_rounded(result, batch.expected(reach=7)[0], dtype)
+
+
+@pytest.mark.releases(">=0.11")
+def test_a_sink_takes_its_share_of_the_softmax(dtype, assert_rounded):
+    batch, sinks = Batch([1, 6], [35, 20], dtype), torch.randn(HEADS).to(dtype)
+    in_v2 = {
+        "actual_seq_lengths": "actual_seq_qlen",
+        "actual_seq_lengths_kv": "actual_seq_kvlen",
+        "num_heads": "num_query_heads",
+        "scale": "softmax_scale",
+    }
+    call = {in_v2.get(name, name): value for name, value in batch.fused().items()}
+    result, _ = torch_npu.npu_fused_infer_attention_score_v2(**call, learnable_sink=sinks)
+    values, log_sums = batch.expected()
+    sums = log_sums.T.exp()
+    assert_rounded(result, values * (sums / (sums + sinks.double().exp()))[..., None], dtype)
+    with pytest.raises(NotEmulated, match="key_quant_mode"):
+        torch_npu.npu_fused_infer_attention_score_v2(**call, key_quant_mode=1)
+
+
+@pytest.mark.releases(">=0.11")
+def test_the_parts_of_a_context_are_joined_by_their_log_sums(assert_rounded):
+    batch = Batch([1], [9])
+    sums, parts = [], []
+    for key, value in zip(batch.keys[0].split(5), batch.values[0].split(5)):
+        packed = {"key": key, "value": value, "actual_seq_lengths_kv": [len(key)]}
+        unmasked = {"block_table": None, "atten_mask": None, "sparse_mode": 0}
+        call = batch.fused(**packed, **unmasked, softmax_lse_flag=True)
+        part, log_sums = torch_npu.npu_fused_infer_attention_score(**call)
+        parts.append(part[0])
+        sums.append(log_sums.flatten())
+    joined, _ = torch_npu.npu_attention_update(sums, parts, 0)
+    assert_rounded(joined, batch.expected()[0][0], torch.float32)
+    with pytest.raises(ContractError, match="1 to 16 parts"):
+        torch_npu.npu_attention_update(sums * 9, parts * 9, 0)
+
+
 def fused(batch, **changes):
     torch_npu.npu_fused_infer_attention_score(**batch.fused(**changes))
 
@@ -298,7 +340,7 @@ def test_a_decode_leaves_out_what_its_mask_hides(dtype, assert_rounded):
         torch_npu.npu_fused_infer_attention_score(**{**call, "atten_mask": mask[..., :35]})
 
 
-@pytest.mark.parametrize("change", [{"pre_tokens": 4}, {"sparse_mode": 4}])
+@pytest.mark.parametrize("change", [{"pre_tokens": 4}, {"next_tokens": 1, "sparse_mode": 4}])
 def test_a_window_with_a_mask_is_refused(change):
     with pytest.raises(NotEmulated, match=next(iter(change))):
         fused(Batch([1], [1]), **change)

@@ -69,6 +69,24 @@ def test_the_batch_matmul_puts_the_batch_second(dtype, assert_rounded):
         torch_npu.npu_transpose_batchmatmul(x, weight, perm_x1=(1, 0, 2), perm_y=(1, 0, 2))
 
 
+def test_float_experts_take_a_bias(dtype, assert_rounded):
+    rows, weight = torch.randn(5, 4).to(dtype), torch.randn(2, 4, 3).to(dtype)
+    bias, experts = torch.randn(2, 3), [0, 0, 1, 1, 1]
+    groups = {"group_list": torch.tensor([2, 5]), "split_item": 2, "group_type": 0}
+    (result,) = torch_npu.npu_grouped_matmul([rows], [weight], bias=[bias], **groups)
+    exact = torch.einsum("ti,tio->to", rows.double(), weight[experts].double()) + bias[experts]
+    assert_rounded(result, exact, dtype)
+
+
+def test_the_fused_norm_and_quantization_is_the_operators_that_it_replaces():
+    x, residual, (gamma, *_) = torch.randn(3, 3, 8).bfloat16()
+    normed, _, total = torch_npu.npu_add_rms_norm(x, residual, gamma)
+    rows, _, fused_total, scales, _ = torch_npu.npu_add_rms_norm_dynamic_quant(x, residual, gamma)
+    expected = (*torch_npu.npu_dynamic_quant(normed), total)
+    assert all(map(torch.equal, (rows, scales, fused_total), expected))
+
+
+@pytest.mark.releases("<0.18")  # then the kernel itself runs
 def test_tritons_fused_norm_and_rotation_is_the_operators_that_it_replaces():
     qkv, angles = torch.randn(3, 4 * 128).bfloat16(), torch.randn(1, 3, 1, 64).repeat(1, 1, 1, 2)
     cos, sin = angles.cos().bfloat16(), angles.sin().bfloat16()
