@@ -64,7 +64,7 @@
   severity: refused
   evidence: reproduced
   trigger:
-    - {releases: ">=0.10", traits: [async], min_pp: 2, dense_too: true}
+    - {releases: ">=0.10,<0.18", traits: [async], min_pp: 2, dense_too: true}
     - {releases: ">=0.10", traits: [async, ngram], dense_too: true}
     - {releases: ">=0.10,<0.12", traits: [async, speculation], dense_too: true}
   workaround: Take --async-scheduling out.

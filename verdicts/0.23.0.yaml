@@ -42,7 +42,7 @@ pipeline-absent-residual: faulty
 pipeline-buffer-too-small: {verdict: fixed, run: 1}
 pipeline-empty-step: {verdict: fixed, run: 1}
 prompt-logprobs-paused: {verdict: fixed, run: 2}
-quantized-layer-lookup: faulty
+quantized-layer-lookup: {verdict: faulty, with: quantized-shared-gate}
 quantized-shared-gate: faulty
 routed-output-summed-twice: {verdict: fixed, run: 2}
 routing-bias-rounded: faulty

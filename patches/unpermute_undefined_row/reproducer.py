@@ -13,11 +13,12 @@ _ALONE = tiny(
     probe=DEFINED_ROWS,
     quick=True,
 )
-# Async scheduling, which is then the default, would take a worker's exception for a hang.
+# Async scheduling is the default from 0.18 on.
 _IN_STEP = _ALONE.but(options={"async-scheduling": False})
 _READ = "read row 1, which nothing has written"
 
 CASES = [
     Case(_ALONE, "crash", _READ, releases="<0.18"),
-    Case(_IN_STEP, "crash", _READ, releases=">=0.18"),
+    Case(_IN_STEP, "crash", _READ, releases=">=0.18,<0.23"),
+    Case(_IN_STEP, "hang", _READ, releases=">=0.23"),  # its engine waits for the other worker
 ]

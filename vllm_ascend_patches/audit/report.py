@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from vllm_ascend_patches.audit.coverage import unchecked
@@ -64,8 +64,9 @@ def audit(launch: Launch, plan: Plan) -> Audit:
         return Audit("unknown", None, [], [need], launch.soc, plan.errors, understood, [], warnings)
     faults = list(_cannot_start(launch, plan))
     told = {each.id for each in faults}  # with more detail than the patch that refuses for it
-    faults += [each for each in _patched(launch, plan) if each.id not in told]
-    faults += [*_unpatched(launch), *_map_problems(launch)]
+    known = [each for each in _patched(launch, plan) if each.id not in told]
+    faults += _as_far_as_examined([*known, *_unpatched(launch)], launch.release, plan)
+    faults += _map_problems(launch)
     open_faults = [each for each in faults if each.status in ("uncovered", "refused")]
     needs = [*aspects.needs(launch), *(need for each in open_faults for need in each.needs)]
     if plan.errors or any(not each.needs for each in open_faults):
@@ -87,6 +88,15 @@ def audit(launch: Launch, plan: Plan) -> Audit:
         unchecked(launch, plan.catalog.releases[launch.release].folder),
         warnings,
     )
+
+
+def _as_far_as_examined(faults: list[Finding], release: str, plan: Plan) -> list[Finding]:
+    """On a partly examined release, a fault without a verdict may or may not be there."""
+    if plan.catalog.releases[release].is_whole:
+        return faults
+    examined = plan.catalog.findings(release).patches
+    need = f"an examination of vllm-ascend {release}, which so far covers only some faults"
+    return [f if f.id in examined else replace(f, needs=[*f.needs, need]) for f in faults]
 
 
 def _vllm_of(release: str, plan: Plan) -> str:

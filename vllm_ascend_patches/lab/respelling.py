@@ -19,9 +19,19 @@ _IN_EPLB_CONFIG = {
 
 
 def respelt(launch: Launch) -> Launch:
-    """A user's launch, which is held against a release, stays as it was typed."""
-    if launch.release or is_release("<0.18"):
+    """A user's launch, which is held against a release, keeps its words."""
+    if is_release("<0.18"):
         return launch
+    return _without_binding(launch if launch.release else _in_later_words(launch))
+
+
+def _without_binding(launch: Launch) -> Launch:
+    """On an Arm host, upstream would by default move processes and interrupts between cores."""
+    extra = {**launch.settings("additional-config"), "enable_cpu_binding": False}
+    return replace(launch, options={**launch.options, "additional-config": extra})
+
+
+def _in_later_words(launch: Launch) -> Launch:
     options = {flag: value for flag, value in launch.options.items() if flag != "swap-space"}
     if compilation := launch.settings("compilation-config"):
         options["compilation-config"] = {

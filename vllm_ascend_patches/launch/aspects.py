@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Callable
+from typing import Any, Callable
 
 from vllm_ascend_patches.launch.checkpoint import Unknown
 from vllm_ascend_patches.launch.features import DEEPSEEK, FEATURES
@@ -54,6 +54,7 @@ _SETTING_NAMES = {
     "dynamic_eplb": "dynamic EPLB",
     "expert_map_record_path": "recording an expert map",
     "init_redundancy_expert": "redundant experts",
+    "num_redundant_experts": "redundant experts",
 }
 _DRAFT_KERNELS = "draft sampling in Triton"
 _ROTARY_KERNEL = "a norm and rotary embedding fused in Triton"
@@ -67,6 +68,8 @@ _TUNING = (
     "refresh",
     "num_iterations_eplb_update",
     "num_wait_worker_iterations",
+    "expert_heat_collection_interval",
+    "algorithm_execution_interval",
 )
 _OF_THE_DRAFTER = ("disable_padded_drafter_batch", "enforce_eager", "disable_by_batch_size")
 _SHAPE = ("256-experts", "limited-groups", "routed-scale", "shared-expert")
@@ -146,7 +149,7 @@ def of_features(launch: Launch) -> Iterator[str]:
         yield f"KV transfer ({transfer.get('kv_connector')})"
     if (backend := launch.option("distributed-executor-backend", "mp")) not in ("mp", "uni"):
         yield f"--distributed-executor-backend {backend}"
-    for key, value in launch.settings("additional-config").items():
+    for key, value in _settings(launch).items():
         is_on = value.get("enabled", value) if isinstance(value, dict) else value
         if is_on and key not in _TUNING:
             yield _SETTING_NAMES.get(key, key)
@@ -165,6 +168,15 @@ def of_features(launch: Launch) -> Iterator[str]:
                 if name == "VLLM_ASCEND_ENABLE_FUSED_MC2" and launch.variables[name].strip() == "2":
                     yield f"{name}=2"  # another operator
     yield from _in_triton(launch)
+
+
+def _settings(launch: Launch) -> dict[str, Any]:
+    """EPLB's are the same whether or not they are in their own group."""
+    settings = dict(launch.settings("additional-config"))
+    if launch.release and in_range(launch.release, ">=0.13") and "eplb_config" in settings:
+        del settings["eplb_config"]
+        settings.update(launch.settings("additional-config", "eplb_config"))
+    return settings
 
 
 def _in_triton(launch: Launch) -> Iterator[str]:
