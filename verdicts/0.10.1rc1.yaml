@@ -87,6 +87,7 @@ mc2-on-one-rank: {verdict: absent, run: 1}
 mc2-over-a2-limits: faulty
 mla-context-ignored: faulty
 mla-draft-count-check: faulty
+mla-fp16-context: {verdict: absent, read: "its MLA prefill stays in the model's type"}
 mla-pipeline-rotary: faulty
 mla-plain-rotary: faulty
 mla-reorder-sampling: faulty

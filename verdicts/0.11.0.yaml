@@ -84,6 +84,7 @@ mc2-on-one-rank: faulty
 mc2-over-a2-limits: faulty
 mla-context-ignored: faulty
 mla-draft-count-check: {verdict: fixed, read: "the assertion is gone"}
+mla-fp16-context: {verdict: absent, read: "its MLA prefill stays in the model's type"}
 mla-pipeline-rotary: {verdict: fixed, run: 1}
 mla-plain-rotary: faulty
 mla-reorder-sampling: {verdict: fixed, run: 1, with: default}

@@ -23,6 +23,7 @@ fp16-moe-output-scale: {verdict: absent, read: "the block applies the factor, an
 gpt-oss-activation: faulty
 kv-cache-by-layer-name: {verdict: fixed, run: 1}
 mla-context-ignored: faulty
+mla-fp16-context: {verdict: absent, read: "its MLA prefill stays in the model's type"}
 model-routing-function: faulty
 mtp-draft-step: {verdict: fixed, read: "its drafter is written anew, on the padded batch and with metadata for each draft"}
 mtp-fp16-scale: faulty

@@ -31,6 +31,7 @@ idle-graph-overwrites-cache: {verdict: fixed, run: 1}
 kv-cache-by-layer-name: {verdict: fixed, run: 1}
 lora-moe-layers: {verdict: fixed, run: 1}
 mla-context-ignored: faulty
+mla-fp16-context: faulty
 mla-short-prompt: {verdict: fixed, run: 1}
 model-routing-function: {verdict: fixed, run: 1}
 mtp-draft-step: {verdict: fixed, read: "its drafter is written anew, on the padded batch and with metadata for each draft"}

@@ -88,6 +88,7 @@ mc2-on-one-rank: {verdict: absent, run: 1}
 mc2-over-a2-limits: {verdict: absent, run: 1}
 mla-context-ignored: faulty
 mla-draft-count-check: {verdict: absent, read: only its TorchAir graphs reach that assertion}
+mla-fp16-context: {verdict: absent, read: "its MLA prefill stays in the model's type"}
 mla-pipeline-rotary: {verdict: absent, run: 1}
 mla-plain-rotary: faulty
 mla-reorder-sampling: {verdict: absent, run: 1, with: default}

@@ -13,8 +13,8 @@ trigger:
   - {eplb: [dynamic, record], min_pp: 2}
   - {eplb: [dynamic, record], expert_parallel: false}
   - {eplb: [dynamic, record], max_ranks: 1}
-  - {eplb: [dynamic, record], except_models: [deepseek_v2, deepseek_v3, qwen3_moe]}
   - {releases: ">=0.13,<0.23", eplb: [dynamic, record], traits: [uneven-slots]}
+  - {eplb: [dynamic, record], except_models: [deepseek_v2, deepseek_v3, qwen3_moe]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/10486
 witnesses:

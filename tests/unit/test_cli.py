@@ -153,8 +153,8 @@ def test_matrix_prints_pins_for_pip(cli):
         "torch-npu==2.7.1.dev20250724",
     ]
     releases = cli("matrix", "--json").json["releases"]
-    assert [each["pins"]["vllm"] for each in releases] == [
-        vllm for each in CATALOG.releases.values() for vllm in each.vllms
+    assert [each["pins"] for each in releases] == [
+        pins for each in CATALOG.releases.values() for pins in each.pairs
     ]
 
 

@@ -29,19 +29,26 @@ def drift(site):
 
 
 def test_the_plan_decides_as_the_verdicts_say(vllm):
-    pins = find(vllm).pins
-    plan, found = published(pins), CATALOG.findings(pins["vllm-ascend"]).patches
+    stack = find(vllm)
+    plan, found = published(stack.pins), CATALOG.findings(stack.release).patches
     states = {"faulty": State.ACTIVE, "fixed": State.EXPIRED, "absent": State.NOT_APPLICABLE}
     assert {name: each.state for name, each in plan.decisions.items()} == {
-        name: states[each.verdict] for name, each in found.items()
+        name: states[found[name].verdict] if name in found else State.UNSUPPORTED
+        for name in CATALOG.patches
     }
-    assert not any(each.state.is_unknown for each in plan.decisions.values())
+    assert len(found) == len(CATALOG.patches) or not CATALOG.releases[stack.release].is_whole
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("release", ["0.9.1", "0.18.0", "0.23.0"])
-def test_no_patch_is_active_outside_the_matrix(release):
-    plan = published({"vllm": release, "vllm-ascend": release})
+def test_a_release_gets_the_patches_of_its_post_release():
+    wheel, sdist = (find(each).pins for each in ("vllm-ascend==0.23.0", "0.23.0.post1"))
+    assert wheel != sdist
+    assert published(wheel).ids(State.ACTIVE) == published(sdist).ids(State.ACTIVE) != []
+
+
+@pytest.mark.slow
+def test_no_patch_is_active_outside_the_matrix():
+    plan = published({"vllm": "0.9.1", "vllm-ascend": "0.9.1"})
     states = {each.state for each in plan.decisions.values()}
     assert states <= {State.EXPIRED, State.NOT_APPLICABLE, State.UNSUPPORTED}
 

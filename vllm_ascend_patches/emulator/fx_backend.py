@@ -33,11 +33,11 @@ def get_npu_backend(compiler_config: CompilerConfig) -> Callable[..., Any]:
 
 
 def _fused(graph: Any, inputs: Sequence[Any]) -> Any:
-    from functorch.compile import make_boxed_func
+    from torch._functorch._aot_autograd.utils import make_boxed_func
 
     if _patterns(len(_fusions)).apply(graph):
         graph.recompile()
-    return make_boxed_func(graph.forward)
+    return make_boxed_func(graph.forward)  # type: ignore[no-untyped-call]
 
 
 @functools.cache

@@ -1,4 +1,4 @@
-"""The lab's launches are written once for all releases. This gives them the installed one's words."""
+"""The lab's launches are written once for all releases. This fits them to the installed one."""
 
 from __future__ import annotations
 

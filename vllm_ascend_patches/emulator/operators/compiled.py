@@ -101,6 +101,6 @@ def fakes() -> dict[str, Function]:
     """By name. The other kernels run only inside a custom op, where nothing traces them."""
     by_schema: dict[str, Function] = {_NORM: shapes.add_rms_norm}
     if is_release(">=0.18"):
-        by_schema[_GEMMA_NORM] = lambda x, gamma: shapes.rms_norm(x, gamma)
+        by_schema[_GEMMA_NORM] = shapes.gemma_rms_norm
     schemas = [(torch._C.parse_schema(text), fake) for text, fake in by_schema.items()]
     return {each.name: bind(each, fake, refuse_others=False) for each, fake in schemas}

@@ -85,12 +85,3 @@ def filter_logits(logits: Tensor, p: Tensor | None, k: Tensor | None) -> Tensor:
         unlikely = ascending.softmax(-1).cumsum(-1) <= 1 - p.float()[:, None]
         ascending[:, :-1].masked_fill_(unlikely[:, :-1], -math.inf)
     return torch.empty_like(ascending).scatter_(1, order, ascending).to(logits.dtype)
-
-
-@emulates("npu_transpose_batchmatmul")
-def transpose_batchmatmul(input: Tensor, weight: Tensor, perm_y: list[int] | None) -> Tensor:
-    require_floats(input=input, weight=weight)
-    require_shape(None, None, None, input=input)
-    require_shape(len(input), input.shape[2], None, weight=weight)
-    emulated_only([1, 0, 2], perm_y=perm_y)
-    return (input.float() @ weight.float()).transpose(0, 1).to(input.dtype).contiguous()

@@ -21,8 +21,12 @@ _F = TypeVar("_F", bound=Function)
 
 # Later schemas take a dtype as its number in torch's ScalarType.
 _DTYPES = {
-    **{1: torch.int8, 3: torch.int32, 5: torch.float16},
-    **{6: torch.float32, 12: torch.qint8, 15: torch.bfloat16},
+    1: torch.int8,
+    3: torch.int32,
+    5: torch.float16,
+    6: torch.float32,
+    12: torch.qint8,
+    15: torch.bfloat16,
 }
 KERNELS: dict[str, Function] = {}
 FAKES: dict[str, Function] = {}

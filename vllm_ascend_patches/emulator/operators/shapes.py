@@ -32,6 +32,10 @@ def rms_norm(input: Tensor, gamma: Tensor) -> tuple[Tensor, ...]:
     return _like(input), _rstd(input, gamma)
 
 
+def gemma_rms_norm(x: Tensor, gamma: Tensor) -> tuple[Tensor, ...]:
+    return rms_norm(x, gamma)
+
+
 @fakes("npu_add_rms_norm")
 def add_rms_norm(x1: Tensor, gamma: Tensor) -> tuple[Tensor, ...]:
     return _like(x1), _rstd(x1, gamma), _like(x1)

@@ -55,7 +55,10 @@ class Batch:
         log_sums = torch.zeros(HEADS, len(values), dtype=torch.float64)
         for row, (sequence, position) in enumerate(self.positions()):
             for head in range(HEADS):
-                seen = slice(max(position - reach, 0), position + 1), head // (HEADS // self.kv_heads)
+                seen = (
+                    slice(max(position - reach, 0), position + 1),
+                    head // (HEADS // self.kv_heads),
+                )
                 scores = self.keys[sequence][seen].double() @ self.query[row, head].double()
                 weights = (SCALE * scores).exp()
                 values[row, head] = weights @ self.values[sequence][seen].double() / weights.sum()

@@ -1,4 +1,4 @@
-"""A stand-in for npugraph_ex, which is TorchAir's mode "reduce-overhead" under a name of its own."""
+"""A stand-in for npugraph_ex, which is TorchAir's mode "reduce-overhead" by another name."""
 
 import os
 import sys
