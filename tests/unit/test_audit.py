@@ -189,10 +189,13 @@ def test_the_routing_bias_is_read_from_the_weights(audit, tmp_path, value, is_me
     ],
     ids=["good", "ranks", "layers", "experts", "syntax"],
 )
-def test_an_expert_map_is_held_against_the_model_and_the_layout(audit, tmp_path, data, says):
+@pytest.mark.parametrize(("release", "group"), [("0.12.0", ""), ("0.13.0", ".eplb_config")])
+def test_an_expert_map_is_held_against_the_model_and_the_layout(
+    audit, tmp_path, data, says, release, group
+):
     (tmp_path / "map.json").write_bytes(data)
-    extra = """--additional-config '{"expert_map_path": "map.json"}'"""
-    report = audit(f"vllm serve qwen -tp 4 -ep {extra}", "0.12.0")
+    extra = f"--additional-config{group}.expert_map_path map.json"
+    report = audit(f"vllm serve qwen -tp 4 -ep {extra}", release)
     problems = [each["summary"] for each in report["faults"] if each["id"] == "expert-map"]
     assert [says in each for each in problems] == [True] * bool(says)
     assert report["verdict"] == ("exposed" if says else "covered")

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import multiprocessing
+import os
 import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from vllm_ascend_patches import status
@@ -38,6 +40,8 @@ def _start(experiment: Experiment, checkpoint: Path, port: int) -> Client:
 
     tokenizer = checkpoint.with_name("tokenizer")
     write_tokenizer(tokenizer, WORDS_OF_THE_PARSER.get(experiment.launch.model, ()))
+    if experiment.launch.model == "gpt_oss" and is_release(">=0.18"):
+        _do_without_harmony(tokenizer)
     own = {"host": HOST, "port": port, "tokenizer": str(tokenizer)}
     if experiment.launch.dp > 1:
         own["data-parallel-address"] = HOST
@@ -53,6 +57,14 @@ def _start(experiment: Experiment, checkpoint: Path, port: int) -> Client:
             raise RuntimeError(f"The server ended with status {server.exitcode}")
         time.sleep(0.2)
     return client
+
+
+def _do_without_harmony(folder: Path) -> None:
+    """vLLM would download the vocabulary of gpt-oss's chat format. We send only token ids."""
+    from vllm.entrypoints.openai.parser import harmony_utils
+
+    os.environ["TIKTOKEN_ENCODINGS_BASE"] = str(folder)  # any other reader fails, and asks no host
+    harmony_utils._harmony_encoding = SimpleNamespace(stop_tokens_for_assistant_actions=list)
 
 
 def _serve(words: list[str]) -> None:

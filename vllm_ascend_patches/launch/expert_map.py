@@ -12,7 +12,7 @@ from vllm_ascend_patches.launch.model import Launch
 
 def checked_map(launch: Launch) -> map_file.MapFile:
     """Raises MapFileError where the server would."""
-    path = launch.settings("additional-config")["expert_map_path"]
+    path = launch.eplb_settings["expert_map_path"]
     if gaps.has_gap(path):
         raise Unknown(gaps.need(path, "expert_map_path"))
     file = map_file.read(os.path.join(launch.folder, path) if isinstance(path, str) else path)

@@ -323,7 +323,7 @@ class Launch:
         return self.speculation == "mtp" and bool(self.setting("num_nextn_predict_layers"))
 
     @property
-    def _eplb_settings(self) -> Mapping[str, Any]:
+    def eplb_settings(self) -> Mapping[str, Any]:
         """From 0.13.0 on, a group of their own takes the place of the plain ones."""
         group = self.settings("additional-config", "eplb_config")
         if group and self.release and in_range(self.release, ">=0.13"):
@@ -332,7 +332,7 @@ class Launch:
 
     @property
     def eplb(self) -> set[str]:
-        extra = self._eplb_settings
+        extra = self.eplb_settings
         keys = {
             "static": "expert_map_path",
             "dynamic": "dynamic_eplb",
@@ -348,7 +348,7 @@ class Launch:
 
     @property
     def redundant(self) -> int:
-        count = self._eplb_settings.get("init_redundancy_expert", 0)
+        count = self.eplb_settings.get("init_redundancy_expert", 0)
         if not isinstance(count, int):
             raise Unknown("a whole number for init_redundancy_expert in --additional-config")
         return count

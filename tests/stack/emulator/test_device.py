@@ -142,6 +142,7 @@ assert torch.ones(1).npu().is_npu and threading.active_count() == 1
 
 
 @pytest.mark.slow
+@pytest.mark.releases("<0.18")
 def test_an_installed_triton_is_hidden(tmp_path):
     (tmp_path / "triton.py").touch()
     program = """

@@ -10,8 +10,10 @@ import torch_npu
 
 from vllm_ascend_patches.emulator.meter import Event
 from vllm_ascend_patches.lab.judge import explain_failure
+from vllm_ascend_patches.plan.installation import is_release
 
 X = torch.ones(2, 4)
+NAMESPACE = "_C_ascend" if is_release(">=0.18") else "_C"
 
 
 def in_the_extension(namespace, caller):
@@ -36,16 +38,17 @@ ANNOUNCED = {
     "the runtime": lambda: importlib.import_module("acl.rt").memcpy(),
     "an operator": lambda: torch_npu.npu_fast_gelu(X),
     "an operator by its namespace": lambda: torch.ops.npu.npu_fast_gelu(X),
-    "an operator of the extension": lambda: in_the_extension("_C", "vllm_ascend.lora"),
+    "an operator of the extension": lambda: in_the_extension(NAMESPACE, "vllm_ascend.lora"),
     "a call without a rule": lambda: torch_npu.npu_swiglu(X, dim=7),
     "an operator's shapes": traced_without_shapes,
 }
 RAISED_BY_OTHERS = {
     "a submodule": lambda: importlib.import_module("torch_npu.contrib"),
-    "Triton": lambda: importlib.import_module("triton"),
     "torch's own stream": lambda: torch.Stream("npu"),
     "a dtype on the CPU": lambda: X.to(torch.float8_e5m2).cumsum(0),
 }
+if is_release("<0.18"):  # later stacks have Triton's interpreter
+    RAISED_BY_OTHERS["Triton"] = lambda: importlib.import_module("triton")
 UPSTREAMS = {
     "a shape": lambda: X.npu() + X.npu().T,
     "an index": lambda: X.npu()[torch.tensor([5])],

@@ -57,8 +57,11 @@ def root_of(hook):
 
 
 def live(hook):
-    path = hook.symbol.partition(":")[2].split(".")
-    found = functools.reduce(inspect.getattr_static, path, root_of(hook))
+    *path, name = hook.symbol.partition(":")[2].split(".")
+    owner = functools.reduce(inspect.getattr_static, path, root_of(hook))
+    found = inspect.getattr_static(owner, name)
+    if name == "__init__" and "super" in found.__code__.co_names and owner.__name__ != path[-1]:
+        found = inspect.getattr_static(owner.__base__, name)  # upstream's subclass took the name
     return getattr(found, "__func__", found)
 
 

@@ -172,11 +172,17 @@ def test_the_fused_all_to_all_is_a_whole_layer_over_physical_ids(on_ranks):
             group = group_arguments()["group_ep"]
             stacks = [weight1, second[own], *packed]
             stacks = [[each] for each in stacks] if is_release(">=0.13") else stacks
+            biases = [[], []] if is_release(">=0.23") else []
+            results = [out, counts] if is_release(">=0.18") else [out]
             torch.ops._C_ascend.dispatch_ffn_combine(
-                x, *stacks[:2], ids, *stacks[2:], weights, group, 99, out
+                x, *stacks[:2], ids, *stacks[2:], *biases, weights, group, 99, *results
             )
 
+        counts = torch.zeros(EXPERTS // 2, dtype=torch.int32)
         call(first[own])
+        if is_release(">=0.18"):
+            chosen = torch.cat([inputs_of(each, 2 + 3 * each)[1].flatten() for each in range(2)])
+            assert counts.tolist() == chosen.bincount(minlength=EXPERTS)[own].tolist()
         gate, up = torch.einsum("th,tkhn->tkn", x.float(), (first * scale1[:, None])[ids]).chunk(
             2, 2
         )

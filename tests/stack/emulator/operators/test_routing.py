@@ -236,7 +236,7 @@ BROKEN_RULES = {
     "dst_row must be from 0 to 1": lambda: finalize(torch.ones(1, 2), [0, -1]),
     "expert_idx must be torch.int32": lambda: route(X, IDS.long()),
     "active_num must be tokens times": lambda: route(X, IDS, active_num=2),
-    "quant_mode must be -1 or 1": lambda: torch_npu.npu_moe_init_routing_v2(X, IDS),
+    "quant_mode must be -1 or 1": lambda: torch_npu.npu_moe_init_routing_v2(X, IDS, quant_mode=0),
     "within expert_num": lambda: route(X, IDS, end=EXPERTS + 1),
     "indices must be from 0": lambda: torch_npu.npu_moe_token_permute(X, IDS - 1),
     "indices must be from -1 to 1": lambda: torch_npu.npu_moe_token_unpermute(X, int32([0, 2])),

@@ -12,6 +12,7 @@ import torch
 import torch_npu
 
 from vllm_ascend_patches.emulator.operators import NotEmulated
+from vllm_ascend_patches.emulator.operators.fused_attention import fused_infer_attention_score
 from vllm_ascend_patches.emulator.operators.library import shipped_release
 from vllm_ascend_patches.emulator.operators.registry import FAKES, KERNELS
 from vllm_ascend_patches.plan.installation import has_cann
@@ -65,7 +66,8 @@ def keys_put_into_kwargs(function):
 def upstream():
     root = Path(importlib.util.find_spec("vllm_ascend").origin).parent
     sources = {path.relative_to(root): path.read_text() for path in root.rglob("*.py")}
-    sources.pop(Path("quantization/w8a8mxfp8.py"), None)  # for A5, whose torch_npu is another
+    for path in ("quantization/w8a8mxfp8.py", "quantization/methods/w8a8_mxfp8.py"):
+        sources.pop(Path(path), None)  # for A5, whose torch_npu is another
     return {path: ast.parse(text) for path, text in sources.items() if "npu_" in text}
 
 
@@ -94,6 +96,7 @@ def test_keywords_that_upstream_spreads_from_dicts_are_in_the_schemas(upstream):
                 source = ast.unparse(function)
                 builders = [f for f in functions if "kwargs" in f.name and f"{f.name}(" in source]
                 keys = {key for each in (function, *builders) for key in keys_put_into_kwargs(each)}
+                keys -= {"y_dtype"}  # only for A5
                 assert keys <= set().union(*map(parameters, spread_into)), (path, function.name)
                 checked |= keys
     assert {"group_ep", "ep_send_counts"} <= checked
@@ -126,6 +129,8 @@ def test_every_parameter_of_a_function_comes_from_its_schemas(table):
         taken = inspect.signature(function).parameters.values()
         # One with a default came with a later torch_npu.
         due = {each.name for each in taken if each.default is each.empty or has_cann("8.5")}
+        if function is fused_infer_attention_score:  # v2 hands its own argument on
+            due.discard("learnable_sink")
         assert due <= names, function
 
 
