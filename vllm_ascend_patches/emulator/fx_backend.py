@@ -37,7 +37,7 @@ def _fused(graph: Any, inputs: Sequence[Any]) -> Any:
 
     if _patterns(len(_fusions)).apply(graph):
         graph.recompile()
-    return make_boxed_func(graph.forward)  # type: ignore[no-untyped-call]
+    return make_boxed_func(graph.forward)
 
 
 @functools.cache

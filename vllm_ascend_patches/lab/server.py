@@ -40,9 +40,12 @@ def _start(experiment: Experiment, checkpoint: Path, port: int) -> Client:
 
     tokenizer = checkpoint.with_name("tokenizer")
     write_tokenizer(tokenizer, WORDS_OF_THE_PARSER.get(experiment.launch.model, ()))
+    own: dict[str, Any] = {"host": HOST, "port": port, "tokenizer": str(tokenizer)}
     if experiment.launch.model == "gpt_oss" and is_release(">=0.18"):
         _do_without_harmony(tokenizer)
-    own = {"host": HOST, "port": port, "tokenizer": str(tokenizer)}
+        # It always has a reasoning parser, and the small model never ends its reasoning.
+        grammars = experiment.launch.settings("structured-outputs-config")
+        own["structured-outputs-config"] = {**grammars, "enable_in_reasoning": True}
     if experiment.launch.dp > 1:
         own["data-parallel-address"] = HOST
     if is_release("<0.18"):  # later there is no such flag
