@@ -121,7 +121,7 @@ def main() -> None:
     versions = {releases[each.release].schemas for each in stack.chosen(parser, args.releases)}
     for release in releases.values():
         if release.schemas in versions:
-            update(release.folder / "schemas.json", _render(release.schemas), check=args.check)
+            update(release.schemas_file, _render(release.schemas), check=args.check)
 
 
 if __name__ == "__main__":

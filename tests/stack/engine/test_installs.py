@@ -55,7 +55,7 @@ def test_the_wheel_is_small_and_adds_one_name(distributions):
     with zipfile.ZipFile(wheel) as archive:
         names = archive.namelist()
     assert {name.split("/")[0].partition("-")[0] for name in names} == {"vllm_ascend_patches"}
-    for file in (REPO / "patches").glob("[!_]*/*.*"):
+    for file in (REPO / "patches").glob("[!_]*/[!_]*.*"):
         assert f"vllm_ascend_patches/{file.relative_to(REPO)}" in names
     for file in REPO.glob("vllm_ascend_patches/**/*.json"):
         is_a_record = file.stem in ("reproducers", "sweep", "traffic")

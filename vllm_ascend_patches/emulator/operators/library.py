@@ -37,7 +37,7 @@ _libraries: dict[str, object] = {}
 
 def shipped_release() -> dict[str, Any]:
     """The schemas and names of the torch_npu that goes with the installed vllm-ascend."""
-    file = nearest_release().folder / "schemas.json"
+    file = nearest_release().schemas_file
     if not file.exists():
         raise NotEmulated(f"The emulator has no {file}. Run scripts/schemas.")
     schemas: dict[str, Any] = json.loads(file.read_bytes())
