@@ -26,6 +26,11 @@ def load_real_operators(path):
     sys.modules["torch_npu.utils._error_code"] = types.SimpleNamespace(
         ErrCode=types.SimpleNamespace(PARAM=0, TYPE=0, VALUE=0), ops_error=lambda code: ""
     )
+    # torch_npu 2.10 asks the device for these. The answers are those of an A3 with CANN 9.1.
+    sys.modules["torch_npu.npu.utils"] = types.SimpleNamespace(
+        get_cann_version=lambda module="CANN": "9.1.0"
+    )
+    sys.modules["torch_npu.npu._backends"] = types.SimpleNamespace(get_soc_version=lambda: 253)
     namespace = {}
     exec(compile(source, "_meta_registrations.py", "exec"), namespace)
     return library, namespace  # torch forgets what they registered when they are collected
