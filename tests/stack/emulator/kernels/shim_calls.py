@@ -31,6 +31,8 @@ def load_real_operators(path):
         get_cann_version=lambda module="CANN": "9.1.0"
     )
     sys.modules["torch_npu.npu._backends"] = types.SimpleNamespace(get_soc_version=lambda: 253)
+    for dtype in ("int4", "hifloat8", "float4_e2m1fn_x2", "float4_e1m2fn_x2", "float8_e8m0fnu"):
+        setattr(torch.ops.npu, dtype, dtype)  # its own types, which no call of ours has
     namespace = {}
     exec(compile(source, "_meta_registrations.py", "exec"), namespace)
     return library, namespace  # torch forgets what they registered when they are collected
