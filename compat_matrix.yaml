@@ -208,6 +208,7 @@ releases:
       worker: vllm_ascend.worker.worker:NPUWorker
       runner: vllm_ascend.worker.model_runner_v1:NPUModelRunner
       input_batch: vllm.v1.worker.gpu_input_batch:InputBatch
+      drafter: vllm_ascend.spec_decode.eagle_proposer:SpecDecodeBaseProposer
       moe_layer: vllm_ascend.ops.fused_moe.fused_moe:AscendFusedMoE
       shared_moe_layer: vllm_ascend.ops.fused_moe.fused_moe:AscendSharedFusedMoE
       float_method: vllm_ascend.ops.fused_moe.fused_moe:AscendUnquantizedFusedMoEMethod
@@ -239,6 +240,7 @@ releases:
       worker: vllm_ascend.worker.worker:NPUWorker
       runner: vllm_ascend.worker.model_runner_v1:NPUModelRunner
       input_batch: vllm.v1.worker.gpu_input_batch:InputBatch
+      drafter: vllm_ascend.spec_decode.llm_base_proposer:AscendSpecDecodeBaseProposer
       moe_layer: vllm_ascend.ops.fused_moe.fused_moe_0_23_0:AscendFusedMoE
       float_method: vllm_ascend.ops.fused_moe.fused_moe:AscendUnquantizedFusedMoEMethod
       quantized_method: vllm_ascend.quantization.method_adapters:AscendFusedMoEMethod

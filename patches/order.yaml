@@ -5,6 +5,7 @@
 - unsupported-model
 - longcat-block
 - eplb-variable-missing
+- flashcomm1-uneven-sizes
 - profile-run-repeats-experts  # it needs the log2phy that eplb-unquantized hands on
 
 # It needs the log2phy that the next one hands on.
@@ -50,6 +51,7 @@
 - graph-mode-not-synced
 
 # Full graphs.
+- full-graph-padding-row
 - idle-graph-overwrites-cache
 - idle-rank-too-many-requests
 - full-graph-mla-rotary

@@ -54,6 +54,7 @@ flashlb-warm-up: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpd
 format-not-in-release: faulty
 fp16-moe-output-scale: {verdict: absent, read: "the block applies the factor, and not its layer's runner"}
 full-graph-mla-rotary: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
+full-graph-padding-row: {verdict: absent, lacks: "vllm_ascend.worker.model_runner_v1:NPUModelRunner._pad_query_start_loc_for_fia"}
 full-graph-pipeline-output: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
 full-graph-request-padding: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
 glm-partial-rotary: {verdict: fixed, run: 1}
@@ -94,6 +95,7 @@ mla-reorder-sampling: faulty
 mla-short-prompt: {verdict: absent, read: its MLA decodes only requests of one token}
 mlapo-over-1024-tokens: {verdict: absent, lacks: "vllm_ascend.attention.mla_v1:AscendMLAImpl._mla_decode_preprocess"}
 model-routing-function: faulty
+mtp-chunk-next-token: {verdict: absent, lacks: "vllm_ascend.spec_decode.llm_base_proposer:AscendSpecDecodeBaseProposer"}
 mtp-draft-step: faulty
 mtp-fp16-scale: faulty
 mtp-full-graph: {verdict: absent, read: it captures no full graphs}
@@ -113,6 +115,8 @@ parallel-samples-settings: faulty
 phimoe-head-bias: faulty
 pipeline-absent-residual: faulty
 pipeline-buffer-too-small: {verdict: absent, read: "its first dummy run is the longest"}
+pipeline-chunk-sampled: {verdict: absent, lacks: "vllm.v1.worker.gpu_model_runner:GPUModelRunner._pp_receive_prev_sampled_token_ids_to_input_batch"}
+pipeline-empty-cache-group: {verdict: absent, read: "its runner gives a layer with a window the same KV cache as the others"}
 pipeline-empty-step: {verdict: absent, run: 1}
 pipeline-graph-stale-input: {verdict: fixed, run: 1}
 pipeline-moved-request: {verdict: fixed, run: 1}

@@ -42,15 +42,16 @@ expert-buffer-too-small: {verdict: absent, lacks: "vllm_ascend.utils:calculate_e
 expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
+flashcomm-dense-only: {verdict: fixed, run: 1}
 flashcomm1-draft-inputs: {verdict: absent, read: "its drafter does not cut its inputs at all, which is flashcomm1-unadapted"}
 flashcomm1-pipeline-shard: {verdict: absent, read: "it has no FlashComm1 across stages at all, which is flashcomm1-unadapted"}
 flashcomm1-sums-other-tokens: faulty
 flashcomm1-uneven-sizes: faulty
-flashcomm-dense-only: {verdict: fixed, run: 1}
 flashlb-warm-up: faulty
 format-not-in-release: faulty
 fp16-moe-output-scale: {verdict: absent, read: "the block applies the factor, and not its layer's runner"}
 full-graph-mla-rotary: {verdict: absent, read: "its only full mode is FULL_DECODE_ONLY, which keeps the buffers"}
+full-graph-padding-row: {verdict: absent, lacks: "vllm_ascend.worker.model_runner_v1:NPUModelRunner._pad_query_start_loc_for_fia"}
 full-graph-pipeline-output: faulty
 full-graph-request-padding: {verdict: absent, read: "its builder pads a decode on the host"}
 glm-partial-rotary: {verdict: fixed, run: 1}
@@ -91,6 +92,7 @@ mla-reorder-sampling: {verdict: fixed, run: 1, with: default}
 mla-short-prompt: {verdict: faulty, with: "mtp-draft-step,drafts-not-stored,expert-routing-rule"}
 mlapo-over-1024-tokens: {verdict: faulty, with: "mtp-draft-step,drafts-not-stored,expert-routing-rule"}
 model-routing-function: faulty
+mtp-chunk-next-token: {verdict: absent, lacks: "vllm_ascend.spec_decode.llm_base_proposer:AscendSpecDecodeBaseProposer"}
 mtp-draft-step: faulty
 mtp-fp16-scale: faulty
 mtp-full-graph: {verdict: absent, read: "its drafter replays no full graphs"}
@@ -110,6 +112,8 @@ parallel-samples-settings: faulty
 phimoe-head-bias: faulty
 pipeline-absent-residual: {verdict: fixed, run: 1}
 pipeline-buffer-too-small: {verdict: absent, read: "its first dummy run is the longest"}
+pipeline-chunk-sampled: {verdict: absent, lacks: "vllm.v1.worker.gpu_model_runner:GPUModelRunner._pp_receive_prev_sampled_token_ids_to_input_batch"}
+pipeline-empty-cache-group: {verdict: absent, read: "its runner gives a layer with a window the same KV cache as the others"}
 pipeline-empty-step: {verdict: fixed, run: 1}
 pipeline-graph-stale-input: {verdict: fixed, run: 1}
 pipeline-moved-request: {verdict: fixed, run: 1}

@@ -42,15 +42,16 @@ expert-buffer-too-small: {verdict: fixed, lacks: "vllm_ascend.utils:calculate_ep
 expert-count-uneven: faulty
 expert-group-crosses-stages: {verdict: faulty, with: pipeline-buffer-too-small}
 expert-routing-rule: faulty
+flashcomm-dense-only: {verdict: fixed, run: 1}
 flashcomm1-draft-inputs: faulty
 flashcomm1-pipeline-shard: faulty
 flashcomm1-sums-other-tokens: faulty
 flashcomm1-uneven-sizes: faulty
-flashcomm-dense-only: {verdict: fixed, run: 1}
 flashlb-warm-up: {verdict: fixed, read: "it calls the function"}
 format-not-in-release: faulty
 fp16-moe-output-scale: {verdict: absent, read: "the block applies the factor, and not its layer's runner"}
 full-graph-mla-rotary: {verdict: fixed, run: 1}
+full-graph-padding-row: {verdict: absent, lacks: "vllm_ascend.worker.model_runner_v1:NPUModelRunner._pad_query_start_loc_for_fia"}
 full-graph-pipeline-output: {verdict: fixed, run: 1}
 full-graph-request-padding: {verdict: fixed, run: 1}
 glm-partial-rotary: {verdict: fixed, run: 1}
@@ -91,6 +92,7 @@ mla-reorder-sampling: {verdict: fixed, run: 1, with: default}
 mla-short-prompt: faulty
 mlapo-over-1024-tokens: {verdict: fixed, run: 1}
 model-routing-function: faulty
+mtp-chunk-next-token: {verdict: absent, lacks: "vllm_ascend.spec_decode.llm_base_proposer:AscendSpecDecodeBaseProposer"}
 mtp-draft-step: {verdict: fixed, read: "its drafter is written anew, on the padded batch and with metadata for each draft"}
 mtp-fp16-scale: faulty
 mtp-full-graph: faulty
@@ -110,6 +112,8 @@ parallel-samples-settings: {verdict: fixed, run: 1}
 phimoe-head-bias: faulty
 pipeline-absent-residual: faulty
 pipeline-buffer-too-small: faulty
+pipeline-chunk-sampled: {verdict: absent, lacks: "vllm.v1.worker.gpu_model_runner:GPUModelRunner._pp_receive_prev_sampled_token_ids_to_input_batch"}
+pipeline-empty-cache-group: {verdict: absent, read: "its runner gives a layer with a window the same KV cache as the others"}
 pipeline-empty-step: {verdict: fixed, run: 1}
 pipeline-graph-stale-input: {verdict: fixed, run: 1}
 pipeline-moved-request: {verdict: fixed, run: 1}

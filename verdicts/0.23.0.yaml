@@ -1,14 +1,27 @@
 # What was found for each patch on vllm-ascend 0.23.0. docs/matrix.md explains the fields.
+afmoe-rope-settings: {verdict: fixed, run: 1, with: default}
+all-to-all-splits-read-early: {verdict: fixed, run: 1}
 allowed-tokens-leak: faulty
 ascend-scheduler-grammar: {verdict: fixed, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
 ascend-scheduler-last-draft: {verdict: fixed, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
+async-stale-grammar: {verdict: fixed, run: 1}
 async-token-placeholders: {verdict: fixed, run: 1}
+dbrx-experts: faulty
 deepseek-fp16-scale: {verdict: fixed, run: 1, with: fp16-moe-output-scale}
 dots1-shared-expert-scale: {verdict: fixed, run: 1}
+dp-drafts-as-prefill: {verdict: fixed, read: "its MoE block follows the sizes that the ranks share"}
+dp-eager-metadata-sync: {verdict: fixed, run: 1}
+dp-idle-rank-step: {verdict: fixed, run: 1}
+dp-token-exchange: {verdict: fixed, run: 4}
+dp-tp1-result-unset: {verdict: fixed, run: 1}
 draft-graph-mode: {verdict: fixed, run: 1}
+draft-never-sampled: {verdict: fixed, read: "it draws the substitute from a copy"}
 drafts-accepted-too-often: {verdict: fixed, run: 1}
+drafts-ignore-sampling: faulty
+drafts-in-pipeline: faulty
 drafts-not-stored: {verdict: absent, read: "it has vLLM's own batch update, where that is drafts-of-paused-request"}
 drafts-of-paused-request: {verdict: fixed, run: 1}
+drafts-pass-stop-string: faulty
 eplb-all-gather-placement: faulty
 eplb-expert-mlp-fallback: {verdict: absent, read: "its router and its dispatcher need the extension, so no launch reaches the fallback"}
 eplb-fused-all-to-all: {verdict: fixed, lacks: "vllm_ascend.ops.fused_moe.moe_comm_method:FusedAlltoAllCommImpl"}
@@ -16,42 +29,120 @@ eplb-idle-rank-maps: {verdict: fixed, run: 1}
 eplb-layer-queued-twice: {verdict: fixed, run: 1}
 eplb-load-on-second-stream: {verdict: fixed, lacks: "vllm_ascend.eplb.utils:moe_load_async_stream"}
 eplb-map-file: faulty
+eplb-map-recording: faulty
+eplb-planner-failure: faulty
+eplb-policy-failure: faulty
+eplb-redundant-experts: {verdict: fixed, run: 1, with: default}
 eplb-static-map-ignored: {verdict: fixed, run: 1, with: eplb-map-file}
 eplb-unquantized: {verdict: fixed, run: 1}
+eplb-unsupported-layout: {verdict: fixed, run: 3}
+eplb-variable-missing: faulty
+ernie-routing-bias: {verdict: fixed, run: 1, with: default}
 expert-buffer-too-small: {verdict: fixed, lacks: "vllm_ascend.utils:calculate_ep_buffer_size"}
 expert-count-uneven: faulty
 expert-group-crosses-stages: {verdict: fixed, run: 4}
 expert-routing-rule: faulty
+flashcomm-dense-only: {verdict: fixed, run: 1}
+flashcomm1-draft-inputs: faulty
 flashcomm1-pipeline-shard: {verdict: fixed, run: 1}
+flashcomm1-sums-other-tokens: faulty
+flashcomm1-uneven-sizes: faulty
+flashlb-warm-up: {verdict: fixed, read: "it calls the function"}
+format-not-in-release: faulty
 fp16-moe-output-scale: faulty
+full-graph-mla-rotary: {verdict: fixed, run: 1}
+full-graph-padding-row: {verdict: fixed, run: 1}
+full-graph-pipeline-output: {verdict: fixed, run: 1}
+full-graph-request-padding: {verdict: fixed, run: 1}
+glm-partial-rotary: {verdict: fixed, run: 1}
+glm-pipeline-layers: {verdict: fixed, run: 1, with: default}
 gpt-oss-activation: {verdict: fixed, run: 1}
+grammar-backend-mixed: faulty
 grammar-beside-plain-request: {verdict: fixed, run: 1}
+grammar-mask-rows: {verdict: fixed, run: 1}
+grammar-paused-request: {verdict: fixed, read: "its runner skips the masks of requests that are not in the batch"}
+graph-mode-not-synced: {verdict: fixed, run: 6}
+guidance-drafted-end: {verdict: fixed, read: "its rollback revives the grammar, and counts an end that was not consumed"}
+hunyuan-layer-names: {verdict: fixed, run: 1}
 id-reused-within-a-step: {verdict: fixed, run: 3}
 idle-graph-overwrites-cache: {verdict: fixed, run: 1}
+idle-rank-skips-graph: {verdict: fixed, run: 1}
+idle-rank-too-many-requests: {verdict: fixed, run: 1}
 kv-cache-by-layer-name: {verdict: fixed, run: 1}
-lora-moe-layers: {verdict: fixed, run: 1}
+llama4-chunked-attention: faulty
+lmhead-tp-logits: faulty
+logits-processors-ignored: {verdict: fixed, run: 1}
+longcat-block: faulty
+lora-embedding-type: {verdict: fixed, run: 1, with: lora-moe-layers}
+lora-head-rank: {verdict: fixed, run: 1, with: lora-moe-layers}
+lora-ignores-experts: {verdict: fixed, read: "vLLM checks the names of experts' weights apart from the others"}
+lora-in-graphs: faulty
+lora-moe-layers: faulty
+lora-qkv-wrapper: {verdict: fixed, run: 1}
+lora-reaches-all-requests: {verdict: fixed, run: 1, with: lora-moe-layers}
+lora-with-mla: faulty
+mc2-on-one-rank: {verdict: fixed, run: 1}
+mc2-over-a2-limits: {verdict: fixed, run: 1, with: default}
 mla-context-ignored: faulty
+mla-draft-count-check: {verdict: fixed, read: "the assertion is gone"}
 mla-fp16-context: faulty
+mla-pipeline-rotary: {verdict: fixed, run: 1}
+mla-plain-rotary: {verdict: fixed, run: 1}
+mla-reorder-sampling: {verdict: fixed, run: 1, with: default}
 mla-short-prompt: {verdict: fixed, run: 1}
-model-routing-function: {verdict: fixed, run: 1}
+mlapo-over-1024-tokens: {verdict: fixed, run: 1}
+model-routing-function: faulty
+mtp-chunk-next-token: faulty
 mtp-draft-step: {verdict: fixed, read: "its drafter is written anew, on the padded batch and with metadata for each draft"}
 mtp-fp16-scale: {verdict: faulty, with: fp16-moe-output-scale}
 mtp-full-graph: {verdict: fixed, run: 4}
+mtp-fused-exchange: {verdict: fixed, read: "busy and idle steps of the drafter choose their exchange by one rule"}
+mtp-glm-architecture: {verdict: fixed, run: 1, with: default}
+mtp-later-drafts: faulty
 mtp-layer-loading: {verdict: fixed, lacks: "vllm_ascend.models.deepseek_mtp:CustomDeepSeekMTP"}
+mtp-method-name: {verdict: fixed, read: "its vLLM takes every MTP method for mtp"}
+mtp-not-in-release: faulty
+mtp-routing-bias: {verdict: fixed, run: 1, with: default}
+mtp-unfinished-prompt: {verdict: fixed, read: "its scheduler drops the drafts of an unfinished prompt"}
+ngram-draft-mask: {verdict: fixed, run: 1}
+ngram-end-of-context: faulty
+no-shared-expert: {verdict: fixed, run: 3}
+norm-fusion-float-layer: {verdict: fixed, run: 1}
+parallel-samples-settings: {verdict: fixed, run: 1}
 phimoe-head-bias: faulty
 pipeline-absent-residual: faulty
 pipeline-buffer-too-small: {verdict: fixed, run: 1}
+pipeline-chunk-sampled: {verdict: fixed, run: 1}
+pipeline-empty-cache-group: faulty
 pipeline-empty-step: {verdict: fixed, run: 1}
+pipeline-graph-stale-input: {verdict: fixed, run: 1}
+pipeline-moved-request: {verdict: fixed, run: 1}
+pipeline-preempted-token: {verdict: fixed, run: 1}
+pipeline-reply-race: {verdict: fixed, read: "its executor has no thread that reads the replies"}
+pipeline-unsent-step: {verdict: fixed, run: 2}
+priority-queue-tie: {verdict: fixed, run: 1}
+profile-run-repeats-experts: {verdict: fixed, read: "it draws without repeats"}
+prompt-logprobs-argument: {verdict: fixed, run: 1}
 prompt-logprobs-paused: {verdict: fixed, run: 2}
+quantized-generic-layer: {verdict: fixed, run: 1, with: default}
 quantized-layer-lookup: {verdict: faulty, with: quantized-shared-gate}
 quantized-shared-gate: faulty
+qwen3-dp-graph-sizes: {verdict: fixed, run: 1}
+request-values-unchecked: faulty
 routed-output-summed-twice: {verdict: fixed, run: 2}
 routing-bias-rounded: faulty
 seed-chunked-prompt: faulty
+shared-expert-dp-shards: {verdict: fixed, run: 1, with: default}
+shared-expert-tp-sum: {verdict: fixed, run: 2}
+shared-moe-registration: {verdict: fixed, run: 1}
 sliding-window-ignored: {verdict: fixed, run: 1, with: window-one-too-wide}
+top-p-ignores-top-k: {verdict: fixed, run: 1}
+unpermute-negative-index: {verdict: fixed, read: "it takes abs(), which leads to unpermute-undefined-row"}
 unpermute-undefined-row: faulty
 unsupported-model: faulty
 w8a8-float16-scales: faulty
+w8a8-one-expert-a-rank: {verdict: fixed, run: 2}
 w8a8-static-scale-type: faulty
+w8a8-without-nz: {verdict: fixed, read: "it converts W8A8 experts whatever the switch says"}
 window-in-full-graph: {verdict: fixed, run: 1, with: window-one-too-wide}
 window-one-too-wide: faulty

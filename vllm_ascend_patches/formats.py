@@ -50,6 +50,19 @@ def unloadable(
     return None
 
 
+def unloadable_later(
+    method: str, settings: Mapping[str, Any], loadable: Sequence[str]
+) -> str | None:
+    """The same from 0.18 on, where experts too may be in W8A8 or W4A8."""
+    if method not in loadable:
+        return f"{method} weights"
+    if method == COMPRESSED and "fp8" not in loadable:
+        for group in _section(settings, "config_groups").values():
+            if isinstance(group, dict) and _section(group, "weights").get("type") == "float":
+                return f"{method} weights in {_scheme(group)}"
+    return None
+
+
 def what_loads(loadable: Sequence[str]) -> str:
     formats = "; ".join(_IN_WORDS.get(name, name) for name in loadable)
     return f"Serve a float checkpoint, or one in a format that loads here: {formats}."

@@ -6,14 +6,28 @@ Fix: build them from a class with both bases, and move the right part to where t
 import functools
 from typing import Any
 
-from vllm_ascend_patches.runtime.hooks import Function, wraps
+from vllm_ascend_patches.runtime.hooks import Function, replaces, wraps
 
 _EXPERTS = "vllm.model_executor.models.dbrx:DbrxExperts"
+_SETTINGS = "vllm.transformers_utils.model_arch_config_convertor:DbrxModelArchConfigConvertor"
 
 
-@wraps(f"{_EXPERTS}.__new__", releases=">=0.10.1")
+@wraps(f"{_EXPERTS}.__new__", releases=">=0.10.1,<0.18")
 def build_on_ascends_layer(original: Function, cls: Any, *args: Any, **kwargs: Any) -> Any:
     return original(_with_base(cls, cls.op_registry_oot["FusedMoE"]), *args, **kwargs)
+
+
+@wraps(f"{_EXPERTS}.__new__", releases=">=0.18")
+def build_on_the_registered_layer(original: Function, cls: Any, *args: Any, **kwargs: Any) -> Any:
+    from vllm.model_executor.custom_op import op_registry_oot
+
+    return original(_with_base(cls, op_registry_oot["FusedMoE"]), *args, **kwargs)
+
+
+@replaces(f"{_SETTINGS}.get_num_experts", releases=">=0.18")
+def count_the_experts(reader: Any) -> int:
+    """The original does not look into this section, and takes DBRX for a dense model."""
+    return int(reader.hf_text_config.ffn_config.moe_num_experts)
 
 
 @functools.cache

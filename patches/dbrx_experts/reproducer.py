@@ -9,7 +9,7 @@ CASES = [
     Case(
         tiny("dbrx", dtype="float16"),
         "crash",
-        "no attribute '(moe_comm_method|topk_softmax)'",
+        "no attribute '(moe_comm_method|topk_softmax|is_monolithic)'",
         releases=">=0.10.1",
         masked=True,
     ),

@@ -42,7 +42,7 @@ def notice_type(runner: Any) -> None:
         _MISTYPED.turn_on()
 
 
-@before("runner.initialize_kv_cache", releases=">=0.12", when=_WITH_DRAFTS)
+@before("runner.initialize_kv_cache", releases=">=0.12,<0.18", when=_WITH_DRAFTS)
 def add_logits_processors(runner: Any) -> None:
     """With drafts, vLLM leaves out those for logit_bias, min_p and min_tokens."""
     from vllm.v1.sample.logits_processor import BUILTIN_LOGITS_PROCESSORS, LogitsProcessors
@@ -104,7 +104,7 @@ def _acceptable(request: Any, drafts: int) -> int:
     return min(drafts, banned - 1) if banned > 0 else drafts
 
 
-@wraps("vllm.v1.sample.sampler:Sampler.forward", when=_WITH_DRAFTS)
+@wraps("vllm.v1.sample.sampler:Sampler.forward", releases="<0.18", when=_WITH_DRAFTS)
 def sample_each_place(
     original: Function, sampler: Any, logits: Tensor, sampling_metadata: Any, **kwargs: Any
 ) -> Any:
@@ -151,9 +151,38 @@ def _by_request(by_place: Sequence[Any]) -> Any:
     return first and first._make(torch.stack(parts, dim=1) for parts in zip(*by_place))
 
 
+class _Logprobs(NamedTuple):
+    """The tensors in a sampler's log-probabilities."""
+
+    tokens: Tensor
+    values: Tensor
+    ranks: Tensor
+
+
+@wraps("runner._sample", releases=">=0.18", when=_WITH_DRAFTS)
+def sample_in_the_runner(original: Function, runner: Any, logits: Tensor, step: Any) -> Any:
+    """This rejection sampler knows no seed and, under async scheduling, no drafts in penalties."""
+    from vllm.v1.outputs import LogprobsTensors
+
+    if _DRAFTS.get(runner.sampler) is None:
+        return original(runner, logits, step)
+
+    def sample(sampler: Any, rows: Tensor, settings: Any) -> Any:
+        output = sampler(rows, settings)
+        found = output.logprobs_tensors
+        return replace(output, logprobs_tensors=found and _Logprobs(*found[:3]))
+
+    batch, by_place = runner.input_batch, logits[step.bonus_logits_indices]
+    batch.update_async_output_token_ids()
+    output = sample_each_place(sample, runner.sampler, by_place, batch.sampling_metadata)
+    if found := output.logprobs_tensors:  # the runner takes one row for each place
+        output.logprobs_tensors = LogprobsTensors(*(part.flatten(0, 1) for part in found))
+    return output
+
+
 @wraps(
     "vllm.v1.sample.rejection_sampler:RejectionSampler.forward",
-    releases=">=0.13",
+    releases=">=0.13,<0.18",
     when=_WITH_DRAFTS,
 )
 def sample_instead(
@@ -193,7 +222,7 @@ def unpack_entries(original: Function, scheduler: Any, step: Any, output: Any) -
     return by_client
 
 
-@wraps("vllm.v1.outputs:LogprobsLists.slice_request", releases=">=0.12", when=_WITH_DRAFTS)
+@wraps("vllm.v1.outputs:LogprobsLists.slice_request", releases=">=0.12,<0.18", when=_WITH_DRAFTS)
 def unpack_entry(original: Function, entries: Any, row: int, count: int) -> Any:
     if entries.logprobs.ndim == 2:
         return original(entries, row, count)

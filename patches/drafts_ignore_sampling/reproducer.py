@@ -17,6 +17,8 @@ _FOR_MTP = [
     Request(10, 9, {"frequency_penalty": -1.5}),
     Request(22, 9, {"temperature": 1, "min_p": 0.5, "seed": 1}),
 ]
+_SEEDED = [Request(22, 12, {"temperature": 1, "seed": seed}) for seed in range(3)]
+
 _NGRAM = WORDS["3-drafts"](WORDS["ngram"](served("qwen3", [_FOR_NGRAM], quick=True)))
 _PLAIN = in_mode("deepseek_v3 1 1 1 - a2 eager bfloat16 mtp")
 _MTP = replace(_PLAIN, served=True, requests=[*_PLAIN.requests, _FOR_MTP])
@@ -24,5 +26,6 @@ _MTP = replace(_PLAIN, served=True, requests=[*_PLAIN.requests, _FOR_MTP])
 CASES = [
     Case(_NGRAM, masked=True, releases="<0.13"),
     Case(_MTP, "crash", "status 500", masked=True, alone=False, releases="==0.10.2"),
-    Case(_NGRAM, "crash", "repeats must have the same size", masked=True, releases=">=0.13"),
+    Case(_NGRAM, "crash", "repeats must have the same size", masked=True, releases="==0.13.0"),
+    Case(replace(_MTP, requests=[*_PLAIN.requests, _SEEDED]), masked=True, releases=">=0.18"),
 ]

@@ -4,7 +4,7 @@ symptom: >
   With MTP and --pipeline-parallel-size over 1, the last stage stops with "'PPMissingLayer' object
   has no attribute 'weight'", or with a KeyError for the attention of layer 0. On 0.10.0rc1 and
   0.10.1rc1 the other stages stop with an AssertionError. With ngram a stage fails or hangs at the
-  first drafts, and before 0.10.2rc1 requests that take turns get wrong answers.
+  first drafts, and before 0.10.2rc1 requests that take turns get wrong answers. On 0.23.0 all do.
 cause: >
   The drafter looks for the first stage's layers on the last. vLLM's scheduler also takes a step's
   drafts before the token that they follow has left the pipeline.

@@ -47,6 +47,11 @@ CASES = [
     _with_ngram(_NGRAM_IN_TURNS, "wrong-output", "", "<0.10.2"),
     _with_ngram(_NGRAM, "crash", "^AssertionError$", "==0.10.2"),
     _with_ngram(_NGRAM, "hang", "IndexError", "==0.12.0"),
-    Case(_NGRAM, "hang", "IndexError", releases=">=0.13", masked=True, refused_saying=_REFUSED),
-    Case(_PIPELINE, "hang", "IndexError", releases=">=0.13", masked=True, refused_saying=_REFUSED),
+    Case(
+        _NGRAM, "hang", "IndexError", releases=">=0.13,<0.23", masked=True, refused_saying=_REFUSED
+    ),
+    Case(
+        _PIPELINE, "hang", "IndexError", releases="==0.13.0", masked=True, refused_saying=_REFUSED
+    ),
+    Case(_NGRAM, releases=">=0.23", masked=True, refused_saying=_REFUSED),
 ]

@@ -31,7 +31,16 @@ def _scratch_beside(path: str) -> Iterator[Path]:
             scratch.unlink()
 
 
-@wraps("vllm_ascend.eplb.core.eplb_utils:EPLBParamUtils.check_expert_map_record_path")
+@before("vllm_ascend.ascend_config:EplbConfig._validate_config", releases=">=0.18")
+def name_the_folder(settings: Any) -> None:
+    """The original creates the path's folder, and fails on a bare file name."""
+    if isinstance(path := settings.config["expert_map_record_path"], str) and path:
+        settings.config["expert_map_record_path"] = os.path.abspath(path)
+
+
+@wraps(
+    "vllm_ascend.eplb.core.eplb_utils:EPLBParamUtils.check_expert_map_record_path", releases="<0.18"
+)
 def check_without_emptying(original: Function, expert_map_record_path: object) -> None:
     path = expert_map_record_path
     if not isinstance(path, str) or not path.strip() or os.path.isdir(path):

@@ -3,6 +3,7 @@ summary: Records the expert map atomically, also onto the file that is being rea
 symptom: >
   A launch empties the file at expert_map_record_path. If that is also its expert_map_path, it
   crashes with a JSONDecodeError and the map is lost. Recordings after the first balance badly.
+  From 0.18.0 on the file is left alone at start-up, but a bare file name stops the server.
 cause: >
   The path is tested by opening it for writing, and later written in place. While recording, the
   ranks start transfers that they never finish, and the planner takes its last recording for the
@@ -22,5 +23,5 @@ witnesses:
   - eplb_updator.forward_end
   - eplb_updator.update_iteration
 expires:
-  # The first that leaves the file alone at start-up. It still writes in place.
-  release: "0.14.0rc1"
+  # Still in 0.23.0. This release has dropped the code, and may not be the first to.
+  release: "0.35.0rc1"

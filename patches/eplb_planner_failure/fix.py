@@ -35,7 +35,16 @@ def remember_placement(updator: Any) -> None:
     _PLACEMENT_IN_FORCE.set(updator, updator.shared_dict["expert_maps"])
 
 
-@wraps("eplb_updator.take_update_info_from_eplb_process")
+@wraps("eplb_updator.forward_before", releases=">=0.18")
+def wait_before_the_step(original: Function, updator: Any) -> None:
+    """In the step in which the original takes a plan, it does nothing else."""
+    if updator.get_update_info_flag():
+        wait_while_planner_lives(original, updator)
+    else:
+        original(updator)
+
+
+@wraps("eplb_updator.take_update_info_from_eplb_process", releases="<0.18")
 def wait_while_planner_lives(original: Function, updator: Any) -> None:
     if not updator.get_update_info_flag():
         return
@@ -54,12 +63,24 @@ def wait_while_planner_lives(original: Function, updator: Any) -> None:
         updator.process.kill()
 
 
-@before("eplb_updator.forward_end")
+@before("eplb_updator.forward_end", releases="<0.23")
 def agree_on_plan(updator: Any) -> None:
     # No earlier: an idle DP rank takes its plan after the forward pass, and a busy one before.
     if updator.get_update_info_flag():
         own = _NO_PLAN if _PLAN_IS_DROPPED.get(updator) else updator.shared_dict[planner.DIGEST]
         digests = _swap_with_all_ranks(updator, own)
+        if _NO_PLAN in digests or len(set(digests)) > 1:
+            _drop_plan(updator, digests)
+
+
+@before("eplb_updator.forward_end", releases=">=0.23")
+def agree_within_the_stage(updator: Any) -> None:
+    """Each pipeline stage has a plan of its own. This waits for the hosts alone."""
+    if updator.get_update_info_flag():
+        own = _NO_PLAN if _PLAN_IS_DROPPED.get(updator) else updator.shared_dict[planner.DIGEST]
+        group = updator.comm_group
+        digests = [_NO_PLAN] * group.world_size
+        dist.all_gather_object(digests, own, group.cpu_group)
         if _NO_PLAN in digests or len(set(digests)) > 1:
             _drop_plan(updator, digests)
 

@@ -46,7 +46,7 @@ def _numba_seeder() -> Any:
     return numba.njit(seed)
 
 
-@replaces("eplb_planner.compose_expert_update_info_bipartite")
+@replaces("eplb_planner.compose_expert_update_info_bipartite", releases="<0.18")
 def spread_sends(
     worker: Any, updated_expert_maps_org: Any, current_expert_maps_org: Any
 ) -> Iterator[Any]:

@@ -20,7 +20,7 @@ _LOG2PHY = Scoped[Tensor]()
 _MOVES_FLOAT_EXPERTS = State[bool](__name__, "moves_float_experts")  # on the adaptor
 
 
-@wraps("moe_layer.__init__")
+@wraps("moe_layer.__init__", releases="<0.18")
 def allow_eplb(original: Function, layer: Any, *args: Any, **kwargs: Any) -> None:
     try:
         original(layer, *args, **kwargs)
@@ -54,7 +54,7 @@ def _finish_building(layer: Any, logical_experts: int) -> None:
         layer.quant_type = layer._get_quant_type()
 
 
-@wraps("float_method.process_weights_after_loading", when=_WITH_EPLB)
+@wraps("float_method.process_weights_after_loading", releases="<0.18", when=_WITH_EPLB)
 def keep_movable_experts_plain(original: Function, method: Any, layer: Any) -> None:
     """To reach one expert of a stack in NZ format, a device converts the whole stack."""
     original(method, layer)
@@ -64,7 +64,7 @@ def keep_movable_experts_plain(original: Function, method: Any, layer: Any) -> N
             weight.data = plain.copy_(weight.data)
 
 
-@wraps("float_method.apply", releases="!=0.12.0", when=_WITH_EPLB)
+@wraps("float_method.apply", releases="!=0.12.0,<0.18", when=_WITH_EPLB)
 def keep_the_count_too(original: Function, method: Any, *args: Any, **call: Any) -> Any:
     """Outside the profile run, these releases need the number of slots."""
     if call["enable_force_load_balance"]:
@@ -83,7 +83,7 @@ def keep_log2phy(original: Function, method: Any, *args: Any, **call: Any) -> An
         return original(method, *args, **call)
 
 
-@wraps("comm_method.fused_experts", releases=">=0.12", when=_WITH_EPLB)
+@wraps("comm_method.fused_experts", releases=">=0.12,<0.18", when=_WITH_EPLB)
 def hand_on_log2phy(original: Function, comm_method: Any, *args: Any, **call: Any) -> Any:
     if _LOG2PHY.value is not None:
         call["log2phy"] = _LOG2PHY.value
@@ -98,7 +98,7 @@ def count_replicas_too(original: Function, comm_method: Any, *args: Any, **call:
     return hand_on_log2phy(original, comm_method, *args, **call)
 
 
-@wraps("eplb_adaptor.__init__")
+@wraps("eplb_adaptor.__init__", releases="<0.18")
 def list_float_experts(original: Function, adaptor: Any, model: Any, **kwargs: Any) -> None:
     layers = [each for each in model.modules() if hasattr(each, "moe_instance_id")]
     floats = [layer for layer in layers if _is_float(layer)]
@@ -117,7 +117,7 @@ def list_float_experts(original: Function, adaptor: Any, model: Any, **kwargs: A
     original(adaptor, model, **kwargs)
 
 
-@before("eplb_adaptor.init_buffer_tensor", releases=">=0.12")  # earlier, it moves the stacks' rows
+@before("eplb_adaptor.init_buffer_tensor", releases=">=0.12,<0.18")  # earlier, it moves rows
 def move_the_lists(adaptor: Any) -> None:
     if _MOVES_FLOAT_EXPERTS.get(adaptor):
         adaptor.expert_weight_names = ["w13_weight_list", "w2_weight_list"]
@@ -125,3 +125,11 @@ def move_the_lists(adaptor: Any) -> None:
 
 def _is_float(layer: Any) -> bool:
     return type(layer.quant_method).__name__ == "AscendUnquantizedFusedMoEMethod"
+
+
+@wraps("float_method.apply", releases=">=0.18")
+def draw_logical_experts(original: Function, method: Any, *args: Any, **call: Any) -> Any:
+    """All that is left here: the profile run draws its experts from the number of slots."""
+    if call["enable_force_load_balance"] and call["log2phy"] is not None:
+        call["global_num_experts"] = len(call["log2phy"])
+    return original(method, *args, **call)

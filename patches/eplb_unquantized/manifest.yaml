@@ -10,7 +10,9 @@ cause: >
 severity: crash
 evidence: reproduced
 trigger:
-  - {quantized: false, eplb: [static, dynamic, record]}
+  - {releases: "<0.18", quantized: false, eplb: [static, dynamic, record]}
+  - {quantized: false, eplb: [static]}
+  - {quantized: false, eplb: [dynamic, record], min_redundant: 1}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/5531
   - https://github.com/vllm-project/vllm-ascend/pull/8501

@@ -10,7 +10,7 @@ CASES = [
     Case(
         rebalancing(tiny("qwen3_moe", soc="a3", tp=2), init_redundancy_expert=2),
         fails_as="crash",
-        saying="no attribute 'w13_weight_list'",
+        saying="no attribute 'w13_weight_list'|out of bounds",
         exchange="mc2",
         releases=">=0.12",
     ),
@@ -22,5 +22,5 @@ CASES = [
         releases="<0.13",
     ),
     Case(rebalancing(_ON_A3), exchange="mc2", releases="<0.12"),
-    Case(with_map(_ON_A3, shuffled_map(ranks=2)), exchange="mc2", releases=">=0.13"),
+    Case(with_map(_ON_A3, shuffled_map(ranks=2)), exchange="mc2", releases="==0.13.0"),
 ]

@@ -13,13 +13,20 @@ from vllm_ascend_patches.runtime.hooks import before
 _MODELS = ("deepseek_v2", "deepseek_v3", "qwen3_moe")
 
 
-@before("runner.load_model")
+@before("runner.load_model", releases="<0.18")
 def refuse_early(runner: Any) -> None:
     if runner.dynamic_eplb and (need := _unmet_need(runner.vllm_config)):
         raise UnsupportedLaunchError(
             f"Dynamic EPLB on this release needs {need}. Change that, or take dynamic_eplb and "
             "expert_map_record_path out of --additional-config."
         )
+
+
+@before("runner.load_model", releases=">=0.18")
+def refuse_pipelines(runner: Any) -> None:
+    """This release takes other models too, and asks for expert parallelism itself."""
+    if runner.parallel_config.pipeline_parallel_size > 1:
+        refuse_early(runner)
 
 
 @before("runner.load_model", releases=">=0.13,<0.23")

@@ -11,10 +11,10 @@ refuses: true
 evidence: reproduced
 trigger:
   - {eplb: [dynamic, record], min_pp: 2}
-  - {eplb: [dynamic, record], expert_parallel: false}
-  - {eplb: [dynamic, record], max_ranks: 1}
+  - {releases: "<0.18", eplb: [dynamic, record], expert_parallel: false}
+  - {releases: "<0.18", eplb: [dynamic, record], max_ranks: 1}
   - {releases: ">=0.13,<0.23", eplb: [dynamic, record], traits: [uneven-slots]}
-  - {eplb: [dynamic, record], except_models: [deepseek_v2, deepseek_v3, qwen3_moe]}
+  - {releases: "<0.18", eplb: [dynamic, record], except_models: [deepseek_v2, deepseek_v3, qwen3_moe]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/10486
 witnesses:

@@ -20,6 +20,7 @@ CASES = [
         _BASE.but(expert_parallel=False),
         fails_as="crash",
         saying="TypeError|'NoneType' object has no attribute|has no attribute 'moe_load'",
+        releases="<0.18",
         refused_saying="needs --enable-expert-parallel",
     ),
     Case(

@@ -8,12 +8,12 @@ import os
 from types import SimpleNamespace
 from typing import Any
 
-from vllm_ascend_patches.runtime.hooks import after
+from vllm_ascend_patches.runtime.hooks import after, before
 
 _VARIABLES = {"dynamic_eplb": "DYNAMIC_EPLB", "expert_map_record_path": "EXPERT_MAP_RECORD"}
 
 
-@after("vllm_config.__post_init__")
+@after("vllm_config.__post_init__", releases="<0.18")
 def follow_the_settings(config: Any) -> None:
     settings = config.additional_config or {}
     for setting, variable in _VARIABLES.items():
@@ -22,7 +22,13 @@ def follow_the_settings(config: Any) -> None:
             importlib.import_module("vllm_ascend.patch.platform.patch_multiproc_executor")
 
 
-@after("vllm_config.__post_init__", releases=">=0.13")
+@after("vllm_config.__post_init__", releases=">=0.13,<0.18")
 def follow_the_nested_settings(config: Any) -> None:
     nested = (config.additional_config or {}).get("eplb_config")
     follow_the_settings(SimpleNamespace(additional_config=nested))
+
+
+@before("vllm_config.__post_init__", releases=">=0.18")
+def follow_them_before_the_check(config: Any) -> None:
+    if isinstance(config.additional_config, dict):
+        follow_the_nested_settings(config)

@@ -12,8 +12,13 @@ trigger:
   - {traits: [eplb-variable-unset]}
 upstream: []
 witnesses:
-  - vllm_ascend.eplb.core.eplb_utils:EPLBParamUtils.check_dynamic_eplb
-  - vllm_ascend.eplb.core.eplb_utils:EPLBParamUtils.check_expert_map_record_path
+  - releases: "<0.18"
+    symbols:
+      - vllm_ascend.eplb.core.eplb_utils:EPLBParamUtils.check_dynamic_eplb
+      - vllm_ascend.eplb.core.eplb_utils:EPLBParamUtils.check_expert_map_record_path
+  - releases: ">=0.18"
+    symbols:
+      - vllm_ascend.ascend_config:EplbConfig._validate_config
   - vllm_ascend.patch.platform.patch_multiproc_executor:AscendWorkerProc.make_worker_process
 expires:
   no_upstream_fix: true

@@ -11,12 +11,20 @@ CASES = [
     Case(
         rebalancing(_W8A8, num_iterations_eplb_update=100).but(variables=_UNSET),
         fails_as="crash",
-        saying="DYNAMIC_EPLB is not set|not export DYNAMIC_EPLB",
+        saying="DYNAMIC_EPLB is not set|not export DYNAMIC_EPLB|must be set to true",
     ),
     Case(
         recording(_W8A8, "recorded.json").but(variables=_UNSET, workers="spawn"),
         fails_as="crash",
         saying="EXPERT_MAP_RECORD",
         alone=False,
+        releases="<0.18",
+    ),
+    Case(
+        recording(_W8A8, "./recorded.json").but(variables=_UNSET, workers="spawn"),
+        fails_as="crash",
+        saying="EXPERT_MAP_RECORD",
+        alone=False,
+        releases=">=0.18",
     ),
 ]

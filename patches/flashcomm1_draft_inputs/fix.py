@@ -14,7 +14,7 @@ _IN_GRAPHS = Switch()
 _BUFFERS = State[dict[str, torch.Tensor]](__name__, "buffers")  # on the MTP model
 
 
-@after("vllm_ascend.spec_decode.mtp_proposer:MtpProposer.load_model")
+@after("vllm_ascend.spec_decode.mtp_proposer:MtpProposer.load_model", releases="<0.18")
 def notice_flashcomm1(drafter: Any) -> None:
     if not drafter.enable_shared_expert_dp:
         return
@@ -29,6 +29,16 @@ def notice_flashcomm1(drafter: Any) -> None:
         _IN_GRAPHS.turn_on(model)
 
 
+@wraps("drafter.maybe_pad_and_reduce", releases=">=0.18")
+def undo_the_sum(original: Function, drafter: Any, states: Any, positions: Any) -> Any:
+    """This rotary gathers the positions again, but each is still the sum over the TP ranks."""
+    states, share = original(drafter, states, positions)
+    config = drafter.vllm_config
+    if share is not positions and not config.model_config.use_mla:
+        share = share // config.parallel_config.tensor_parallel_size
+    return states, share
+
+
 def _give_all_positions(block: Any, positions: torch.Tensor) -> None:
     from vllm.forward_context import get_forward_context
 
@@ -38,7 +48,7 @@ def _give_all_positions(block: Any, positions: torch.Tensor) -> None:
     block.register_forward_pre_hook(uncut, with_kwargs=True)
 
 
-@wraps("model:__call__", when=_IN_GRAPHS)
+@wraps("model:__call__", releases="<0.18", when=_IN_GRAPHS)
 def copy_into_buffers(original: Function, model: Any, *args: Any, **inputs: Any) -> Any:
     for name, buffer in (_BUFFERS.get(model) or {}).items():
         if len(share := inputs[name]) <= len(buffer):  # no graph is longer

@@ -10,14 +10,17 @@ cause: >
 severity: wrong-drafts
 evidence: reproduced
 trigger:
-  - {min_tp: 2, eager: false, traits: [flashcomm1, mtp]}
+  - {releases: "<0.18", min_tp: 2, eager: false, traits: [flashcomm1, mtp]}
   - {min_tp: 2, traits: [flashcomm1, mtp], models: [glm4_moe]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/6939
 witnesses:
-  - releases: ">=0.13"  # MTP inherits it
+  - releases: "==0.13.0"  # MTP inherits it
     symbols:
       - vllm_ascend.spec_decode.eagle_proposer:EagleProposer.load_model
+  - releases: ">=0.18"
+    symbols:
+      - vllm_ascend.ops.rotary_embedding:AscendRotaryEmbedding.forward_oot
 since: "0.12.0rc1"
 expires:
   no_upstream_fix: true

@@ -8,6 +8,7 @@ _DEEPSEEK = in_mode("deepseek_v3 1 1 2 EP a2 graph bfloat16 flashcomm1 mtp").but
 _GLM = in_mode("glm4_moe 1 1 2 EP a2 eager bfloat16 flashcomm1 mtp")
 
 CASES = [
-    Case(_DEEPSEEK, "wrong-drafts"),
-    Case(_GLM, "crash", "query must have shape", masked=True, alone=False),
+    Case(_DEEPSEEK, "wrong-drafts", releases="<0.18"),
+    Case(_GLM, "crash", "query must have shape", masked=True, alone=False, releases="<0.18"),
+    Case(_GLM, "wrong-drafts", masked=True, releases=">=0.18"),
 ]

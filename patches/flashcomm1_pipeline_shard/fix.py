@@ -24,11 +24,17 @@ def make_the_buffers(runner: Any) -> None:
         _IN_A_LATER_STAGE.turn_on()
 
 
-@wraps("runner._generate_dummy_run_hidden_states", when=_IN_A_LATER_STAGE)
+@wraps("runner._generate_dummy_run_hidden_states", releases="<0.18", when=_IN_A_LATER_STAGE)
 def cut_to_the_share(
     original: Function, runner: Any, ids: Any, positions: Any, tokens: int, inputs: Any, *rest: Any
 ) -> Any:
     return original(runner, ids, positions, tokens, inputs[: _share(runner, tokens)], *rest)
+
+
+@wraps("runner.sync_and_slice_intermediate_tensors", releases=">=0.18", when=_IN_A_LATER_STAGE)
+def copy_only_the_share(original: Function, runner: Any, tokens: int, *rest: Any) -> Any:
+    """Here it is a real step that takes all of its tokens."""
+    return original(runner, _share(runner, tokens), *rest)
 
 
 def _share(runner: Any, tokens: int) -> int:

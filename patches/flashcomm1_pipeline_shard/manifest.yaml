@@ -16,4 +16,4 @@ witnesses:
   - runner._dummy_run
 since: "0.12.0rc1"
 expires:
-  release: "0.15.0rc1"
+  release: "0.23.0"  # it may not be the first

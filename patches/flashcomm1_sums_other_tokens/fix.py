@@ -14,11 +14,11 @@ _OF_A_SHARED_EXPERT = re.compile(r"\.shared_(expert|mlp)\.|^\.(gate_up|down)_pro
 _NAMELESS = ("dots1", "olmoe", "phimoe")  # their attention's matrices, before vLLM 0.12
 
 
-@after(f"{_MODELS}.dots1:Dots1MoE.__init__")
-@after(f"{_MODELS}.hunyuan_v1:HunYuanSparseMoeBlock.__init__")
-@after(f"{_MODELS}.kimi_linear:KimiMoE.__init__", releases=">=0.12")
-@after(f"{_MODELS}.minimax_m2:MiniMaxM2MoE.__init__", releases=">=0.12")
-@after(f"{_MODELS}.step3_text:FusedMoEBlock.__init__")
+@after(f"{_MODELS}.dots1:Dots1MoE.__init__", releases="<0.23")
+@after(f"{_MODELS}.hunyuan_v1:HunYuanSparseMoeBlock.__init__", releases="<0.23")
+@after(f"{_MODELS}.kimi_linear:KimiMoE.__init__", releases=">=0.12,<0.23")
+@after(f"{_MODELS}.minimax_m2:MiniMaxM2MoE.__init__", releases=">=0.12,<0.23")
+@after(f"{_MODELS}.step3_text:FusedMoEBlock.__init__", releases="<0.23")
 def leave_nothing_to_sum(block: Any) -> None:
     """Each rank gets the complete output for its tokens. Only the all-reduce reads this size."""
     from vllm_ascend.utils import enable_sp

@@ -11,7 +11,9 @@ cause: >
 severity: wrong-output
 evidence: reproduced
 trigger:
-  - {expert_parallel: true, min_tp: 2, traits: [flashcomm1],
+  - {releases: ">=0.23", expert_parallel: true, min_tp: 2, traits: [flashcomm1],
+     models: [afmoe, granitemoehybrid, granitemoeshared, hunyuan_v1_moe]}
+  - {releases: "<0.23", expert_parallel: true, min_tp: 2, traits: [flashcomm1],
      models: [afmoe, dots1, granitemoehybrid, granitemoeshared, hunyuan_v1_moe, kimi_linear,
               llama4, llama4_text, minimax_m2, qwen2_moe, qwen3_next, step3_text]}
   - {releases: "<0.12", expert_parallel: true, min_tp: 2, traits: [flashcomm1],

@@ -9,8 +9,9 @@ _DOTS = tiny("dots1", soc="a3", tp=2, expert_parallel=True, dtype="float16", var
 _TRINITY = as_published(_DOTS.but(dtype="bfloat16", quick=True), CONFIGS["afmoe"])
 
 CASES = [
-    Case(_DOTS, exchange="mc2", releases=">=0.12"),
-    Case(_DOTS.but(model="qwen2_moe", soc="a2"), exchange="all-gather"),
+    Case(_DOTS, exchange="mc2", releases=">=0.12,<0.23"),
+    Case(_DOTS.but(model="qwen2_moe", soc="a2"), exchange="all-gather", releases="<0.18"),
     Case(_TRINITY, "crash", "size of tensor", masked=True, alone=False, releases=">=0.12"),
     Case(_DOTS, "crash", "query must have shape", exchange="mc2", releases="<0.12"),
+    Case(_DOTS.but(model="hunyuan_v1_moe"), "crash", "size of tensor", releases=">=0.23"),
 ]

@@ -13,6 +13,7 @@ severity: crash
 evidence: reproduced
 trigger:
   - {eager: false, min_tp: 2, traits: [flashcomm1, sizes-uneven-for-tp], dense_too: true}
+  - {releases: ">=0.18", min_tp: 2, traits: [flashcomm1, sizes-uneven-for-tp], dense_too: true}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/6000
   - https://github.com/vllm-project/vllm-ascend/pull/7801

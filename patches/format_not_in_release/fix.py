@@ -9,7 +9,7 @@ from vllm_ascend_patches.errors import UnsupportedLaunchError
 from vllm_ascend_patches.runtime.hooks import before
 
 
-@before("model_config._verify_quantization")
+@before("model_config._verify_quantization", releases="<0.18")
 def refuse_early(model: Any) -> None:
     from vllm.platforms import current_platform
 
@@ -26,4 +26,21 @@ def refuse_early(model: Any) -> None:
     if weights := formats.unloadable(method, settings, loadable, has_experts=has_experts(shape)):
         raise UnsupportedLaunchError(
             f"This vllm-ascend cannot load {weights}. {formats.what_loads(loadable)}"
+        )
+
+
+@before("model_config._verify_quantization", releases=">=0.18")
+def refuse_other_methods(model: Any) -> None:
+    from vllm.platforms import current_platform
+
+    from vllm_ascend_patches import formats
+
+    settings = formats.stored_settings(vars(model.hf_config))
+    settings = settings or formats.stored_settings(vars(model.hf_text_config))
+    method = formats.method_of(settings) if settings else model.quantization
+    loadable = current_platform.supported_quantization
+    if method and loadable and (weights := formats.unloadable_later(method, settings, loadable)):
+        raise UnsupportedLaunchError(
+            f"This vllm-ascend cannot load {weights}. Serve a float checkpoint, or one in a "
+            f"format that loads here: {', '.join(loadable)}."
         )

@@ -15,8 +15,11 @@ trigger:
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/4036
 witnesses:
-  - vllm_ascend.quantization.quant_config:AscendQuantConfig.override_quantization_method
-  - releases: ">=0.12"
+  - quant_config.override_quantization_method
+  - releases: ">=0.18"
+    symbols:
+      - vllm_ascend.quantization.compressed_tensors_config:AscendCompressedTensorsConfig
+  - releases: ">=0.12,<0.18"
     symbols:
       - vllm_ascend.quantization.compressed_tensors.compressed_tensors:AscendCompressedTensorsConfig
 expires:

@@ -23,10 +23,17 @@ _COMPRESSED = _stored_as(
     "compressed-tensors", format="int-quantized", config_groups={"all": _W8A8}, ignore=["lm_head"]
 )
 
+_FP8 = _stored_as("fp8", activation_scheme="dynamic", weight_block_size=[128, 128])
+_AWQ = _stored_as("awq", bits=4, group_size=16, zero_point=True)
+
+
+def _case(name: str, experiment: Experiment, releases: str) -> Case:
+    refusal = f"cannot load {name} .* loads here: ascend"
+    return Case(experiment, "crash", _FAILS, releases=releases, refused_saying=refusal)
+
+
 CASES = [
-    Case(each, "crash", _FAILS, refused_saying=f"cannot load {name} .* loads here: ascend")
-    for name, each in {
-        "compressed-tensors": _COMPRESSED,
-        "fp8": _stored_as("fp8", activation_scheme="dynamic", weight_block_size=[128, 128]),
-    }.items()
+    _case("compressed-tensors", _COMPRESSED, "<0.18"),
+    _case("fp8", _FP8, "<0.23"),
+    _case("awq", _AWQ, ">=0.18"),
 ]

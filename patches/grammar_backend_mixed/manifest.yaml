@@ -2,7 +2,8 @@ id: grammar-backend-mixed
 summary: Compiles each grammar with the backend that accepted it.
 symptom: >
   After a first request with a grammar, a JSON schema that xgrammar cannot handle gets an answer
-  that breaks it (as with multipleOf), or ends the engine (as with "items": []).
+  that breaks it (as with multipleOf), or ends the engine (as with "items": []). On 0.23.0 it
+  gets status 400, or the first kind does if the other came first.
 cause: >
   The front end picks xgrammar or guidance for each request. The engine keeps the backend of its
   first request for all later ones.

@@ -8,4 +8,9 @@ _WAVES = [[with_grammar("regex", Request(9))], [with_grammar("rare schema", Requ
 # With this flag, 0.10.2 keeps vLLM's scheduler, which knows grammars.
 _OPTIONS = {"scheduling-policy": "priority"}
 
-CASES = [Case(served("qwen3", _WAVES, options=_OPTIONS))]
+_SERVER = served("qwen3", _WAVES, options=_OPTIONS)
+
+CASES = [
+    Case(_SERVER, releases="<0.23"),
+    Case(_SERVER, "crash", "one backend per engine", releases=">=0.23"),
+]

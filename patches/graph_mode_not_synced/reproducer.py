@@ -29,4 +29,7 @@ CASES = [
     Case(_TOO_LONG, "crash", "expanded size", releases=">=0.12"),
     Case(_TOO_LONG.but(options=_ALL_GRAPHS), "crash", "expanded size", releases=">=0.12"),
     Case(_BESIDE_A_DECODE, "hang", "entered different collectives", releases="<0.12"),
+    Case(
+        _BESIDE_A_DECODE.but(options={"async-scheduling": True}), "crash", _MIXED, releases=">=0.18"
+    ),
 ]

@@ -5,7 +5,7 @@ Fix: point its slots at the block that no request has, as upstream does for a st
 
 from typing import Any
 
-from vllm_ascend_patches.runtime.hooks import Function, Switch, after, wraps
+from vllm_ascend_patches.runtime.hooks import Function, Switch, after, before, wraps
 
 _WITH_FULL_GRAPHS_UNDER_DP = Switch()
 
@@ -16,7 +16,9 @@ def notice_full_graphs_under_dp(runner: Any) -> None:
         _WITH_FULL_GRAPHS_UNDER_DP.turn_on()
 
 
-@wraps("runner._build_dummy_attn_metadata", releases=">=0.12", when=_WITH_FULL_GRAPHS_UNDER_DP)
+@wraps(
+    "runner._build_dummy_attn_metadata", releases=">=0.12,<0.18", when=_WITH_FULL_GRAPHS_UNDER_DP
+)
 def clear_slots(original: Function, runner: Any, *args: Any, **kwargs: Any) -> Any:
     metadata = original(runner, *args, **kwargs)
     if metadata is not None:  # without it, attention does not run
@@ -28,3 +30,9 @@ def clear_slots(original: Function, runner: Any, *args: Any, **kwargs: Any) -> A
 @after("runner._build_dummy_attn_metadata", releases="<0.12", when=_WITH_FULL_GRAPHS_UNDER_DP)
 def clear_the_runners_slots(runner: Any) -> None:
     runner.slot_mapping.zero_()
+
+
+@before("runner._dummy_run", releases=">=0.18", when=_WITH_FULL_GRAPHS_UNDER_DP)
+def clear_slots_first(runner: Any) -> None:
+    for table in runner.input_batch.block_table.block_tables:
+        table.slot_mapping.gpu.fill_(-1)  # here padding has no slot at all

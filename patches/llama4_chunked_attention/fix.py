@@ -7,8 +7,12 @@ from typing import Any
 
 from vllm_ascend_patches.runtime.hooks import Function, wraps
 
+_LATER = "vllm.model_executor.layers.attention.chunked_local_attention:ChunkedLocalAttention"
 
-@wraps("vllm.attention.layers.chunked_local_attention:ChunkedLocalAttention.__init__")
+
+@wraps(
+    "vllm.attention.layers.chunked_local_attention:ChunkedLocalAttention.__init__", releases="<0.18"
+)
 def attend_plainly(
     original: Function, layer: Any, *args: Any, attention_chunk_size: int, **kwargs: Any
 ) -> None:
@@ -16,6 +20,21 @@ def attend_plainly(
     from vllm.config import get_current_vllm_config
 
     if get_current_vllm_config().model_config.max_model_len <= attention_chunk_size:
+        Attention.__init__(layer, *args, **kwargs)
+    else:
+        original(layer, *args, attention_chunk_size=attention_chunk_size, **kwargs)
+
+
+@wraps(f"{_LATER}.__init__", releases=">=0.18")
+def build_a_plain_layer(
+    original: Function, layer: Any, *args: Any, attention_chunk_size: int, **kwargs: Any
+) -> None:
+    """Here the class also asks for a KV cache of its own kind, so the layer leaves it."""
+    from vllm.config import get_current_vllm_config
+    from vllm.model_executor.layers.attention import Attention
+
+    if get_current_vllm_config().model_config.max_model_len <= attention_chunk_size:
+        layer.__class__ = Attention
         Attention.__init__(layer, *args, **kwargs)
     else:
         original(layer, *args, attention_chunk_size=attention_chunk_size, **kwargs)

@@ -12,7 +12,9 @@ trigger:
 upstream: []
 requires: [model-routing-function, shared-moe-registration, unsupported-model]
 witnesses:
-  - vllm.attention.layers.chunked_local_attention:ChunkedLocalAttention
+  - releases: "<0.18"
+    symbols:
+      - vllm.attention.layers.chunked_local_attention:ChunkedLocalAttention
   - vllm.model_executor.models.llama4:Llama4Attention.__init__
   - runner.get_kv_cache_spec
 since: "0.10.2rc1"

@@ -68,7 +68,7 @@ def run_idle_step(original: Function, runner: Any, *args: Any, **kwargs: Any) ->
         return original(runner, *args, **kwargs)
 
 
-@wraps("runner._prepare_inputs", when=_WITH_CUT_HEAD)
+@wraps("runner._prepare_inputs", releases="<0.18", when=_WITH_CUT_HEAD)
 def prepare(original: Function, runner: Any, scheduled: Any, *args: Any) -> Any:
     holder = runner if hasattr(runner, "num_prompt_logprobs") else runner.input_batch
     asks = not holder.num_prompt_logprobs.keys().isdisjoint(scheduled.num_scheduled_tokens)
@@ -80,7 +80,7 @@ def prepare(original: Function, runner: Any, scheduled: Any, *args: Any) -> Any:
     return inputs
 
 
-@wraps("runner._sync_metadata_across_dp", releases=">=0.13", when=_WITH_CUT_HEAD)
+@wraps("runner._sync_metadata_across_dp", releases="==0.13.0", when=_WITH_CUT_HEAD)
 def announce_and_note(
     original: Function,
     runner: Any,
@@ -94,14 +94,33 @@ def announce_and_note(
     return agreed
 
 
-@wraps("runner._generate_process_reqs_hidden_states", releases=">=0.13", when=_WITH_CUT_HEAD)
-@wraps("runner._generate_dummy_run_hidden_states", releases=">=0.13", when=_WITH_CUT_HEAD)
+@wraps("runner._generate_process_reqs_hidden_states", releases="==0.13.0", when=_WITH_CUT_HEAD)
+@wraps("runner._generate_dummy_run_hidden_states", releases="==0.13.0", when=_WITH_CUT_HEAD)
 def score_as_noted(original: Function, runner: Any, *args: Any) -> Any:
     """The forward context no longer tells of prefills."""
     from vllm.forward_context import get_forward_context
 
     get_forward_context().with_prefill = _ANY_PREFILLS.get(runner)
     return score_prompts_together(original, runner, *args)
+
+
+@wraps("runner._prepare_inputs", releases=">=0.18", when=_WITH_CUT_HEAD)
+def note_asking_rows(original: Function, runner: Any, scheduled: Any, *args: Any) -> Any:
+    asks = not runner.num_prompt_logprobs.keys().isdisjoint(scheduled.num_scheduled_tokens)
+    _ASKING_ROWS.set(runner, asks * scheduled.total_num_scheduled_tokens)
+    return original(runner, scheduled, *args)
+
+
+@wraps("runner._model_forward", releases=">=0.18", when=_WITH_CUT_HEAD)
+def score_in_any_step(original: Function, runner: Any, *args: Any, **kwargs: Any) -> Any:
+    """The ranks' sync no longer tells of prefills. A decode node that skips it skips ours too."""
+    from vllm.distributed import get_pp_group
+    from vllm.forward_context import get_forward_context
+    from vllm_ascend.utils import should_skip_allreduce_across_dp_group as skips_sync
+
+    is_alone = runner.is_kv_consumer and skips_sync(runner.vllm_config)
+    get_forward_context().with_prefill = get_pp_group().is_last_rank and not is_alone
+    return score_prompts_together(partial(original, **kwargs), runner, *args)
 
 
 @wraps("runner._sync_metadata_across_dp", releases="<0.13", when=_WITH_CUT_HEAD)

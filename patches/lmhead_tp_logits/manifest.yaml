@@ -9,7 +9,7 @@ cause: >
   of the vocabulary. Later that class takes every head for one that is cut over DP ranks, which
   neither a tied head nor, before 0.12.0rc1, the MTP layer's is. And the ranks differ in their rows,
   or in how often they call it. To learn of prompt_logprobs, the fix all-reduces one number on the
-  host in each step that has a prefill.
+  host in each step that has a prefill, and from 0.18.0 on in each step.
 severity: wrong-output
 evidence: reproduced
 trigger:

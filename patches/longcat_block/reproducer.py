@@ -8,6 +8,6 @@ _AS_SAVED = tiny("longcat_flash", dtype="float16", quick=True)
 _BY_BLOCKS = _AS_SAVED.but(options={"hf-overrides": {"num_hidden_layers": 2}})
 
 CASES = [
-    Case(_BY_BLOCKS, "crash", "llama_4_scaling"),
-    Case(_AS_SAVED, "crash", "not initialized"),
+    Case(_BY_BLOCKS, "crash", "llama_4_scaling|select_experts|only contain one integer"),
+    Case(_AS_SAVED, "crash", "not initialized|only contain one integer"),
 ]

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from vllm_ascend_patches.runtime.hooks import Function, Switch, after, replaces, wraps
+from vllm_ascend_patches.runtime.hooks import Function, Switch, after, before, replaces, wraps
 
 _IN_GRAPHS = Switch()
 _BASE = "vllm.lora.punica_wrapper.punica_base:PunicaWrapperBase"
@@ -26,13 +26,29 @@ def notice_lora_in_graphs(runner: Any) -> None:
         _IN_GRAPHS.turn_on()
 
 
-@after("runner.load_model", releases=">=0.13")
+@after("runner.load_model", releases="==0.13.0")
 def notice_with_own_kernels(runner: Any) -> None:
     """Here each wrapper chooses its kernels."""
     if runner.lora_config and runner.use_aclgraph:
         from vllm_ascend_patches.kernels.lora_by_token import define
 
         define(runner.lora_manager._adapter_manager.punica_wrapper)
+        _IN_GRAPHS.turn_on()
+
+
+@before("vllm_config.__post_init__", releases=">=0.18")
+def capture_one_kind(config: Any) -> None:
+    """vllm-ascend keeps a full graph's attention by its size alone, so a second would hang."""
+    if config.lora_config:
+        config.compilation_config.cudagraph_specialize_lora = False
+
+
+@after("runner.load_model", releases=">=0.18")
+def notice_with_several_wrappers(runner: Any) -> None:
+    if runner.lora_config and runner.use_aclgraph:
+        from vllm_ascend_patches.kernels.lora_by_token import define
+
+        define(next(iter(runner.lora_manager._adapter_manager.punica_wrapper_mapping.values())))
         _IN_GRAPHS.turn_on()
 
 
@@ -60,3 +76,8 @@ def expand(wrapper: Any, y: Any, x: Any, weights: Any, *more: Any) -> None:
 def choose_captured_graph(original: Function, *args: Any, **call: Any) -> Any:
     """vLLM may list each graph with and without LoRA, but vllm-ascend captures only one kind."""
     return original(*args, **{**call, "has_lora": True})
+
+
+@wraps(_DISPATCH, releases=">=0.18", when=_IN_GRAPHS)
+def choose_that_kind(original: Function, *args: Any, **call: Any) -> Any:
+    return original(*args, **{**call, "has_lora": True, "num_active_loras": 1})

@@ -18,5 +18,6 @@ CASES = [
     Case(_MIXED, "crash", "FakeTensor|HostReadInCapture", releases="<0.10.1"),
     Case(_MIXED, releases=">=0.10.1,<0.12", masked=True),
     Case(_MIXED, "crash", "capturing detected at an inappropriate time", releases="==0.12.0"),
-    Case(_MIXED, releases=">=0.13"),
+    Case(_MIXED, releases=">=0.13,<0.23"),
+    Case(_MIXED, "crash", "still waits for an event", releases=">=0.23"),
 ]

@@ -21,7 +21,7 @@ def leave_out_routers(original: Function, model: Any) -> Any:
     return sorted(set(original(model)) - {path.rpartition(".")[2] for path in routers})
 
 
-@wraps("vllm.lora.utils:get_supported_lora_modules", releases=">=0.12")
+@wraps("vllm.lora.utils:get_supported_lora_modules", releases=">=0.12,<0.18")
 def leave_out_moe_layers(original: Function, model: Any) -> Any:
     from vllm.model_executor.layers.fused_moe.layer import FusedMoE
     from vllm.model_executor.layers.linear import ReplicatedLinear
@@ -36,7 +36,7 @@ def leave_out_moe_layers(original: Function, model: Any) -> Any:
     return [name for name in original(model) if name not in unfit]
 
 
-@wraps("vllm.lora.utils:process_packed_modules_mapping", releases=">=0.12")
+@wraps("vllm.lora.utils:process_packed_modules_mapping", releases=">=0.12,<0.18")
 def map_no_experts(original: Function, model: Any) -> Any:
     from vllm.model_executor.utils import get_packed_modules_mapping
 
@@ -47,6 +47,40 @@ def map_no_experts(original: Function, model: Any) -> Any:
 def skip_second_name(original: Function, manager: Any, module_name: str) -> Any:
     """The shared expert's second name is in no adapter, so LoRA would clear its weights."""
     return "._shared_experts." not in module_name and original(manager, module_name)
+
+
+@wraps("vllm.lora.utils:get_supported_lora_modules", releases=">=0.18")
+def leave_out_unfit_layers(original: Function, model: Any) -> Any:
+    from vllm.model_executor.layers.linear import ReplicatedLinear
+
+    if not (unfit := _unfit_experts(model)):
+        return original(model)
+    unfit += [path for path, layer in model.named_modules() if isinstance(layer, ReplicatedLinear)]
+    return sorted(set(original(model)) - {path.rpartition(".")[2] for path in unfit})
+
+
+@wraps("vllm.lora.utils:process_packed_modules_mapping", releases=">=0.18")
+def map_no_unfit_experts(original: Function, model: Any, *args: Any, **kwargs: Any) -> Any:
+    from vllm.model_executor.utils import get_packed_modules_mapping
+
+    if _unfit_experts(model):
+        return get_packed_modules_mapping(model)
+    return original(model, *args, **kwargs)
+
+
+def _unfit_experts(model: Any) -> list[str]:
+    """0.23.0 has a wrapper for experts, but not with expert parallelism or a shared expert."""
+    from vllm.model_executor.layers.fused_moe.layer import FusedMoE
+
+    experts = {path: each for path, each in model.named_modules() if isinstance(each, FusedMoE)}
+    try:
+        from vllm_ascend.lora.fused_moe import _assert_ascend_moe_lora_supported
+
+        for layer in experts.values():
+            _assert_ascend_moe_lora_supported(layer)
+    except (ImportError, AssertionError):
+        return list(experts)
+    return []
 
 
 def _is_ours(model: Any) -> bool:

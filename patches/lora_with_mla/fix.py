@@ -14,7 +14,7 @@ def keep_only_mlps(original: Function, model: Any) -> Any:
     return [n for n in names if n in ("gate_up_proj", "down_proj")] if _has_mla(model) else names
 
 
-@wraps("vllm.lora.utils:process_packed_modules_mapping", releases=">=0.12")
+@wraps("vllm.lora.utils:process_packed_modules_mapping", releases=">=0.12,<0.18")
 def map_no_experts(original: Function, model: Any) -> Any:
     from vllm.model_executor.utils import get_packed_modules_mapping
 

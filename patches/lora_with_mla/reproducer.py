@@ -8,4 +8,6 @@ _BASE = tiny(
     "deepseek_v3", dtype="float16", requests=_REQUESTS, options={"enable-lora": True}, quick=True
 )
 
-CASES = [Case(_BASE, "crash", "^AssertionError($|: Module .*mlp.gate)")]
+CASES = [
+    Case(_BASE, "crash", "^AssertionError($|: Module .*(mlp.gate|qkv_a_proj)|: Ascend MoE LoRA)")
+]

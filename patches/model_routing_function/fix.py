@@ -16,7 +16,7 @@ _WEIGHS_INPUT = Switch()
 _INPUT_ROUTER = State[Function](__name__, "input_router")  # on the layer
 
 
-@after("moe_layer.__init__")
+@after("moe_layer.__init__", releases="<0.23")
 def adapt_function(layer: Any) -> None:
     function = layer.custom_routing_function
     if function is None or "global_num_experts" in inspect.signature(function).parameters:
@@ -27,6 +27,14 @@ def adapt_function(layer: Any) -> None:
         layer.apply_router_weight_on_input = False  # weigh_input has done it by then
         _INPUT_ROUTER.set(layer, function)
         _WEIGHS_INPUT.turn_on()
+
+
+@after("moe_layer.__init__", releases=">=0.23")
+def adapt_only_the_weights(layer: Any) -> None:
+    """This release passes no extra argument."""
+    if layer.apply_router_weight_on_input and layer.custom_routing_function:
+        adapt_function(layer)
+        layer.custom_routing_function = partial(layer.custom_routing_function, None)
 
 
 def _route(function: Function, is_weighed: bool, global_num_experts: Any, **kwargs: Any) -> Any:

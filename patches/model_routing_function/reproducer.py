@@ -10,8 +10,11 @@ CASES = [
         tiny("phimoe", dtype="float16", config={"head_bias_scale": 0}),
         "crash",
         "global_num_experts",
+        releases="<0.23",
     ),
     Case(
         _LLAMA, "crash", "global_num_experts", releases=">=0.10.1,<0.11", masked=True, alone=False
     ),
+    # Layers without a rotary embedding have no chunks.
+    Case(_LLAMA.but(config={"no_rope_layers": [0, 0]}), releases=">=0.23"),
 ]

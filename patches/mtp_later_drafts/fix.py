@@ -1,23 +1,27 @@
 """Upstream: later drafts reuse the first pass's metadata, and after a prefill copy the first draft.
 Right: each follows the accepted tokens and the drafts before it, in its own request's blocks.
 Fix: write the drafter's loop anew. Each later pass is a decode step with metadata of its own.
+From 0.18 on, only the rejected tokens are left to take out.
 """
 
 from __future__ import annotations
 
+import copy
 from typing import Any
 
 import numpy as np
 import torch
 
 from vllm_ascend_patches.patches.mtp_later_drafts import batches, passes
-from vllm_ascend_patches.runtime.hooks import Function, Switch, before, replaces
+from vllm_ascend_patches.runtime.hooks import Function, Switch, before, replaces, wraps
+from vllm_ascend_patches.runtime.state import Scoped
 
 _DRAFTER = "vllm_ascend.spec_decode.mtp_proposer:MtpProposer"
 _WITH_SEVERAL_DRAFTS = Switch()
+_REJECTED = Scoped[torch.Tensor]()  # drafts by request, while the drafter runs
 
 
-@before(f"{_DRAFTER}.load_model")
+@before(f"{_DRAFTER}.load_model", releases="<0.18")
 def notice_several_drafts(drafter: Any) -> None:
     # Sparse and linear attention, and context parallelism, have more metadata than is built here.
     is_known = drafter.vllm_config.model_config.hf_config.model_type in ("deepseek_v3", "glm4_moe")
@@ -25,7 +29,7 @@ def notice_several_drafts(drafter: Any) -> None:
         _WITH_SEVERAL_DRAFTS.turn_on()
 
 
-@replaces(f"{_DRAFTER}._propose", when=_WITH_SEVERAL_DRAFTS)
+@replaces(f"{_DRAFTER}._propose", releases="<0.18", when=_WITH_SEVERAL_DRAFTS)
 def propose(drafter: Any, *, common_attn_metadata: Any, scheduler_output: Any, **step: Any) -> Any:
     count, rows = len(step["target_token_ids"]), step["last_token_indices"]
     if rows is None:
@@ -52,7 +56,7 @@ def propose(drafter: Any, *, common_attn_metadata: Any, scheduler_output: Any, *
     return torch.stack(drafts, dim=1)
 
 
-@replaces(f"{_DRAFTER}.dummy_run", when=_WITH_SEVERAL_DRAFTS)
+@replaces(f"{_DRAFTER}.dummy_run", releases="<0.18", when=_WITH_SEVERAL_DRAFTS)
 @torch.inference_mode()
 def run_idle(drafter: Any, *, num_tokens: int, dummy_compute_logits: Function, **step: Any) -> None:
     agreed = drafter.runner._sync_metadata_across_dp(num_tokens, step["with_prefill"])
@@ -66,3 +70,31 @@ def run_idle(drafter: Any, *, num_tokens: int, dummy_compute_logits: Function, *
         if passes.count_full_graphs(drafter) > graphs:  # it was captured, and serves all passes
             return
         each = passes.later(drafter, each)
+
+
+@before("drafter.load_model", releases=">=0.18")
+def notice_several_of_mtp(drafter: Any) -> None:
+    if drafter.method == "mtp":
+        notice_several_drafts(drafter)
+
+
+@wraps("drafter._propose", releases=">=0.18", when=_WITH_SEVERAL_DRAFTS)
+def note_the_rejected(original: Function, drafter: Any, **step: Any) -> Any:
+    with _REJECTED.holding(step["num_rejected_tokens_gpu"]):
+        return original(drafter, **step)
+
+
+@wraps("drafter.attn_update_stack_num_spec_norm", releases=">=0.18", when=_WITH_SEVERAL_DRAFTS)
+def leave_the_rejected_out(
+    original: Function, drafter: Any, made: int, step: Any, batch: Any, *rest: Any, **named: Any
+) -> Any:
+    """Attention takes its lengths from the host, which therefore waits for the sampler here."""
+    if made == 1 and (rejected := _REJECTED.value) is not None:
+        batch, on_host = copy.copy(batch), rejected.cpu()
+        counts = {"seq_lens": rejected, "seq_lens_cpu": on_host, "_seq_lens_cpu": on_host}
+        for name, count in counts.items():
+            if (lengths := getattr(batch, name)) is not None:
+                setattr(
+                    batch, name, torch.cat([lengths[: len(count)] - count, lengths[len(count) :]])
+                )
+    return original(drafter, made, step, batch, *rest, **named)

@@ -6,4 +6,12 @@ from vllm_ascend_patches.lab.sweep.modes import in_mode
 
 _THREE = in_mode("deepseek_v3 1 1 1 - a2 eager bfloat16 mtp 3-drafts")
 
-CASES = [Case(_THREE.but(requests=[[Request(BLOCK, 6), Request(BLOCK - 4, 8)]]), "wrong-drafts")]
+_AT_BLOCKS = _THREE.but(requests=[[Request(BLOCK, 6), Request(BLOCK - 4, 8)]])
+
+CASES = [
+    Case(_AT_BLOCKS, "wrong-drafts", releases="<0.18"),
+    # Rejected tokens weigh most in a short context.
+    Case(
+        in_mode("glm4_moe 1 1 1 - a2 eager float16 mtp 3-drafts"), "wrong-drafts", releases=">=0.18"
+    ),
+]

@@ -34,10 +34,24 @@ def allow_four(speculation: Any) -> None:
     _allow(speculation, "deepseek_v3", "deepseek_v32", "glm4_moe", "qwen3_next")
 
 
-@before("vllm.config.speculative:SpeculativeConfig.__post_init__", releases=">=0.13")
+@before("vllm.config.speculative:SpeculativeConfig.__post_init__", releases="==0.13.0")
 def allow_all_of_vllms(speculation: Any) -> None:
     older = "deepseek_v3", "deepseek_v32", "glm4_moe", "qwen3_next"
     _allow(speculation, *older, "ernie4_5_moe", "longcat_flash", "pangu_ultra_moe")
+
+
+@wraps("vllm.engine.arg_utils:EngineArgs.create_speculative_config", releases=">=0.18")
+def name_the_model(original: Function, arguments: Any, **call: Any) -> Any:
+    """vLLM blames the method where it finds no MTP layer for the model."""
+    try:
+        return original(arguments, **call)
+    except NotImplementedError as error:
+        if "Unsupported speculative method: 'mtp'" not in str(error):
+            raise
+    raise UnsupportedLaunchError(
+        f"This vllm-ascend has no MTP for {call['target_model_config'].hf_text_config.model_type}. "
+        'Take --speculative-config out, or give it "method": "ngram".'
+    )
 
 
 def _allow(speculation: Any, *models: str) -> None:

@@ -6,4 +6,8 @@ from vllm_ascend_patches.lab.experiment import tiny
 _MTP = {"method": "deepseek_mtp", "num_speculative_tokens": 1}
 _QWEN = tiny("qwen3_moe", dtype="float16", options={"speculative-config": _MTP})
 
-CASES = [Case(_QWEN, "crash", "speculative model|draft model", refused_saying="no MTP for qwen3")]
+CASES = [
+    Case(
+        _QWEN, "crash", "speculative (model|method)|draft model", refused_saying="no MTP for qwen3"
+    )
+]

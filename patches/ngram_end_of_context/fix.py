@@ -20,7 +20,8 @@ def draft_in_the_drafter(drafter: Any, sampled: list[list[int]], *_: Any) -> lis
     return _drafts(drafter, drafter.runner.input_batch, sampled)
 
 
-@wraps(f"{_DRAFTER}.generate_token_ids", releases=">=0.11")
+@wraps(f"{_DRAFTER}.generate_token_ids", releases=">=0.11,<0.18")
+@wraps("vllm_ascend.spec_decode.ngram_proposer:AscendNgramProposer.propose", releases=">=0.18")
 def skip_full_requests(
     original: Function, drafter: Any, sampled: list[list[int]], *args: Any, **kwargs: Any
 ) -> Any:

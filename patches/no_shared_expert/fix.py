@@ -11,7 +11,7 @@ from vllm_ascend_patches.runtime.hooks import Function, Switch, after, wraps
 from vllm_ascend_patches.runtime.state import State
 
 _MODELS = "vllm.model_executor.models"
-_IN_THE_BLOCK, _IN_THE_LAYER = "<0.11", ">=0.12"  # where the shared expert runs
+_IN_THE_BLOCK, _IN_THE_LAYER = "<0.11", ">=0.12,<0.18"  # where the shared expert runs
 
 _WITHOUT_ONE = Switch()
 _BLOCK_WANTS_A_PAIR = State[bool](__name__, "block_wants_a_pair")  # on the layer
@@ -57,7 +57,9 @@ def notice_layer_without_one(layer: Any) -> None:
 
 
 @after(f"{_MODELS}.deepseek_v2:DeepseekV2MoE.__init__", releases="==0.12.0")
-@after("vllm_ascend.patch.worker.patch_deepseekv3:AscendDeepseekV2MoE.__init__", releases=">=0.13")
+@after(
+    "vllm_ascend.patch.worker.patch_deepseekv3:AscendDeepseekV2MoE.__init__", releases="==0.13.0"
+)
 @after(f"{_MODELS}.dots1:Dots1MoE.__init__", releases=_IN_THE_LAYER)
 @after(f"{_MODELS}.ernie45_moe:Ernie4_5_MoeMoE.__init__", releases=_IN_THE_LAYER)
 @after(f"{_MODELS}.openpangu:OpenPanguMoE.__init__", releases=_IN_THE_LAYER)
@@ -82,3 +84,15 @@ def run_routed_experts_only(original: Function, layer: Any, *args: Any, **kwargs
 
     forward = AscendFusedMoE.forward_impl if layer._shared_experts is None else original
     return forward(layer, *args, **kwargs)
+
+
+@after(f"{_MODELS}.afmoe:AfmoeMoE.__init__", releases="==0.18.0")
+@after(f"{_MODELS}.bailing_moe:BailingMoE.__init__", releases="==0.18.0")
+@after(f"{_MODELS}.glm4_moe:Glm4MoE.__init__", releases="==0.18.0")
+@after(f"{_MODELS}.hunyuan_v1:HunYuanSparseMoeBlock.__init__", releases="==0.18.0")
+@after(f"{_MODELS}.qwen2_moe:Qwen2MoeSparseMoeBlock.__init__", releases="==0.18.0")
+@after(f"{_MODELS}.qwen3_next:Qwen3NextSparseMoeBlock.__init__", releases="==0.18.0")
+def hand_over_one_tensor(block: Any) -> None:
+    """Here the layer always returns a pair, which these blocks do not expect without one."""
+    if block.experts._shared_experts is None:
+        block.experts.register_forward_hook(lambda layer, inputs, pair: pair[1])

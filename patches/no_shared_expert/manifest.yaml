@@ -35,4 +35,4 @@ witnesses:
       - vllm.model_executor.models.qwen2_moe:Qwen2MoeSparseMoeBlock.forward
       - moe_layer.forward
 expires:
-  release: "0.15.0rc1"
+  release: "0.23.0"  # it may not be the first

@@ -22,7 +22,10 @@ def check_prompt(
 
 
 @wraps("vllm.v1.engine.processor:Processor._validate_sampling_params", releases="<0.12")
-@wraps("vllm.v1.engine.input_processor:InputProcessor._validate_sampling_params", releases=">=0.12")
+@wraps(
+    "vllm.v1.engine.input_processor:InputProcessor._validate_sampling_params",
+    releases=">=0.12,<0.18",
+)
 def check_settings(original: Function, processor: Any, settings: Any, *args: Any) -> None:
     _check_grammar(getattr(settings, "structured_outputs", None))
     if older := getattr(settings, "guided_decoding", None):
@@ -33,6 +36,14 @@ def check_settings(original: Function, processor: Any, settings: Any, *args: Any
     _check_tokens("allowed_token_ids", settings.allowed_token_ids or (), processor)
     if settings.min_tokens:  # only then do they index the logits
         _check_tokens("stop_token_ids", settings.stop_token_ids or (), processor)
+
+
+@wraps("vllm.v1.engine.input_processor:InputProcessor._validate_params", releases=">=0.18")
+def check_unless_pooling(original: Function, processor: Any, settings: Any, *args: Any) -> None:
+    if hasattr(settings, "min_tokens"):
+        check_settings(original, processor, settings, *args)
+    else:
+        original(processor, settings, *args)
 
 
 @wraps("vllm.utils:AsyncMicrobatchTokenizer.decode", releases=">=0.10,<0.12")

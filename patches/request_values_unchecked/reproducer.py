@@ -18,7 +18,7 @@ def _case(wave: list[Request], saying: str, releases: str = "") -> Case:
 CASES = [
     _case([invalid("empty schema")], "parse JSON"),
     _case([invalid("unknown token")], "index out of range", releases="<0.10"),
-    _case([invalid("unknown stop token")], "out of bounds", releases=">=0.12"),
+    _case([invalid("unknown stop token")], "out of bounds|out of range", releases=">=0.12"),
     _case([_EMPTY_REGEX], "grammar, invalid", releases="==0.10.0"),
     _case([invalid("negative token"), _PLAIN] * 20, "status 400", releases="==0.10.1"),
 ]

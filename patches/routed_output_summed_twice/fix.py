@@ -8,11 +8,12 @@ from typing import Any
 from vllm.forward_context import get_forward_context
 
 from vllm_ascend_patches.moe import partial_sums
-from vllm_ascend_patches.runtime.hooks import Function, Switch, after, wraps
+from vllm_ascend_patches.runtime.hooks import Function, Switch, after, replaces, wraps
 from vllm_ascend_patches.runtime.state import State
 
 _MODELS = "vllm.model_executor.models"
 
+_RUNNER = "vllm_ascend.ops.fused_moe.fused_moe:AscendMoERunner"
 _NEEDED = Switch()
 _BLOCK_ALWAYS_SUMS = State[bool](__name__, "block_always_sums")  # on the layer
 
@@ -34,6 +35,14 @@ def mark_the_blocks_layer(block: Any) -> None:
     """The other blocks ask their layer whether to all-reduce."""
     if block.tp_size > 1:
         _mark(block.experts)
+
+
+@replaces(f"{_RUNNER}.maybe_all_reduce_tensor_model_parallel", releases=">=0.18")
+def ask_ascend_whether_to_sum(runner: Any, output: Any) -> Any:
+    """A layer that sums for its block goes by vLLM's kernels, of which none runs here."""
+    import torch
+
+    return torch.ops.vllm.maybe_all_reduce_tensor_model_parallel(output)
 
 
 def _mark(layer: Any) -> None:

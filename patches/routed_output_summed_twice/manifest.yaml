@@ -16,6 +16,11 @@ trigger:
   - {expert_parallel: true, min_tp: 2, min_ranks: 16,
      models: &never-ask [bailing_moe, dots1, hunyuan_v1_moe, kimi_linear, minimax_m2, step3_text]}
   - {releases: ">=0.10.2", soc: a3, expert_parallel: true, min_tp: 2, models: *never-ask}
+  - {releases: ">=0.18", soc: a3, expert_parallel: true, min_tp: 2,
+     models: &layer-sums [gpt_oss, granitemoe, granitemoeshared, flex_olmo, longcat_flash, mixtral,
+                          olmoe, phimoe]}
+  - {releases: ">=0.18", expert_parallel: true, min_tp: 2, min_ranks: 16, models: *layer-sums}
+  - {releases: ">=0.18", min_tp: 2, traits: [flashcomm1], models: *layer-sums}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/2817
   - https://github.com/vllm-project/vllm-ascend/issues/6710

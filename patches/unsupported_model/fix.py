@@ -36,11 +36,12 @@ def refuse_early(config: Any) -> None:
 
 
 @before("vllm_config.__post_init__", releases=">=0.18")
-def refuse_layouts(config: Any) -> None:
+def refuse_fewer(config: Any) -> None:
     """These releases have gained some of what those models need."""
-    if config.model_config and (
-        reason := _layout_fails(config.model_config, config.parallel_config)
-    ):
+    model = config.model_config and config.model_config.hf_text_config
+    if model and model.model_type in ("jamba", "lfm2_moe", "nemotron_h"):
+        _refuse(config, _MISSING)
+    elif model and (reason := _layout_fails(config.model_config, config.parallel_config)):
         raise UnsupportedLaunchError(reason)
 
 

@@ -11,9 +11,9 @@ severity: crash
 refuses: true
 evidence: reproduced
 trigger:
-  - {releases: "<0.18", models: [gpt_oss, grok-1, jamba, lfm2_moe, minimax, minimax_m1, minimax_text_01]}
+  - {releases: "<0.18", models: [gpt_oss, grok-1, minimax, minimax_m1, minimax_text_01]}
   - {releases: "<0.13", models: [longcat_flash]}
-  - {releases: "<0.18", models: [nemotron_h]}  # with experts, as every trigger
+  - {models: [jamba, lfm2_moe, nemotron_h]}  # with experts, as every trigger
   - {releases: "<0.18", models: [granitemoehybrid], traits: [state-space]}
   - {models: [dbrx], expert_parallel: true}
   - {traits: [beyond-attention-chunk]}

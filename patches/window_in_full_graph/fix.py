@@ -3,6 +3,7 @@ Right: in a layer with a sliding window, a token sees only the last `window` tok
 Fix: capture such a layer with a mask and a block table of its own, and fill those in each step.
 """
 
+from functools import partial
 from typing import Any, NamedTuple
 
 from vllm_ascend_patches.runtime.hooks import Function, Switch, after, wraps
@@ -132,7 +133,9 @@ def capture_window(
     return output, tokens
 
 
-@wraps("vllm_ascend.compilation.acl_graph:update_attn_params", when=_BEYOND_A_WINDOW)
+@wraps(
+    "vllm_ascend.compilation.acl_graph:update_attn_params", releases="<0.18", when=_BEYOND_A_WINDOW
+)
 def update_windows(original: Function, stream: Any, context: Any, tokens: int, *rest: Any) -> None:
     import torch_npu
 
@@ -144,3 +147,9 @@ def update_windows(original: Function, stream: Any, context: Any, tokens: int, *
             npu.graph_task_update_end(stream)
             task.updated.record(stream)
     original(stream, context, tokens, *rest)
+
+
+@wraps(f"{_IMPL}.update_graph_params", releases=">=0.18", when=_BEYOND_A_WINDOW)
+def update_the_models_windows(original: Function, stream: Any, context: Any, *rest: Any) -> None:
+    update = original if context.is_draft_model else partial(update_windows, original)
+    update(stream, context, *rest)

@@ -12,9 +12,11 @@ trigger:
   - {releases: "==0.11.0", dense_too: true, eager: false, traits: [full-graph, window]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/8508
-requires: [sliding-window-ignored, full-graph-request-padding]
+requires: [sliding-window-ignored, full-graph-request-padding, full-graph-padding-row]
 witnesses:
-  - runner._build_dummy_attn_metadata
+  - releases: "<0.18"
+    symbols:
+      - runner._build_dummy_attn_metadata
 since: "0.11.0rc0"
 expires:
   release: "0.20.2rc1"

@@ -14,4 +14,4 @@ _BEYOND = tiny(
     quick=True,
 )
 
-CASES = [Case(_BEYOND)]
+CASES = [Case(_BEYOND, releases="<0.18"), Case(_BEYOND, releases=">=0.18", masked=True)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib.util
 import os
 import sys
@@ -71,6 +72,7 @@ def _hide_accelerator() -> None:
     if is_release(">=0.18"):  # vLLM now asks torch for its accelerator's memory
         vars(torch.accelerator).update({name: getattr(npu, name) for name in _OF_THE_ACCELERATOR})
         vars(torch.accelerator)["current_device_index"] = npu.current_device
+        vars(torch.accelerator)["device_index"] = contextlib.nullcontext  # one device a process
 
 
 def _set_triton_up() -> None:

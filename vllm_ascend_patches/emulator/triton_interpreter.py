@@ -6,8 +6,11 @@ here, and so is arithmetic in bfloat16, which the interpreter lacks.
 
 from __future__ import annotations
 
+import dataclasses
 import importlib
+import inspect
 import os
+from functools import partial
 from importlib import metadata
 from types import SimpleNamespace
 from typing import Any
@@ -15,7 +18,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from vllm_ascend_patches.emulator import memory, meter, observer, sides
+from vllm_ascend_patches.emulator import memory, meter, observer, sides, triton_rotary
 
 VERSION = "3.6.0"  # the interpreter's insides differ between versions
 _CORES = {"num_aicore": 2, "num_vectorcore": 4}  # a device has ten times as many
@@ -32,6 +35,9 @@ def install() -> None:
     backends["ascend"] = SimpleNamespace(driver=_Driver, compiler=None)
     language = importlib.import_module("triton.language")
     interpreter = importlib.import_module("triton.runtime.interpreter")
+    builder = interpreter.interpreter_builder
+    # It takes a sixth of the time, and outside Triton's debug mode its result is dropped.
+    builder.options = dataclasses.replace(builder.options, sanitize_overflow=False)
     _allow_any_block_size(language)
     _compute_in_bfloat16(language, interpreter)
     _add_slices(language, interpreter)
@@ -140,7 +146,11 @@ def _watch_launches(executor_class: Any) -> None:
         def kernel(*args: Any, **kwargs: Any) -> None:
             meter.emit(meter.Event("operator", name))
             with observer.suspended(), np.errstate(all="ignore"):
-                run(executor, *args, **kwargs)
+                if name == triton_rotary.KERNEL:
+                    given = inspect.signature(executor.fn).bind_partial(*args).arguments
+                    triton_rotary.run(partial(run, executor), {**given, **kwargs})
+                else:
+                    run(executor, *args, **kwargs)
 
         kernel(*args, **kwargs)
         observer.note_launch(name, kernel, args, kwargs)

@@ -5,14 +5,18 @@ from __future__ import annotations
 import copy
 import functools
 import json
+import re
 import shutil
 import tempfile
 from pathlib import Path
 from typing import Any
 
+import transformers
+from packaging.version import Version
 from safetensors.torch import load_file, save_file
 from transformers import AutoConfig, AutoModelForCausalLM
 
+from vllm_ascend_patches.lab import reference
 from vllm_ascend_patches.lab.models import ARCHITECTURES, COMMON, MODELS
 from vllm_ascend_patches.lab.seeded import Seeded
 from vllm_ascend_patches.lab.seeding import seed_weights, write_tokenizer
@@ -47,7 +51,8 @@ def checkpoint_for(launch: Launch) -> tuple[Path, Path]:
 
 
 def _write_seeded(seeded: Seeded, dtype: str, folder: Path) -> Path:
-    write_checkpoint(seeded.model, folder, **seeded.changes)
+    reference.prepare(folder, seeded.model)
+    reference.ask(functools.partial(write_checkpoint, seeded.model, **seeded.changes), folder)
     if dtype != "float32":
         remove_near_ties(folder)
     if seeded.w8a8:
@@ -55,7 +60,18 @@ def _write_seeded(seeded: Seeded, dtype: str, folder: Path) -> Path:
     else:
         twin = shutil.copytree(folder, folder.with_name("twin"))
     _drop_empty_shared_experts(folder)
+    if seeded.model == "longcat_flash":
+        _drop_zero_experts(folder, seeded.config()["n_routed_experts"])
     return twin
+
+
+def _drop_zero_experts(folder: Path, real: int) -> None:
+    """transformers 5 gives them matrices, which it never reads and no checkpoint has."""
+    weights = load_file(folder / "model.safetensors")
+    numbers = {name: re.search(r"\.experts\.(\d+)\.", name) for name in weights}
+    kept = {name: weights[name] for name, n in numbers.items() if not n or int(n[1]) < real}
+    if len(kept) < len(weights):
+        save_file(kept, folder / "model.safetensors", {"format": "pt"})
 
 
 def _drop_empty_shared_experts(folder: Path) -> None:
@@ -64,7 +80,8 @@ def _drop_empty_shared_experts(folder: Path) -> None:
     if not all(each.numel() for each in weights.values()):
         kept = {name: each for name, each in weights.items() if each.numel()}
         save_file(kept, folder / "model.safetensors", {"format": "pt"})
-        _change_config(folder, n_shared_experts=None)
+        if Version(transformers.__version__).major < 5:  # later it insists on a number
+            _change_config(folder, n_shared_experts=None)
 
 
 def _change_config(folder: Path, **changes: Any) -> None:

@@ -14,11 +14,13 @@ from typing import Any
 from torch import Tensor
 from torch.utils._python_dispatch import _disable_current_modes as _unmetered
 
+from vllm_ascend_patches.emulator import observer
 from vllm_ascend_patches.lab import reference
 from vllm_ascend_patches.lab.experiment import Answer
 from vllm_ascend_patches.lab.probes import watching
 from vllm_ascend_patches.launch.model import Launch
 from vllm_ascend_patches.launch.shaped import Shaped
+from vllm_ascend_patches.plan.installation import is_release
 from vllm_ascend_patches.runtime.hooks import Function
 
 _FILE = "drafts.jsonl"  # in the working directory, which all ranks share
@@ -26,7 +28,7 @@ _LIKELIEST = 5
 
 
 def watch(worker: Any) -> None:
-    """It runs in each worker, once the graphs are captured."""
+    """It runs in each worker, before the graphs are captured."""
     from vllm.distributed import get_pp_group, get_tp_group
 
     if get_tp_group().rank_in_group or not get_pp_group().is_last_rank:
@@ -45,10 +47,17 @@ def watch(worker: Any) -> None:
         @watching(model, "compute_logits")
         def note_logits(original: Function, *args: Any, **kwargs: Any) -> Any:
             logits = original(*args, **kwargs)
-            with _unmetered():
-                values, tokens = logits.float().log_softmax(-1).topk(_LIKELIEST)
-                _note(rows=list(zip(logits.argmax(-1).tolist(), tokens.tolist(), values.tolist())))
+            if observer.is_capturing():  # a later drafter has them inside its graph
+                observer.note_launch("note", _note_rows, [logits], {})
+            else:
+                _note_rows(logits)
             return logits
+
+
+def _note_rows(logits: Tensor) -> None:
+    with _unmetered():
+        values, tokens = logits.float().log_softmax(-1).topk(_LIKELIEST)
+        _note(rows=list(zip(logits.argmax(-1).tolist(), tokens.tolist(), values.tolist())))
 
 
 def _note_verified(runner: Any, step: Any, sampled: Tensor) -> None:
@@ -92,7 +101,11 @@ def count(
     if launch.runs_mtp_layer:
         # An MTP layer sees no token at the first position, which leaves its router with ties.
         asked = [(context, note["drafts"]) for context, note in steps if len(context) > 2]
-        errors = list(_errors(asked, notes, checkpoint))
+        passes_normed = launch.model == "deepseek_v3" and is_release(">=0.23")
+        expected = reference.ask(
+            reference.draft_log_probabilities, checkpoint, asked, passes_normed
+        )
+        errors = list(_errors(asked, notes, expected))
         counts.update(checked=len(errors), right=sum(error <= tolerance for error in errors))
     elif launch.speculation == "ngram" and isinstance(launch.checkpoint, Shaped):
         repeats = [note["drafts"] for context, note in steps if _repeats(context, note["drafts"])]
@@ -109,13 +122,12 @@ def _repeats(context: list[int], drafts: list[int]) -> bool:
 def _errors(
     asked: Sequence[tuple[list[int], list[int]]],
     notes: Sequence[Mapping[str, Any]],
-    checkpoint: Path,
+    expected: Sequence[Sequence[Tensor]],
 ) -> Iterator[float]:
     """A draft is right if the drafter took it from a row of the reference's log-probabilities."""
     rows_of = defaultdict(list)
     for choice, tokens, values in (row for note in notes for row in note.get("rows", ())):
         rows_of[choice].append((tokens, Tensor(values)))
-    expected = reference.ask(reference.draft_log_probabilities, checkpoint, asked)
     for (_, drafts), rows in zip(asked, expected):
         for draft, row in zip(drafts, rows):
             gaps = [(row[tokens] - values).abs().max() for tokens, values in rows_of[draft]]

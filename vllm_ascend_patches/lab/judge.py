@@ -36,6 +36,7 @@ _REFUSALS = re.compile(
     r"|values that are multiples of tp_size|each graph size must be an integer multiple"
     r"|lmhead_tensor_parallel_size is only supported|tp sizes must divide data_parallel_size"
     r"|[Aa]sync scheduling is (only supported|not supported|not yet compatible) with"
+    r"|PP\+MTP is only supported on|only supports padded drafter batch"
     r"|speculative decoding is not supported with async scheduling"
 )
 _FIRST_EXCEPTION = re.compile(

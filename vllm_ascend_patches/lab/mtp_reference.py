@@ -37,8 +37,14 @@ class MtpLayer:
         self.target = _with(model, model=self._target)
 
     @torch.no_grad()
-    def rows(self, context: Sequence[int], drafts: Sequence[int]) -> Iterator[Tensor]:
-        """The log-probabilities from which each draft should come, given the drafts before it."""
+    def rows(
+        self, context: Sequence[int], drafts: Sequence[int], passes_normed: bool = False
+    ) -> Iterator[Tensor]:
+        """The log-probabilities from which each draft should come, given the drafts before it.
+
+        The report has one draft a layer. For a further one, engines give the layer its own last
+        state, from before or from after the head's norm.
+        """
         states = self._target(torch.tensor([context[:-1]]), use_cache=False).last_hidden_state[0]
         tokens = list(context[1:])
         for draft in drafts:
@@ -47,9 +53,10 @@ class MtpLayer:
             joined = torch.cat([self._norm(embedded, "enorm"), self._norm(states, "hnorm")], -1)
             inputs = joined @ self._weights["eh_proj"].T
             last = self._layer(inputs_embeds=inputs[None], use_cache=False).last_hidden_state[0, -1]
-            yield self._model.lm_head(self._norm(last, "shared_head.norm")).log_softmax(-1)
+            normed = self._norm(last, "shared_head.norm")
+            yield self._model.lm_head(normed).log_softmax(-1)
             tokens.append(max(draft, 0))
-            states = torch.cat([states, last[None]])
+            states = torch.cat([states, (normed if passes_normed else last)[None]])
 
     def _norm(self, states: Tensor, name: str) -> Tensor:
         variance = states.square().mean(-1, keepdim=True) + self._model.config.rms_norm_eps

@@ -67,6 +67,14 @@ glm4_moe:  # GLM-4.5
    num_hidden_layers: 92, num_key_value_heads: 8, num_nextn_predict_layers: 1, pad_token_id: 151329,
    partial_rotary_factor: 0.5, rms_norm_eps: 1.0e-5, rope_theta: 1000000, routed_scaling_factor: 2.5,
    topk_group: 1, use_qk_norm: true, vocab_size: 151552}
+glm4_moe_lite:  # GLM-4.7-Flash
+  {architectures: [Glm4MoeLiteForCausalLM], attention_bias: false, first_k_dense_replace: 1,
+   hidden_size: 2048, intermediate_size: 10240, kv_lora_rank: 512, max_position_embeddings: 202752,
+   moe_intermediate_size: 1536, n_group: 1, n_routed_experts: 64, n_shared_experts: 1,
+   norm_topk_prob: true, num_attention_heads: 20, num_experts_per_tok: 4, num_hidden_layers: 47,
+   num_key_value_heads: 20, num_nextn_predict_layers: 1, q_lora_rank: 768, qk_nope_head_dim: 192,
+   qk_rope_head_dim: 64, rms_norm_eps: 1.0e-5, rope_theta: 1000000, routed_scaling_factor: 1.8,
+   topk_group: 1, topk_method: noaux_tc, v_head_dim: 256, vocab_size: 154880}
 granitemoe:  # Granite-3.0-3B-A800M
   {architectures: [GraniteMoeForCausalLM], attention_multiplier: 0.015625, embedding_multiplier: 12.0,
    hidden_size: 1536, intermediate_size: 512, logits_scaling: 6.0, max_position_embeddings: 4096,

@@ -152,10 +152,9 @@ def _watch_drafts() -> None:
     from vllm.v1.engine.core import EngineCore
 
     @watching(EngineCore, "_initialize_kv_caches")  # the engine's process is forked from this one
-    def then_watch(original: Function, core: Any, *args: Any) -> Any:
-        result = original(core, *args)
+    def watch_first(original: Function, core: Any, *args: Any) -> Any:
         core.model_executor.collective_rpc(drafts.watch)
-        return result
+        return original(core, *args)
 
 
 def _load_model_classes(launch: Launch, checkpoint: Path) -> None:

@@ -25,7 +25,7 @@ _NOT_FOR_THE_REFERENCE = ("model_type", "auto_map", "quantization_config", "torc
 
 def create(config: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     """Writes a model with random weights. Returns its settings, with the defaults filled in."""
-    folder.mkdir(parents=True)
+    prepare(folder, config["model_type"])
     newer = [
         v for v in newer_transformers.VERSIONS if Version(v) > Version(transformers.__version__)
     ]
@@ -43,6 +43,13 @@ def create(config: Mapping[str, Any], folder: Path) -> dict[str, Any]:
         f"model type {config['model_type']}, as transformers has no reference for it, and no code "
         "from the model's folder is run"
     )
+
+
+def prepare(folder: Path, model_type: str) -> None:
+    """transformers 5 mixes up the two widths of DBRX's experts, so there the last 4 answers."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if model_type == "dbrx" and Version(transformers.__version__).major >= 5:
+        (folder / _NEWER).write_text(newer_transformers.VERSIONS[0])
 
 
 def ask(question: Callable[..., _Result], folder: Path, *args: Any) -> _Result:
@@ -67,12 +74,12 @@ def log_probabilities(
 
 
 def draft_log_probabilities(
-    folder: Path, steps: Sequence[tuple[Sequence[int], Sequence[int]]]
+    folder: Path, steps: Sequence[tuple[Sequence[int], Sequence[int]]], passes_normed: bool
 ) -> list[list[torch.Tensor]]:
     """For each context and the drafts that follow it, the MTP layer's row for each draft."""
     layer = _kept_with_mtp(folder)[1]
     assert layer
-    return [list(layer.rows(context, drafts)) for context, drafts in steps]
+    return [list(layer.rows(context, drafts, passes_normed)) for context, drafts in steps]
 
 
 def logits(folder: Path, sequences: Sequence[Sequence[int]]) -> list[torch.Tensor]:

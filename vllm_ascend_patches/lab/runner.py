@@ -9,6 +9,7 @@ import importlib
 import multiprocessing
 import re
 import tempfile
+import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -192,6 +193,8 @@ def _judge(heard: _Heard, reference: Path, dtype: str) -> Outcome:
 
 @functools.cache
 def warm_up() -> None:
+    # tqdm's own lock is shared with each fork, and one that is killed would keep it for ever.
+    importlib.import_module("tqdm").tqdm.set_lock(threading.RLock())
     for module in _IMPORT_ONCE:
         importlib.import_module(module)
     # The first trace fills tables that each worker would otherwise fill for itself.

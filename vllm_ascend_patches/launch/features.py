@@ -80,6 +80,7 @@ def _has_rope_scaling(launch: Launch) -> bool:
 
 def _is_unloadable(launch: Launch) -> bool:
     loadable = [MODELSLIM, COMPRESSED] if in_range(launch.release, ">=0.12") else [MODELSLIM]
+    loadable += ["fp8", "deepseek_v4_fp8"] * in_range(launch.release, ">=0.23")
     return bool(launch.unloadable_weights(loadable))
 
 
@@ -152,8 +153,11 @@ def _has_second_stream(launch: Launch) -> bool:
 def _has_flashcomm1(launch: Launch) -> bool:
     """Shared-expert DP switches it on too."""
     names = ("VLLM_ASCEND_ENABLE_FLASHCOMM", "VLLM_ASCEND_ENABLE_FLASHCOMM1")
-    has_shared_dp = launch.settings("additional-config").get("enable_shared_expert_dp")
-    return bool(any(map(launch.variable, names)) or (has_shared_dp and launch.expert_parallel))
+    extra = launch.settings("additional-config")
+    is_asked_for = any(map(launch.variable, names))
+    if launch.release and in_range(launch.release, ">=0.23"):
+        is_asked_for = bool(extra.get("enable_flashcomm1", launch.variable(names[1])))
+    return bool(is_asked_for or (extra.get("enable_shared_expert_dp") and launch.expert_parallel))
 
 
 def _has_sizes_uneven_for_tp(launch: Launch) -> bool:
@@ -274,7 +278,7 @@ _LAYOUT = {
     ),
     "flashlb": Feature(
         "eplb_policy_type 3",
-        lambda launch: launch.settings("additional-config").get("eplb_policy_type") == 3,
+        lambda launch: launch.eplb_settings.get("eplb_policy_type") == 3,
     ),
     "eplb-variable-unset": Feature(
         "EPLB without DYNAMIC_EPLB or EXPERT_MAP_RECORD",

@@ -280,6 +280,8 @@ class Launch:
         if not (method := self.quantization) or not loadable:
             return None
         settings = formats.stored_settings(self.config)
+        if self.release and in_range(self.release, ">=0.18"):
+            return formats.unloadable_later(method, settings, loadable)
         return formats.unloadable(method, settings, loadable, has_experts=self.experts > 1)
 
     @property

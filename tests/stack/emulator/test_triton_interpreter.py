@@ -5,6 +5,7 @@ import importlib
 import pytest
 import torch
 
+from vllm_ascend_patches.emulator import triton_rotary
 from vllm_ascend_patches.plan.installation import is_release
 
 pytestmark = pytest.mark.releases(">=0.18")
@@ -47,3 +48,28 @@ def test_a_graph_replays_a_kernel():
     x.fill_(3)
     graph.replay()
     assert out.tolist() == [6] * 100
+
+
+@pytest.mark.parametrize("is_neox", [True, False])
+@pytest.mark.parametrize(("size", "launches"), [(16, 1), (8, 1), (12, 2)])
+def test_the_rotary_shortcut_gives_the_kernels_bits(monkeypatch, is_neox, size, launches):
+    """With a size that is no power of two the kernel differs from torch, and so runs in full."""
+    from vllm_ascend.ops.triton import rope, triton_utils
+
+    triton_utils.init_device_properties_triton()
+    shortcut, interpreted = triton_rotary.run, []
+
+    def counting(interpret, arguments):
+        shortcut(lambda **given: interpreted.append(interpret(**given)), arguments)
+
+    def turned(run):
+        monkeypatch.setattr(triton_rotary, "run", run)
+        torch.manual_seed(0)
+        shapes = (20, 4, 16), (20, 2, 16), (32, size)
+        query, key, table = (torch.randn(each).bfloat16().to("npu") for each in shapes)
+        given = {"cos_sin_cache": table, "positions": torch.arange(20, device="npu")}
+        given |= {"rope_dim": size, "is_neox_style": is_neox}
+        return torch.cat(rope.rope_forward_triton(query, key, **given), dim=1)
+
+    assert turned(counting).equal(turned(lambda interpret, arguments: interpret(**arguments)))
+    assert len(interpreted) == launches

@@ -101,6 +101,9 @@ def fused_infer_attention_score(
         keys, values = (
             _shown(each, atten_mask, block_table, block_size) for each in (keys, values)
         )
+    if causal and len(keys) > 1 and len(keys[-1]) == 1 < len(queries[-1]):
+        waive(Waiver.PADDING_SEQUENCE, needed=True)
+        keys, values = [*keys[:-1], keys[-1][:0]], [*values[:-1], values[-1][:0]]
     # A full graph is padded with sequences that have no context, and whose rows nobody reads.
     results = [
         attend(q, k, v, scale, causal=causal and len(k) > 0, reach=reach)

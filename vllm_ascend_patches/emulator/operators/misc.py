@@ -7,6 +7,8 @@ import math
 import torch
 from torch import Tensor
 
+from vllm_ascend_patches.plan.installation import has_cann
+
 from ..memory import set_nz
 from .contract import (
     emulated_only,
@@ -68,7 +70,7 @@ def top_k_top_p(logits: Tensor, p: Tensor | None, k: Tensor | None) -> Tensor:
     require_dtype(torch.int32, k=k)
     require_shape(None, None, logits=logits)
     require_shape(len(logits), p=p, k=k)
-    if k is not None:
+    if k is not None and not has_cann("9.0"):  # its manual has dropped this limit
         require_range(1, 1024, k=k)
     return filter_logits(logits, p, k)
 

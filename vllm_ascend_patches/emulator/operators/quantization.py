@@ -80,9 +80,10 @@ def add_rms_norm_dynamic_quant(
     epsilon: float,
     output_mask: list[bool],
 ) -> tuple[Tensor, ...]:
-    emulated_only([], [True, False], output_mask=list(output_mask))
+    emulated_only([], [True, False], [True, True], output_mask=list(output_mask))
     normed, _, total = add_rms_norm_bias(x1, x2, gamma, beta, epsilon)
     rows, scales = dynamic_quant(normed)
+    # Without a second smoothing, the second outputs mean nothing.
     return rows, undefined(*rows.shape, dtype=torch.int8), total, scales, undefined(*scales.shape)
 
 

@@ -26,6 +26,7 @@ class Waiver(enum.Enum):
     INACTIVE_SLOTS = "a row-to-slot map is undefined past the active rows; it holds valid slots"
     EMPTY_SHARE = "re-routing is documented for positive counts, but an expert may get no rows"
     PADDED_QUERIES = "attention's lengths should cover every query; the rest are undefined"
+    PADDING_SEQUENCE = "a causal sequence should have a key for each query; a last one may have one"
     SPARE_SLOTS = "a cache write should have one slot a row; further slots are not read"
     TND_SHAPES = "fused attention documents TND for a few head widths, and pages only for MLA"
     BAND_MASK = "attention in a band is documented for the causal mask; a band in it is not read"

@@ -10,12 +10,16 @@ from typing import NamedTuple
 
 from vllm_ascend_patches.lab.models import ARCHITECTURES, MODELS
 from vllm_ascend_patches.lab.published import CONFIGS
-from vllm_ascend_patches.plan.installation import Installation
+from vllm_ascend_patches.plan.installation import Installation, is_release
 
 _HAS_EXPERTS = re.compile(r"FusedMoE|fused_moe|num_local_experts|Deepseek\w+ForCausalLM")
 # Their modules also hold a MoE model.
 _DENSE = ("HunYuanDenseV1ForCausalLM", "PanguEmbeddedForCausalLM")
 _QUANTIZED_MIXTRAL = "QuantMixtralForCausalLM"  # vLLM takes it for Mixtral's cases in W8A8
+# Sparse attention, and the text part of a multimodal model.
+_NOT_EMULATED = ("GlmMoeDsaForCausalLM", "Gemma4ForCausalLM")
+# Their layers keep a recurrent state, as linear attention does. Before 0.18 they are refused.
+_RECURRENT = ("minimax", "granitemoehybrid")
 
 
 class Architectures(NamedTuple):
@@ -33,11 +37,13 @@ def find(installation: Installation) -> Architectures:
     for architecture in sorted(set(_with_experts(installation)) - {*_DENSE, _QUANTIZED_MIXTRAL}):
         if architecture in published:
             found.published.append(published[architecture])
-        if architecture in model_types:
-            if model_types[architecture] not in MODELS:
-                raise LookupError(f"lab/models.py needs a tiny {model_types[architecture]}")
+        if model_types.get(architecture) in _RECURRENT and is_release(">=0.18"):
+            found.not_checked.append(architecture)
+        elif model_types.get(architecture) in MODELS:
             found.models.append(model_types[architecture])
         elif architecture not in published:
+            if architecture in model_types and architecture not in _NOT_EMULATED:
+                raise LookupError(f"lab/published.yaml needs {model_types[architecture]}")
             found.not_checked.append(architecture)
     return found
 
@@ -49,11 +55,21 @@ def _with_experts(installation: Installation) -> Iterator[str]:
     for node in ast.parse((models / "registry.py").read_bytes()).body:
         if ast.unparse(node).startswith("_TEXT_GENERATION_MODELS = ") and hasattr(node, "value"):
             table = ast.literal_eval(node.value)
-            registered = {name: models / f"{module}.py" for name, (module, _) in table.items()}
+            registered = {name: _source(models, module) for name, (module, _) in table.items()}
     models = installation.folders["vllm_ascend"] / "models"
     if (models / "__init__.py").exists():
         entry = r'"(\w+ForCausalLM)",\s*"vllm_ascend\.models\.(\w+):'
         for name, module in re.findall(entry, (models / "__init__.py").read_text("utf-8")):
             if not registered.get(name):
                 registered[name] = models / f"{module}.py"
-    return (name for name in registered if _HAS_EXPERTS.search(registered[name].read_text("utf-8")))
+    for name, source in registered.items():
+        files = source.rglob("*.py") if source.is_dir() else [source]
+        if any(_HAS_EXPERTS.search(file.read_text("utf-8")) for file in files):
+            yield name
+
+
+def _source(models: Path, module: str) -> Path:
+    """The registry names a module beside it, or a package in full."""
+    if module.startswith("vllm."):
+        return models.parents[2].joinpath(*module.split("."))
+    return models / f"{module}.py"

@@ -23,6 +23,8 @@ MTP:
     - glm4_moe     2 1 1  EP  a2  graph  w8a8      mtp 2-drafts full float-mtp expert-map
     - glm4_moe     1 1 2  EP  a3  eager  w8a8-float16  mtp 3-drafts unpadded-drafter chunks
     - glm4_moe     2 1 2  EP  a3  eager  bfloat16  mtp async expert-map
+  ">=0.18":  # here a full graph takes no unpadded drafter
+    - deepseek_v3  2 1 1  EP  a2  graph  float16   mtp 2-drafts chunks expert-map full-decode
 
 ngram and async scheduling:
   ">=0.9":

@@ -33,10 +33,12 @@ def cases(release: str) -> list[Experiment]:
     ]
     ahead = {"max-num-batched-tokens": 160, "async-scheduling": True}
     if in_range(release, ">=0.12"):
-        return [*servers, _with_mtp(4, "2-drafts", chunks), _with_mtp(4, "", ahead)]
+        # It is the default from 0.18 on, so there one server does without it.
+        in_turn = {**chunks, "async-scheduling": False} if in_range(release, ">=0.18") else chunks
+        return [*servers, _with_mtp(release, "2-drafts", in_turn), _with_mtp(release, "", ahead)]
     if in_range(release, ">=0.10"):  # for DeepSeek, 0.10.2 keeps vLLM's scheduler, which runs ahead
         servers.append(_server(5, "deepseek_v3", ahead, blocks=8, waves=2))
-    return [*servers, _with_mtp(4, "", whole)]
+    return [*servers, _with_mtp(release, "", whole)]
 
 
 def _server(
@@ -49,13 +51,14 @@ def _server(
     )
 
 
-def _with_mtp(seed: int, words: str, flags: dict[str, Any]) -> Experiment:
+def _with_mtp(release: str, words: str, flags: dict[str, Any]) -> Experiment:
     """ngram would draft for few of these requests, as most ask for log-probabilities."""
-    server = _server(seed, "deepseek_v3", flags, blocks=12, waves=1)  # its shape is slow
+    server = _server(4, "deepseek_v3", flags, blocks=12, waves=1)  # its shape is slow
     drafting = in_mode(f"deepseek_v3 1 1 1 - a2 eager bfloat16 mtp {words}")
     launch = drafting.but(options={**server.launch.options, "dtype": "bfloat16"}).launch
     # Only the drafts for plain requests are counted and checked.
-    waves = [[mix.as_taken_by(launch, each) for each in wave] for wave in server.requests]
+    held = replace(launch, release=release)
+    waves = [[mix.as_taken_by(held, each) for each in wave] for wave in server.requests]
     return replace(server, launch=launch, requests=[*drafting.requests, *waves])
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from vllm_ascend_patches.lab.experiment import BLOCK, Request
 from vllm_ascend_patches.launch.model import Launch
 from vllm_ascend_patches.launch.shaped import VOCABULARY
+from vllm_ascend_patches.plan.matrix import in_range
 
 _PHONE = "[A-F]{2}[0-9]-[0-9]{2,4}"
 
@@ -48,7 +49,13 @@ def invalid(name: str) -> Request:
 
 
 def as_taken_by(launch: Launch, request: Request) -> Request:
-    """With both drafts and async scheduling, vLLM rejects penalties and grammars."""
+    """With drafts, vLLM rejects min_p and logit_bias from 0.18 on.
+
+    Earlier, it rejects penalties and grammars if it has async scheduling too.
+    """
+    if launch.speculation and launch.release and in_range(launch.release, ">=0.18"):
+        taken = {n: each for n, each in request.fields.items() if n not in ("min_p", "logit_bias")}
+        return request._replace(fields=taken)
     if not (launch.speculation and launch.switch("async-scheduling")):
         return request
     fields = {name: value for name, value in request.fields.items() if "penalty" not in name}
