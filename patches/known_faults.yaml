@@ -118,7 +118,7 @@
   summary: MiniMax-Text-01 and M1 run vLLM's Triton kernels for linear attention. In Triton's
     interpreter, on 0.23.0, the answers differed from the reference's by 0.36. The cause is not known.
   severity: wrong-output
-  evidence: read
+  evidence: reproduced
   trigger:
     - {releases: ">=0.18", models: [minimax, minimax_m1, minimax_text_01]}
   workaround: Compare its answers with those of another engine before you serve it.
@@ -129,7 +129,7 @@
   summary: Hybrid Granite stops in its Mamba layers. On 0.23.0 the runner never sets up the kernel
     for their decode steps ("Mamba SSU backend has not been initialized").
   severity: crash
-  evidence: read
+  evidence: reproduced
   trigger:
     - {releases: ">=0.18", models: [granitemoehybrid], traits: [state-space]}
   workaround: Look for a later release in vllm-ascend's list of supported models.

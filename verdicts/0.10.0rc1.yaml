@@ -79,6 +79,7 @@ lmhead-tp-logits: {verdict: absent, lacks: "vllm_ascend.utils:lmhead_tp_enable"}
 logits-processors-ignored: faulty
 longcat-block: {verdict: absent, read: "This vllm-ascend has no zero experts, so unsupported-model refuses LongCat-Flash"}
 lora-embedding-type: faulty
+lora-gathered-twice: {verdict: absent, lacks: "vllm.lora.layers.column_parallel_linear:MergedColumnParallelLinearWithLoRA.apply"}
 lora-head-rank: faulty
 lora-ignores-experts: faulty
 lora-in-graphs: faulty

@@ -74,6 +74,7 @@ lmhead-tp-logits: faulty
 logits-processors-ignored: {verdict: fixed, run: 1}
 longcat-block: faulty
 lora-embedding-type: {verdict: fixed, run: 1, with: default}
+lora-gathered-twice: {verdict: absent, lacks: "vllm.lora.layers.column_parallel_linear:MergedColumnParallelLinearWithLoRA.apply"}
 lora-head-rank: {verdict: fixed, run: 1, with: lora-moe-layers}
 lora-ignores-experts: {verdict: fixed, read: "vLLM checks the names of experts' weights apart from the others"}
 lora-in-graphs: faulty

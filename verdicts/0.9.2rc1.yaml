@@ -78,6 +78,7 @@ lmhead-tp-logits: {verdict: absent, lacks: "vllm_ascend.utils:lmhead_tp_enable"}
 logits-processors-ignored: faulty
 longcat-block: {verdict: absent, read: "This vllm-ascend has no zero experts, so unsupported-model refuses LongCat-Flash"}
 lora-embedding-type: {verdict: absent, run: 1, with: default}
+lora-gathered-twice: {verdict: absent, lacks: "vllm.lora.layers.column_parallel_linear:MergedColumnParallelLinearWithLoRA.apply"}
 lora-head-rank: {verdict: absent, run: 1}
 lora-ignores-experts: {verdict: absent, read: "its MoE models with LoRA give their experts names that no other layer has"}
 lora-in-graphs: faulty

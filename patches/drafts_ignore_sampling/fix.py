@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from vllm_ascend_patches.patches.drafts_ignore_sampling import min_tokens
 from vllm_ascend_patches.runtime.hooks import Function, Switch, after, before, wraps
 from vllm_ascend_patches.runtime.state import State
 
@@ -159,7 +160,18 @@ class _Logprobs(NamedTuple):
     ranks: Tensor
 
 
-@wraps("runner._sample", releases=">=0.18", when=_WITH_DRAFTS)
+@wraps("runner._sample", releases=">=0.23", when=_WITH_DRAFTS)
+def recount_and_sample(original: Function, runner: Any, logits: Tensor, step: Any) -> Any:
+    if runner.use_async_spec_decode:
+        counts = step.num_draft_tokens if step else [0] * runner.input_batch.num_reqs
+        allowed = min_tokens.recount(runner, counts)
+        if drafts := _DRAFTS.get(runner.sampler):
+            exact = torch.tensor(allowed).to(runner.device, non_blocking=True)
+            _DRAFTS.set(runner.sampler, drafts._replace(acceptable=exact))
+    return sample_in_the_runner(original, runner, logits, step)
+
+
+@wraps("runner._sample", releases="==0.18.0", when=_WITH_DRAFTS)
 def sample_in_the_runner(original: Function, runner: Any, logits: Tensor, step: Any) -> Any:
     """This rejection sampler knows no seed and, under async scheduling, no drafts in penalties."""
     from vllm.v1.outputs import LogprobsTensors

@@ -8,7 +8,7 @@ cause: >
   Only the token behind a request's drafts goes through the whole sampler, and without the drafts in
   its history. The rejection sampler knows the temperature, top_k and top_p alone. vLLM 0.12.0 also
   drops the logits processors from every step. From 0.18.0 on only seeds are left, and penalties
-  under async scheduling: vLLM rejects min_p and logit_bias there.
+  and min_tokens under async scheduling: vLLM rejects min_p and logit_bias there.
 severity: wrong-output
 evidence: reproduced
 trigger:

@@ -1,7 +1,7 @@
 """Upstream: later drafts reuse the first pass's metadata, and after a prefill copy the first draft.
 Right: each follows the accepted tokens and the drafts before it, in its own request's blocks.
 Fix: write the drafter's loop anew. Each later pass is a decode step with metadata of its own.
-From 0.18 on, only the rejected tokens are left to take out.
+From 0.18 on, it is enough to take the rejected tokens out, and to renew MLA's angles.
 """
 
 from __future__ import annotations
@@ -98,3 +98,13 @@ def leave_the_rejected_out(
                     batch, name, torch.cat([lengths[: len(count)] - count, lengths[len(count) :]])
                 )
     return original(drafter, made, step, batch, *rest, **named)
+
+
+@wraps("drafter.maybe_pad_and_reduce", releases=">=0.18", when=_WITH_SEVERAL_DRAFTS)
+def renew_the_angles(original: Function, drafter: Any, states: Any, positions: Any) -> Any:
+    """This comes before each pass. MLA's passes share one buffer, which holds the last one's."""
+    from vllm_ascend.ops.rotary_embedding import get_cos_and_sin_mla
+
+    if drafter.vllm_config.model_config.use_mla:
+        get_cos_and_sin_mla(positions.long(), use_cache=True)
+    return original(drafter, states, positions)

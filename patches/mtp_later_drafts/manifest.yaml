@@ -7,8 +7,8 @@ cause: >
   In a step in which any rank prefills, the later drafts are copies of the first. In other steps
   they attend to rejected tokens, and at the end of a block they are cached in the next block of the
   pool, whoever owns it. In a full graph they keep the rows and angles of the first pass.
-  From 0.18.0 on only the rejected tokens are left. There the fix makes the host wait for each
-  step's sampled tokens before it starts the drafter.
+  From 0.18.0 on the rejected tokens are left, and MLA gives all passes the last one's angles.
+  There the fix makes the host wait for each step's sampled tokens before it starts the drafter.
 severity: wrong-drafts
 evidence: reproduced
 trigger:

@@ -14,4 +14,5 @@ CASES = [
     Case(
         in_mode("glm4_moe 1 1 1 - a2 eager float16 mtp 3-drafts"), "wrong-drafts", releases=">=0.18"
     ),
+    Case(_THREE, "wrong-drafts", releases=">=0.18"),
 ]

@@ -1,13 +1,13 @@
-"""Write the pages, and the lists for `audit`, that come from the manifests and the records."""
+"""Write the pages, and the data for `audit` and `show`, from the manifests and the records."""
 
 from __future__ import annotations
 
 import argparse
 
-from devtools import checked, patches_page, sweep_page, sweep_picture
+from devtools import checked, patches_page, sweep_page, sweep_picture, upstream_reports
 from devtools.recorded import Recorded
 from devtools.workspace import REPO, update
-from vllm_ascend_patches.audit import coverage
+from vllm_ascend_patches.audit import coverage, upstream
 from vllm_ascend_patches.plan.catalog import Catalog
 
 
@@ -17,6 +17,8 @@ def write_all(*, check: bool) -> None:
     update(REPO / "docs/sweep.md", sweep_page.render(sweeps), check=check)
     update(REPO / "docs/sweep.svg", sweep_picture.render(sweeps), check=check)
     catalog = Catalog()
+    update(REPO / "docs/upstream.md", upstream_reports.render_page(catalog), check=check)
+    update(catalog.root / upstream.FILE, upstream_reports.render_data(catalog), check=check)
     for name, release in catalog.releases.items():
         update(release.folder / coverage.FILE, checked.render(Recorded(catalog, name)), check=check)
 

@@ -35,9 +35,8 @@ def render() -> str:
     lines = [_TOP]
     for patch in sorted(patches, key=lambda each: SEVERITIES.index(each.severity)):
         link = f"[`{patch.id}`](#{patch.id})"
-        lines.append(
-            f"| {link} | {patch.severity} | {_releases(catalog, patch)} | {_text(patch.summary)} |"
-        )
+        releases = _releases(catalog, patch)
+        lines.append(f"| {link} | {patch.severity} | {releases} | {escaped(patch.summary)} |")
     for patch in patches:
         lines += _section(catalog, patch)
     lines.append(_UNPATCHED)
@@ -46,17 +45,21 @@ def render() -> str:
             "",
             f"### {fault.id}",
             "",
-            f"{_text(fault.summary)} ({fault.severity}, *{fault.evidence}*)",
+            f"{escaped(fault.summary)} ({fault.severity}, *{fault.evidence}*)",
         ]
-        lines += ["", *_triggered_by(fault.trigger), f"- **Workaround:** {_text(fault.workaround)}"]
-        lines.append(f"- **Why no patch:** {_text(fault.unpatched_because)}")
+        lines += [
+            "",
+            *_triggered_by(fault.trigger),
+            f"- **Workaround:** {escaped(fault.workaround)}",
+        ]
+        lines.append(f"- **Why no patch:** {escaped(fault.unpatched_because)}")
         lines += _links(fault.upstream)
     return "\n".join(lines) + "\n"
 
 
 def _section(catalog: Catalog, patch: Manifest) -> Iterator[str]:
-    yield from ["", f"## {patch.id}", "", _text(patch.symptom), ""]
-    yield f"- **Cause:** {_text(patch.cause)}"
+    yield from ["", f"## {patch.id}", "", escaped(patch.symptom), ""]
+    yield f"- **Cause:** {escaped(patch.cause)}"
     yield from _triggered_by(read_trigger(patch.trigger))
     default = "in the default set" if patch.in_default else "not in the default set"
     yield f"- **Applies to** vllm-ascend {_releases(catalog, patch)}; {default}."
@@ -71,7 +74,7 @@ def _releases(catalog: Catalog, patch: Manifest) -> str:
 
 
 def _triggered_by(trigger: Trigger) -> list[str]:
-    return ["- **Triggered by:**", *(f"  - {_text(in_words(each))}" for each in trigger)]
+    return ["- **Triggered by:**", *(f"  - {escaped(in_words(each))}" for each in trigger)]
 
 
 def _links(urls: Sequence[str]) -> list[str]:
@@ -79,6 +82,6 @@ def _links(urls: Sequence[str]) -> list[str]:
     return [f"- **Upstream:** {links}"] if urls else []
 
 
-def _text(plain: str) -> str:
+def escaped(plain: str) -> str:
     """A _ within a word is no markup, and must stay findable."""
     return re.sub(r"([*<|]|(?<!\w)_(?=\w+_\b))", r"\\\1", plain)

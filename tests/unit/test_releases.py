@@ -1,8 +1,11 @@
 """Adding a release: nothing reads as sound until somebody has examined it."""
 
+import ast
+
 import pytest
 
 from devtools import stack, wheels
+from devtools.newest import read_newest
 from devtools.targets import MissingRole, resolve
 from vllm_ascend_patches.plan.catalog import Catalog
 from vllm_ascend_patches.plan.installation import find_in
@@ -124,3 +127,21 @@ def test_a_server_stops_if_a_guards_target_has_moved(site):
     base.rename(base.with_name("base.py"))
     (error,) = installed.plan().errors
     assert "worker_base.py has no WorkerBase.__init__" in error
+
+
+@pytest.mark.slow
+def test_each_cause_in_the_newest_release_lies_in_its_function():
+    pins, readings = read_newest(Catalog())
+    folders = dict(zip(["vllm", "vllm_ascend"], wheels.pair_sources(pins)))
+    faulty = {patch: each for patch, each in readings.items() if each.verdict == "faulty"}
+    assert faulty
+    for patch, reading in faulty.items():
+        file, _, line = reading.place.partition(":")
+        tree = ast.parse((folders[file.partition("/")[0]] / file).read_bytes())
+        around = [
+            node.name
+            for node in ast.walk(tree)
+            if hasattr(node, "name") and hasattr(node, "body")
+            if node.lineno <= int(line) <= node.end_lineno
+        ]
+        assert around == reading.function.split("."), patch

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from vllm_ascend_patches.audit.overview import Listed, listed
+from vllm_ascend_patches.audit.upstream import Newest, in_the_newest
 from vllm_ascend_patches.launch.triggers import Conditions, in_words, read_trigger
 from vllm_ascend_patches.plan.catalog import Catalog
 from vllm_ascend_patches.plan.diagnosis import Decision
@@ -49,6 +50,7 @@ class Details(Listed):
     verdicts: Sequence[Verdict]
     expires: Expires | None
     run_on_npu: bool = False
+    newest: Newest | None = None
 
 
 def describe_patch(catalog: Catalog, decision: Decision) -> Details:
@@ -66,6 +68,7 @@ def describe_patch(catalog: Catalog, decision: Decision) -> Details:
         variants=_variants(catalog, patch),
         verdicts=[_verdict(catalog, patch, release) for release in catalog.releases],
         expires=Expires(expiry.release, _vllms(catalog, fixed), expiry.symbol) if expiry else None,
+        newest=in_the_newest(catalog, patch),
     )
 
 

@@ -28,6 +28,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _render(patch: Details) -> None:
     first, *others = patch.trigger_in_words
+    new = patch.newest
     sections: list[tuple[str, Sequence[str]]] = [
         ("Patch", [f"{patch.id} ({patch.severity})", patch.summary]),
         ("State", [f"{patch.state}: {patch.reason}"]),
@@ -47,11 +48,15 @@ def _render(patch: Details) -> None:
             "Releases",
             [f"{each.release} {each.verdict}: {each.evidence}" for each in patch.verdicts],
         ),
+        ("Newest", [f"{new.release} {new.verdict}: {new.reason}"] if new else []),
         ("Expires", _expiry(patch.expires)),
         ("Evidence", [f"{_EVIDENCE[patch.evidence]} No patch has yet run on an NPU."]),
         ("Upstream", patch.upstream),
     ]
     table([["" if n else title, line] for title, lines in sections for n, line in enumerate(lines)])
+    if new and new.report:
+        print(f"\nUpstream still has this fault. You can file the following at {new.tracker}.\n")
+        print("\n".join(new.report))  # not wrapped, so that it can be copied
 
 
 def _expiry(expires: Expires | None) -> list[str]:

@@ -96,7 +96,8 @@ def _device_operator(op: OpOverload, args: Any, kwargs: Any, tensors: Sequence[T
         names = (argument.name for argument in op._schema.arguments)
         for name, value in (*zip(names, args), *kwargs.items()):
             may_be_on_host = name in _LENGTHS and "cache_load" not in op.name()
-            if not may_be_on_host and HOST in map(side_of, tensors_in(value)):
+            filled = [each for each in tensors_in(value) if each.numel()]  # the others mean "none"
+            if not may_be_on_host and HOST in map(side_of, filled):
                 refuse(op, f"{name} is on the host")
     return DEVICE
 

@@ -101,6 +101,8 @@ def count(
     if launch.runs_mtp_layer:
         # An MTP layer sees no token at the first position, which leaves its router with ties.
         asked = [(context, note["drafts"]) for context, note in steps if len(context) > 2]
+        if is_release(">=0.18"):  # after a step off the batch, async scheduling checks blanks
+            asked = [(context, drafts) for context, drafts in asked if max(drafts) > 0]
         passes_normed = launch.model == "deepseek_v3" and is_release(">=0.23")
         expected = reference.ask(
             reference.draft_log_probabilities, checkpoint, asked, passes_normed

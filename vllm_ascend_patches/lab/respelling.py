@@ -22,7 +22,7 @@ def respelt(launch: Launch) -> Launch:
     """A user's launch, which is held against a release, keeps its words."""
     if is_release("<0.18"):
         return launch
-    return _without_binding(launch if launch.release else _in_later_words(launch))
+    return _without_binding(launch if launch.release else in_later_words(launch))
 
 
 def _without_binding(launch: Launch) -> Launch:
@@ -31,7 +31,7 @@ def _without_binding(launch: Launch) -> Launch:
     return replace(launch, options={**launch.options, "additional-config": extra})
 
 
-def _in_later_words(launch: Launch) -> Launch:
+def in_later_words(launch: Launch) -> Launch:
     options = {flag: value for flag, value in launch.options.items() if flag != "swap-space"}
     if compilation := launch.settings("compilation-config"):
         options["compilation-config"] = {

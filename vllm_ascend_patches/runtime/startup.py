@@ -5,8 +5,11 @@ from __future__ import annotations
 import contextlib
 import multiprocessing
 import os
-import sys
 import threading
+from functools import partial
+from types import ModuleType
+
+import wrapt
 
 from vllm_ascend_patches.errors import InstallError
 from vllm_ascend_patches.plan import chip
@@ -42,9 +45,8 @@ class _Process:
         self._active = [fix.patch for fix in fixes]
         digest = plan_digest(fixes)
         summary = f"{', '.join(self._active) or 'none'} (plan {digest})"
-        if fixes:  # vLLM keys its compiled graphs by all variables that it knows of
-            known = getattr(sys.modules.get("vllm.envs"), "environment_variables", {})
-            known["VLLM_ASCEND_PATCHES_PLAN"] = lambda: digest
+        if fixes:
+            wrapt.register_post_import_hook(partial(_key_compiled_graphs, digest), "vllm.envs")
         guards = Guards(summary, self.edits).overrides(orders.guards) if fixes else {}
         self._installer = Installer(fixes, guards, self.edits)
         self._installer.start()
@@ -58,6 +60,11 @@ class _Process:
 
 
 this_process = _Process()
+
+
+def _key_compiled_graphs(digest: str, envs: ModuleType) -> None:
+    """vLLM keys them by all variables that it knows of."""
+    envs.environment_variables["VLLM_ASCEND_PATCHES_PLAN"] = lambda: digest
 
 
 def _full_plan() -> Orders | None:

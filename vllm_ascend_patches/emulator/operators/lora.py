@@ -74,7 +74,10 @@ def _adapters(
     require(weight.dim() in (3, 4), "weight must have 3 or 4 dimensions")
     size = outputs * inputs
     for index in indices[indices >= 0].unique().tolist():
-        require((index + 1) * size <= weight.numel(), f"adapter {index} lies beyond weight")
+        problem = (
+            f"adapter {index} lies beyond weight: {list(weight.shape)}, with {size} values each"
+        )
+        require((index + 1) * size <= weight.numel(), problem)
         matrix = weight.flatten()[index * size : (index + 1) * size].view(outputs, inputs)
         yield indices == index, matrix.float()
 

@@ -35,7 +35,10 @@ ngram and async scheduling:
     - deepseek_v3  2 1 1  EP  a2  eager  float16   async chunks
   ">=0.11":
     - qwen3_moe    2 1 1  EP  a3  graph  bfloat16  ngram full-decode
+  ">=0.11,<0.23":
     - deepseek_v3  1 1 1  -   a2  graph  bfloat16  ngram 2-drafts full-decode
+  ">=0.23":  # transformers 5 seeds another model, which needs more text to repeat itself
+    - deepseek_v3  1 1 1  -   a2  graph  bfloat16  ngram 2-drafts full-decode edges
 
 full graphs:
   ">=0.11":
@@ -48,6 +51,8 @@ full graphs:
     - glm4_moe     2 1 1  EP  a3  graph  w8a8      full crowded recompute-scheduler
     - deepseek_v3  2 1 1  EP  a2  graph  w8a8-float16  full uneven rebalancing
     - deepseek_v3  1 1 2  EP  a3  graph  float16   full-decode lora
+  ">=0.23":  # here only a decode node takes the recompute scheduler
+    - glm4_moe     2 1 1  EP  a3  graph  w8a8      full crowded
   ">=0.11,<0.12":
     - deepseek_v3  2 1 1  EP  a2  graph  w8a8      mtp full-decode mlapo
   ">=0.10.2,<0.12":

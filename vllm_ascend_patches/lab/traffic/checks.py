@@ -81,7 +81,8 @@ class _Check:
             ):
                 self._findings.agreeing += 1
             else:
-                yield f"got a token that it could not get, at step {step}"
+                best = int(adjusted.argmax())
+                yield f"got a token that it could not get, at step {step} ({token}, best {best})"
         if (count := settings["logprobs"]) is not None:
             yield from self._of_the_likeliest(tokens, choice.likeliest, rows, count)
 
