@@ -232,7 +232,6 @@ releases:
   - pins: {vllm: "0.23.0", vllm-ascend: ["0.23.0", "0.23.0.post1"], torch: "2.10.0", torch-npu: "2.10.0.post4"}
     cann: "9.1.0"
     lock: {torchvision: "0.25.0", transformers: "5.5.4", triton: "3.6.0", as_of: "2026-08-18"}
-    examined: partly
     roles:
       vllm_config: vllm.config.vllm:VllmConfig
       model_config: vllm.config.model:ModelConfig

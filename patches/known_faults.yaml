@@ -71,6 +71,16 @@
   unpatched_because: Upstream refuses it on purpose, and says so at start-up.
   upstream: []
 
+- id: recompute-scheduler-refused
+  summary: vllm-ascend refuses the recompute scheduler on any node but a decode node.
+  severity: refused
+  evidence: reproduced
+  trigger:
+    - {releases: ">=0.23", traits: [recompute-scheduler], without: [kv-consumer], dense_too: true}
+  workaround: Take recompute_scheduler_enable out of --additional-config.
+  unpatched_because: Upstream's own error says so.
+  upstream: []
+
 - id: graph-sizes-with-drafts
   summary: The server stops with "each graph size must be an integer multiple of
     (num_speculative_tokens + 1)".
@@ -113,6 +123,16 @@
   workaround: Look for a later release in vllm-ascend's list of supported models.
   unpatched_because: It would take new device kernels.
   upstream: []
+
+- id: quantized-gelu-experts
+  summary: Quantized experts always run SwiGLU, whatever the model's activation is.
+  severity: wrong-output
+  evidence: read
+  trigger:
+    - {releases: ">=0.18", quantized: true, models: [gemma4, gemma4_text, grok-1]}
+  workaround: Serve the float checkpoint.
+  unpatched_because: No run has these models, so none proves a fix.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/11732]
 
 - id: lightning-attention
   summary: MiniMax-Text-01 and M1 run vLLM's Triton kernels for linear attention. In Triton's
@@ -280,10 +300,12 @@
   severity: crash
   evidence: read
   trigger:
-    - {releases: ">=0.12", min_pp: 2, traits: [context-parallel], dense_too: true}
+    - {releases: ">=0.12,!=0.18.0", min_pp: 2, traits: [context-parallel], dense_too: true}
   workaround: Use pipeline stages or prefill context parallelism, not both.
   unpatched_because: No run has context parallelism, so none proves a fix.
-  upstream: [https://github.com/vllm-project/vllm-ascend/pull/5416]
+  upstream:
+    - https://github.com/vllm-project/vllm-ascend/pull/5416
+    - https://github.com/vllm-project/vllm-ascend/pull/11401
 
 - id: context-parallel-padding
   summary: With decode context parallelism, a prefill takes the rows that pad it for DP as keys. MLA
@@ -291,7 +313,7 @@
   severity: wrong-output
   evidence: read
   trigger:
-    - {releases: ">=0.12", min_dp: 2, traits: [decode-context-parallel], dense_too: true,
+    - {releases: ">=0.12,<0.18", min_dp: 2, traits: [decode-context-parallel], dense_too: true,
        except_models: [deepseek_v2, deepseek_v3, deepseek_v32, kimi_k2]}
   workaround: Use data parallelism or decode context parallelism, not both.
   unpatched_because: No run has context parallelism, so none proves a fix.
@@ -362,8 +384,8 @@
   severity: hang
   evidence: read
   trigger:
-    - {releases: ">=0.11", min_dp: 2, traits: [speculation], without: [mtp, ngram]}
-    - {releases: ">=0.11", min_dp: 2, traits: [mtp], except_models: [deepseek_v3, glm4_moe]}
+    - {releases: ">=0.11,<0.18", min_dp: 2, traits: [speculation], without: [mtp, ngram]}
+    - {releases: ">=0.11,<0.18", min_dp: 2, traits: [mtp], except_models: [deepseek_v3, glm4_moe]}
   workaround: Drop --speculative-config, or run the data-parallel ranks as separate servers.
   unpatched_because: No run has a draft model but the MTP layers of DeepSeek-V3 and GLM-4.5, so none
     proves a fix.
@@ -379,7 +401,7 @@
   severity: hang
   evidence: contract
   trigger:
-    - {releases: ">=0.11", min_dp: 2, eager: false, traits: [full-graph, speculation],
+    - {releases: ">=0.11,<0.18", min_dp: 2, eager: false, traits: [full-graph, speculation],
        without: [mtp, ngram]}
     - {releases: ">=0.11", min_dp: 2, eager: false, expert_parallel: true,
        traits: [full-graph, recompute-scheduler, kv-consumer]}
@@ -395,7 +417,7 @@
   severity: hang
   evidence: read
   trigger:
-    - {releases: ">=0.11", min_dp: 2, traits: [external-launcher]}
+    - {releases: ">=0.11,<0.18", min_dp: 2, traits: [external-launcher]}
   workaround: Use another --distributed-executor-backend.
   unpatched_because: No run has the external launcher, so none proves a fix.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/6043]
@@ -405,7 +427,7 @@
   severity: crash
   evidence: read
   trigger:
-    - {releases: ">=0.12", expert_parallel: false, min_tp: 2, traits: [w4a8]}
+    - {releases: ">=0.12,<0.18", expert_parallel: false, min_tp: 2, traits: [w4a8]}
   workaround: Add --enable-expert-parallel.
   unpatched_because: No run has W4A8 weights, so none proves a fix.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/7090]

@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import settings
 
+from devtools.stack import ALL_TESTS
 from vllm_ascend_patches.plan.catalog import Catalog
 from vllm_ascend_patches.plan.installation import nearest_release
 from vllm_ascend_patches.plan.matrix import in_range
@@ -8,19 +9,18 @@ from vllm_ascend_patches.plan.matrix import in_range
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 CATALOG = Catalog()
-WHOLE = [name for name, release in CATALOG.releases.items() if release.is_whole]
+WITH_ALL_TESTS = [name for name in CATALOG.releases if in_range(name, ALL_TESTS)]
 
 
 def releases_of(item):
-    # Most tests of an engine rest on patches that a partly examined release does not have yet.
-    needs_all = item.path.parent.name == "engine" and not item.get_closest_marker("also_partly")
-    releases = set(WHOLE if needs_all else CATALOG.releases)
+    needs_all = item.path.parent.name == "engine" and not item.get_closest_marker("any_release")
+    releases = set(WITH_ALL_TESTS if needs_all else CATALOG.releases)
     for mark in item.iter_markers("releases"):
         releases = {each for each in releases if in_range(each, *mark.args)}
     for mark in item.iter_markers("needs"):
         releases = {each for each in releases if set(mark.args) & set(CATALOG.needed_on(each))}
     if item.get_closest_marker("once"):
-        releases &= {WHOLE[-1]}
+        releases &= {WITH_ALL_TESTS[-1]}
     if not releases:
         raise pytest.UsageError(f"The marks of {item.nodeid} leave no release to run it on")
     return releases

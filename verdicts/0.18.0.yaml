@@ -80,7 +80,7 @@ lora-ignores-experts: {verdict: fixed, read: "vLLM checks the names of experts' 
 lora-in-graphs: faulty
 lora-moe-layers: faulty
 lora-qkv-wrapper: {verdict: fixed, run: 1}
-lora-reaches-all-requests: {verdict: fixed, run: 1, with: lora-moe-layers}
+lora-reaches-all-requests: faulty
 lora-with-mla: faulty
 mc2-on-one-rank: {verdict: fixed, run: 1}
 mc2-over-a2-limits: {verdict: fixed, run: 1, with: default}

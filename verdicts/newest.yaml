@@ -145,6 +145,10 @@ patches:
     verdict: gone
     read: >
       Experts get a wrapper with expert parallelism or a shared expert too; routers get one.
+  lora-reaches-all-requests:
+    verdict: gone
+    read: >
+      vLLM's operators in plain torch clear the rows whose index is -1.
   lora-with-mla:
     verdict: faulty
     at: vllm_ascend/attention/mla_v1.py:1171

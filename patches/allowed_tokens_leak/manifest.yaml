@@ -16,4 +16,4 @@ upstream:
 witnesses:
   - input_batch.condense
 expires:
-  no_upstream_fix: true
+  release: "0.35.0rc1"  # it may not be the first

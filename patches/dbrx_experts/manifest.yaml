@@ -23,4 +23,4 @@ witnesses:
       - vllm_ascend.utils:register_ascend_customop
       - vllm.model_executor.custom_op:CustomOp.__new__
 expires:
-  no_upstream_fix: true
+  release: "0.35.0rc1"  # it may not be the first

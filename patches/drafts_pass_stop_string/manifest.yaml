@@ -16,4 +16,4 @@ requires: [drafts-ignore-sampling]
 witnesses:
   - vllm.v1.engine.detokenizer:BaseIncrementalDetokenizer.update
 expires:
-  no_upstream_fix: true
+  release: "0.35.0rc1"  # it may not be the first

@@ -21,4 +21,4 @@ witnesses:
       - vllm_ascend.ascend_config:EplbConfig._validate_config
   - vllm_ascend.patch.platform.patch_multiproc_executor:AscendWorkerProc.make_worker_process
 expires:
-  no_upstream_fix: true
+  release: "0.35.0rc1"  # it may not be the first

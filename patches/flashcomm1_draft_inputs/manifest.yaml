@@ -23,4 +23,4 @@ witnesses:
       - vllm_ascend.ops.rotary_embedding:AscendRotaryEmbedding.forward_oot
 since: "0.12.0rc1"
 expires:
-  no_upstream_fix: true
+  release: "0.35.0rc1"  # it may not be the first

@@ -42,4 +42,4 @@ witnesses:
   - vllm.model_executor.models.step3_text:FusedMoEBlock.forward
 since: "0.11.0rc0"
 expires:
-  no_upstream_fix: true
+  release: "0.35.0rc1"  # it may not be the first

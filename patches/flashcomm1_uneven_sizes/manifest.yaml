@@ -24,4 +24,4 @@ witnesses:
       - vllm_ascend.utils:update_cudagraph_capture_sizes
 since: "0.11.0rc0"
 expires:
-  no_upstream_fix: true
+  release: "0.35.0rc1"  # it may not be the first

@@ -20,4 +20,4 @@ witnesses:
     symbols:
       - vllm.model_executor.layers.fused_moe.runner.moe_runner:MoERunner._maybe_apply_routed_scale_to_output
 expires:
-  no_upstream_fix: true
+  release: "0.35.0rc1"  # it may not be the first

@@ -16,4 +16,4 @@ upstream:
 witnesses:
   - vllm.v1.structured_output:StructuredOutputManager.grammar_init
 expires:
-  no_upstream_fix: true
+  release: "0.35.0rc1"  # it may not be the first

@@ -9,6 +9,6 @@ _BASE = tiny(
 )
 
 CASES = [
-    Case(_BASE, "crash", "bgmv_expand"),
-    Case(_BASE.but(options={"max-lora-rank": 128}), "crash", "size"),
+    Case(_BASE, "crash", "lies beyond weight"),
+    Case(_BASE.but(options={"max-lora-rank": 128}), "crash", "size", masked=True, alone=False),
 ]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from vllm_ascend_patches.lab.case import Case
-from vllm_ascend_patches.lab.experiment import tiny
+from vllm_ascend_patches.lab.experiment import Request, tiny
 
 _RANK = 8
 
@@ -31,4 +31,10 @@ def load_adapter(worker: Any) -> None:
 
 _BASE = tiny("mixtral", dtype="float16", options={"enable-lora": True}, quick=True)
 
-CASES = [Case(_BASE.but(probe=f"{__name__}:load_adapter"))]
+_MIXED = [[Request(5, 4).asking(model="self_attn"), Request(11, 4)]]
+_LARGE_RANK = _BASE.but(model="qwen3", requests=_MIXED, options={"max-lora-rank": 128})
+
+CASES = [
+    Case(_BASE.but(probe=f"{__name__}:load_adapter"), releases="<0.13"),
+    Case(_LARGE_RANK, releases=">=0.13"),
+]

@@ -13,4 +13,4 @@ upstream: []
 witnesses:
   - runner._prepare_inputs
 expires:
-  no_upstream_fix: true
+  release: "0.35.0rc1"  # it may not be the first

@@ -18,4 +18,4 @@ witnesses:
   - vllm.model_executor.models.granitemoe:GraniteMoeModel.forward
   - vllm.model_executor.models.olmoe:OlmoeModel.forward
 expires:
-  no_upstream_fix: true
+  release: "0.35.0rc1"  # it may not be the first

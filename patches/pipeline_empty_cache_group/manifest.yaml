@@ -15,4 +15,4 @@ upstream: []
 witnesses:
   - runner.initialize_kv_cache
 expires:
-  no_upstream_fix: true
+  release: "0.35.0rc1"  # it may not be the first

@@ -16,4 +16,4 @@ upstream:
 witnesses:
   - moe_layer._shared_experts_part2
 expires:
-  no_upstream_fix: true
+  release: "0.35.0rc1"  # it may not be the first

@@ -14,4 +14,4 @@ trigger:
 upstream:
   - https://github.com/vllm-project/vllm/pull/54196
 expires:
-  no_upstream_fix: true
+  release: "0.35.0rc1"  # it may not be the first

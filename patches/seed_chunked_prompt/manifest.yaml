@@ -12,4 +12,4 @@ trigger:
   - {requests: [seed], without: [v0], dense_too: true}
 upstream: []
 expires:
-  no_upstream_fix: true
+  release: "0.35.0rc1"  # it may not be the first

@@ -31,12 +31,11 @@ class _Remembered(Sources):
     """Answers from the last fingerprints, so that a check need not download every release."""
 
     def __init__(self, release: Release) -> None:
-        file = release.folder / findings.FILE
-        data = json.loads(file.read_bytes()) if file.exists() else {"files": {}, "patches": {}}
-        self._files: dict[str, str | None] = data["files"]
+        self._files: dict[str, str | None] = {}
         self._symbols: dict[str, str | None] = {}
-        for patch in data["patches"].values():
-            self._symbols.update(patch["symbols"])
+        for finding in findings.read_findings(release).patches.values():
+            self._files.update(finding.snapshot.files)
+            self._symbols.update(finding.snapshot.symbols)
 
     def file_digest(self, module: str) -> str | None:
         return self._files.get(module, "not taken yet")
@@ -60,7 +59,7 @@ def _fingerprints(
             hooks[name], symbols = targets[name].hooks(release), targets[name].symbols(release)
             if not hooks[name]:
                 raise InputError(f"{name} is faulty on {release.name}, but has no hook for it.")
-            entry.update(hooks=[vars(hook) for hook in hooks[name]], code=targets[name].code)
+            entry["fix"] = {"hooks": list(map(vars, hooks[name])), "code": targets[name].code}
         else:
             symbols = targets[name].symbols_of_any_form(release)
             if not any(sources.fingerprint(s) for s in symbols if s.startswith("vllm_ascend.")):
@@ -77,19 +76,32 @@ def _fingerprints(
     return {"guards": guarded, "files": files, "patches": patches}
 
 
-def _default_plan(catalog: Catalog, release: Release, versions: list[Sources]) -> dict[str, Any]:
-    data = json.loads((release.folder / findings.FILE).read_bytes())
-    stamps, file = Stamps(catalog, release.name), release.folder / shortcut.PLAN
-    modules = [*data["files"], shortcut.INDEXED_BY.removesuffix(".py").replace("/", ".")]
-    files = [{each.path(m): each.file_digest(m) for m in modules} for each in versions]
+def _fixes(release: Release, made: Mapping[str, Any], versions: list[Sources]) -> dict[str, Any]:
+    """What a server needs too. Without `versions`, the last digests stay if they are all there."""
+    modules = [*made["files"], shortcut.INDEXED_BY.removesuffix(".py").replace("/", ".")]
+    sources = [{each.path(m): each.file_digest(m) for m in modules} for each in versions]
+    if not versions:
+        sources = json.loads((release.folder / shortcut.FIXES).read_bytes())["sources"]
+        for module in sorted(set(modules) ^ set(findings.by_module(sources[-1]))):
+            sources[-1][module] = "not taken yet"
+    fixes = {name: each["fix"] for name, each in made["patches"].items() if "fix" in each}
+    return {"sources": sources, "fixes": fixes}
+
+
+def _findings(made: Mapping[str, Any]) -> dict[str, Any]:
+    patches = {
+        name: {key: each[key] for key in ("verdict", "evidence", "symbols")}
+        for name, each in made["patches"].items()
+    }
+    return {"guards": made["guards"], "patches": patches}
+
+
+def _default_plan(catalog: Catalog, release: str) -> dict[str, Any]:
+    stamps = Stamps(catalog, release)
     return {
         "manifests": shortcut.manifests_digest(str(catalog.root), stamps.needed),
-        "sources": files or json.loads(file.read_bytes())["sources"],
-        "guards": data["guards"],
-        "fixes": [
-            {"patch": name, **{key: data["patches"][name][key] for key in ("hooks", "code")}}
-            for name in sorted(stamps.active("default"))
-        ],
+        "guards": dict(catalog.findings(release).guards),
+        "active": sorted(stamps.active("default")),
         "disabled": sorted(set(stamps.needed) - stamps.active("default")),
     }
 
@@ -118,14 +130,14 @@ def _write_all(downloaded: list[str], check: bool) -> None:
         made[name] = _fingerprints(catalog, release, targets, sources)
     check_symbols(made, versions)
     check_told_apart(made, versions)
-    for name, release in catalog.releases.items():
-        update(release.folder / findings.FILE, _as_text(made[name]), check=check)
     index: dict[str, list[str]] = {}
     for name, release in catalog.releases.items():
-        plan = _default_plan(catalog, release, versions.get(name, []))
+        fixes = _fixes(release, made[name], versions.get(name, []))
+        update(release.folder / findings.FILE, _as_text(_findings(made[name])), check=check)
+        update(release.folder / shortcut.FIXES, _as_text(fixes), check=check)
+        update(release.folder / shortcut.PLAN, _as_text(_default_plan(catalog, name)), check=check)
         if set(made[name]["patches"]) == set(catalog.patches):  # else the planner must warn
-            index.setdefault(plan["sources"][-1][shortcut.INDEXED_BY], []).append(name)
-        update(release.folder / shortcut.PLAN, _as_text(plan), check=check)
+            index.setdefault(fixes["sources"][-1][shortcut.INDEXED_BY], []).append(name)
     update(catalog.root / shortcut.INDEX, json.dumps(index) + "\n", check=check)
 
 

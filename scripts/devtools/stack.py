@@ -13,11 +13,13 @@ from devtools import wheels
 from devtools.lock import lock_file, write_lock
 from devtools.workspace import CACHE, REPO, UV, exclusive, run, say
 from vllm_ascend_patches.plan.fixes import PACKAGE
-from vllm_ascend_patches.plan.matrix import Release, find_pins, read_matrix
+from vllm_ascend_patches.plan.matrix import Release, find_pins, in_range, read_matrix
 
 # Measured with du. Stacks share one copy of each torch release and its CUDA libraries.
 _GB_PER_TORCH = 5.5
 _GB_PER_STACK = 1.2
+# The hand-written tests of an engine reach into upstream's classes as they are in these releases.
+ALL_TESTS = "<0.18"
 STACKS = CACHE / "stacks"
 
 
@@ -57,9 +59,9 @@ def every_stack() -> list[Stack]:
 
 
 def oldest_and_newest() -> list[Stack]:
-    """Of the releases that are wholly examined."""
-    whole = [Stack(release.pins) for release in releases().values() if release.is_whole]
-    return [whole[0], whole[-1]]
+    """Of the releases on which all tests run."""
+    stacks = [each for each in every_stack() if in_range(each.release, ALL_TESTS)]
+    return [stacks[0], stacks[-1]]
 
 
 def find(version: str) -> Stack:

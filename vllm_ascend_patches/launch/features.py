@@ -319,6 +319,9 @@ _ENGINE = {
         "a reasoning parser", lambda launch: launch.option("reasoning-parser")
     ),
     "lora": Feature("LoRA", lambda launch: launch.switch("enable-lora")),
+    "large-lora-rank": Feature(
+        "--max-lora-rank 128 or more", lambda launch: launch.number("max-lora-rank", 16) >= 128
+    ),
     "external-launcher": Feature(
         "the external launcher",
         lambda launch: launch.option("distributed-executor-backend") == "external_launcher",

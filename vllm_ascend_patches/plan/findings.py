@@ -1,4 +1,4 @@
-"""A release's fingerprints.json: each patch's verdict there, and the source that it rests on."""
+"""A release's fingerprints.json and fixes.json: each verdict, its source, and its hooks."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from vllm_ascend_patches.errors import InputError
 from vllm_ascend_patches.plan.files import read_bytes
 from vllm_ascend_patches.plan.fixes import Fix
 from vllm_ascend_patches.plan.matrix import Release
+from vllm_ascend_patches.plan.shortcut import FIXES
 from vllm_ascend_patches.plan.sources import Snapshot
 
 FILE = "fingerprints.json"
@@ -30,21 +31,30 @@ class Findings(NamedTuple):
 
 
 def read_findings(release: Release) -> Findings:
-    file = release.folder / FILE
-    try:
-        data = json.loads(read_bytes(file))
-        patches = {name: _finding(release, name, data) for name in data["patches"]}
-        return Findings(patches, dict(data["guards"]))
-    except FileNotFoundError:
+    if not (release.folder / FILE).exists():
         return Findings({}, {})
+    try:
+        data, known = (json.loads(read_bytes(release.folder / each)) for each in (FILE, FIXES))
+        files = by_module(known["sources"][-1])
+        patches = {
+            name: Finding(
+                *(release.name, entry["verdict"], entry["evidence"]),
+                Snapshot(dict(entry["symbols"]), files),
+                Fix(name, **known["fixes"][name]) if entry["verdict"] == "faulty" else None,
+            )
+            for name, entry in data["patches"].items()
+        }
+        return Findings(patches, dict(data["guards"]))
     except (OSError, ValueError, LookupError, TypeError) as error:
         raise InputError(
-            f"{file} is damaged. Reinstall the package or, in a checkout, run scripts/fingerprint."
+            f"{FILE} or {FIXES} in {release.folder} is damaged. Reinstall the package or, in a "
+            "checkout, run scripts/fingerprint."
         ) from error
 
 
-def _finding(release: Release, name: str, data: Mapping[str, Any]) -> Finding:
-    entry = data["patches"][name]
-    fix = Fix(name, entry["hooks"], entry["code"]) if entry["verdict"] == "faulty" else None
-    snapshot = Snapshot(dict(entry["symbols"]), data["files"])
-    return Finding(release.name, entry["verdict"], entry["evidence"], snapshot, fix)
+def by_module(digests: Mapping[str, str | None]) -> dict[str, str | None]:
+    """`digests` are by the file's path."""
+    return {
+        path.removesuffix(".py").removesuffix("/__init__").replace("/", "."): digest
+        for path, digest in digests.items()
+    }

@@ -1,7 +1,7 @@
 """The default plan for the very bytes of a released source, without parsing any of it.
 
-Each release's plan.json holds the planner's own answer, and scripts/fingerprint writes it. Whatever
-differs, in the selection, a manifest or a source file, is left to the planner.
+Each release's plan.json holds the planner's own answer, and fixes.json the source and the hooks.
+Whatever differs, in the selection, a manifest or a source file, is left to the planner.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from vllm_ascend_patches.plan.files import digest, read_bytes
 from vllm_ascend_patches.plan.fixes import PACKAGE, Fix, Orders
 from vllm_ascend_patches.variables import VARIABLE, is_strict, words
 
-PLAN = "plan.json"
+PLAN, FIXES = "plan.json", "fixes.json"
 # The index leads from this file's digest to the releases that have it, so no other plan is read.
 INDEX, INDEXED_BY = "releases/index.json", "vllm_ascend/platform.py"
 
@@ -29,10 +29,10 @@ def default_plan(environment: Mapping[str, str], root: str = PACKAGE) -> Orders 
         folders = {name: folder_of(name) for name in ("vllm", "vllm_ascend")}
         for release in json.loads(read_bytes(f"{root}/{INDEX}"))[_digest_of(INDEXED_BY, folders)]:
             plan = json.loads(read_bytes(f"{root}/releases/{release}/{PLAN}"))
-            is_installed = any(_has_files(folders, files) for files in plan["sources"])
-            needed = [*(each["patch"] for each in plan["fixes"]), *plan["disabled"]]
-            if is_installed and plan["manifests"] == manifests_digest(root, needed):
-                fixes = [Fix(**each) for each in plan["fixes"]]
+            known = json.loads(read_bytes(f"{root}/releases/{release}/{FIXES}"))
+            is_installed = any(_has_files(folders, files) for files in known["sources"])
+            if is_installed and plan["manifests"] == manifests_digest(root, known["fixes"]):
+                fixes = [Fix(patch, **known["fixes"][patch]) for patch in plan["active"]]
                 return Orders(fixes, plan["guards"], plan["disabled"])
     except (OSError, ValueError, LookupError, TypeError):
         pass  # the planner names what is wrong

@@ -12,6 +12,8 @@ from typing import NamedTuple
 from vllm_ascend_patches.plan.files import digest, module_of, read_bytes
 from vllm_ascend_patches.plan.fingerprint import fingerprint
 
+_DIGITS = 8  # enough to notice an edit, and the wheel holds thousands
+
 
 class Snapshot(NamedTuple):
     """A patch's symbols in one release. None stands for what that release does not have."""
@@ -56,7 +58,8 @@ class Sources:
             if module not in self._trees:
                 self._trees[module] = self._parse(module)
             try:
-                self._fingerprints[symbol] = fingerprint(self._trees[module], name)
+                found = fingerprint(self._trees[module], name)
+                self._fingerprints[symbol] = found and found[:_DIGITS]
             except RecursionError:
                 self._problems[module] = "is nested too deeply"
         return self._fingerprints.get(symbol)

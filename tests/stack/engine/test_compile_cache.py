@@ -13,7 +13,7 @@ def cache_key(worker):
     return {k: str(v) for k, v in envs.compile_factors().items() if "PATCHES_" in k}
 
 
-@pytest.mark.also_partly
+@pytest.mark.any_release
 @pytest.mark.releases(">=0.12")
 def test_the_plan_is_in_vllms_key():
     probe = f"{__name__}:cache_key"

@@ -26,7 +26,7 @@ SMALL = [
 ]
 
 
-@pytest.mark.also_partly
+@pytest.mark.any_release
 @pytest.mark.parametrize(("patch", "case"), random.Random(RELEASE).sample(SMALL, 4))
 def test_fails_unpatched_and_passes_patched(patch, case):
     others = CATALOG.findings(RELEASE).patches[patch].evidence.get("with", "")

@@ -18,6 +18,7 @@ RECORDED = json.loads((RELEASE.folder / "sweep.json").read_text())
 CASE = "qwen3_moe TP1 EP A3 eager float16"
 
 
+@pytest.mark.any_release
 def test_the_recorded_sweep_has_every_registered_architecture():
     found = architectures.find(find_current())
     assert (set(found.models), found.not_checked) == (
