@@ -131,6 +131,23 @@ def test_show_tells_the_whole_story(cli, site):
     assert "No patch has yet run on an NPU." in text
 
 
+def test_show_ends_with_a_report_only_where_upstream_still_has_the_fault(cli, site):
+    folder = site().folder
+    text = cli("show", "expert-count-uneven", "--path", folder).stdout
+    assert re.findall(r"^### (\w+)", text, re.MULTILINE) == [
+        "Launch",
+        "Expected",
+        "Seen",
+        "Cause",
+        "Evidence",
+    ]
+    assert re.search(r"vllm serve MODEL .*--enable-expert-parallel", text)
+    assert re.search(r"token_dispatcher\.py:\d+", text)
+    assert "not on an NPU" in text
+    for mended in ("dbrx-experts", SUM):
+        assert "[Bug]" not in cli("show", mended, "--path", folder).stdout
+
+
 def test_a_reported_fault_is_in_the_default_set_and_named_as_such(cli, site):
     idle, folder = "idle-rank-skips-graph", site().folder
     listed = {each["id"]: each for each in cli("list", "--json", "--path", folder).json["patches"]}
