@@ -200,7 +200,6 @@ releases:
     cann: "8.5.1"
     lock: {torchvision: "0.24.0", transformers: "4.57.6", triton: "3.6.0", as_of: "2026-05-01"}
     schemas: "2.9.0"  # the image's is built from git
-    examined: partly
     roles:
       vllm_config: vllm.config.vllm:VllmConfig
       model_config: vllm.config.model:ModelConfig

@@ -443,3 +443,74 @@
   unpatched_because: Upstream reports it only of a later mode on A3, so which arguments A2 needs is
     not known.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/8039]
+
+- id: sequence-parallel-pass
+  summary: The compiler's pass for sequence parallelism rewrites only a part of a MoE model's graph.
+    Qwen3-MoE stops at start-up with "shape ... is invalid for input of size".
+  severity: crash
+  evidence: reproduced
+  trigger:
+    - {releases: ">=0.18", min_tp: 2, eager: false, traits: [sequence-parallel-pass]}
+  workaround: Take enable_sp out of pass_config. For a text model, use FlashComm1 in its place.
+  unpatched_because: Upstream offers this pass only for multimodal models, which no run has.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/12772]
+
+- id: flashcomm1-vision-encoder
+  summary: FlashComm1 takes the layers of Step 3's vision encoder too, which run outside a forward context.
+  severity: crash
+  evidence: read
+  trigger:
+    - {releases: ">=0.23", models: [step3p7, step3_vl], traits: [flashcomm1]}
+  workaround: Switch FlashComm1 off.
+  unpatched_because: No run has a multimodal model, so none proves a fix.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/10941]
+
+- id: draft-placeholder-embedded
+  summary: In a decode node's first step with MTP, the token id -1 reaches the embedding.
+  severity: crash
+  evidence: read
+  trigger:
+    - {releases: "==0.18.0", traits: [mtp, kv-consumer, recompute-scheduler]}
+  workaround: Take recompute_scheduler_enable out of --additional-config.
+  unpatched_because: No run has a decode node, so none proves a fix.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/10307]
+
+- id: step3p5-drafts
+  summary: Step 3.5's drafter lacks an argument in graph mode, and FlashComm2 takes its layer too.
+  severity: crash
+  evidence: read
+  trigger:
+    - {releases: ">=0.23", models: [step3p5], eager: false, traits: [speculation]}
+  workaround: Drop --speculative-config.
+  unpatched_because: No transformers has a reference for this model, so no run proves a fix.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/11405, https://github.com/vllm-project/vllm-ascend/pull/11433]
+
+- id: hamming-attention-lengths
+  summary: Hamming sparse attention replays a full graph with the context lengths of its capture.
+  severity: wrong-output
+  evidence: read
+  trigger:
+    - {releases: ">=0.23", traits: [hamming-sparse, full-graph], dense_too: true}
+  workaround: Use piecewise graphs.
+  unpatched_because: No run has sparse attention, so none proves a fix.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/10895]
+
+- id: hierarchical-mc2-experts
+  summary: MC2's hierarchical mode takes 512 experts at most, and more are not refused.
+  severity: crash
+  evidence: read
+  trigger:
+    - {releases: ">=0.23", expert_parallel: true, traits: [hierarchical-over-512]}
+  workaround: Take enable_mc2_hierarchy_comm out of --additional-config.
+  unpatched_because: The limit is the device's, and upstream's own fix only refuses the launch.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/13790]
+
+- id: deep-sleep-expert-layout
+  summary: After sleep level 2, expert weights are loaded again into the wrong layout.
+  severity: wrong-output
+  evidence: read
+  trigger:
+    - {releases: ">=0.23", quantized: false, traits: [sleep-mode]}
+  workaround: Use sleep level 1, or start the server again to load new weights.
+  unpatched_because: The emulator has no allocator that sleeps, so no run proves a fix.
+  upstream: [https://github.com/vllm-project/vllm-ascend/pull/13012, https://github.com/vllm-project/vllm-ascend/pull/13337]

@@ -72,6 +72,8 @@
 - mtp-glm-architecture
 - mtp-not-in-release
 - mla-context-ignored
+- mla-fp16-context
+- mla-many-context-chunks
 - mla-plain-rotary
 - mla-draft-count-check
 - mla-short-prompt
@@ -81,6 +83,7 @@
 - mtp-fused-exchange
 - drafts-in-pipeline
 - mtp-unfinished-prompt
+- static-kernel-with-drafts
 
 # The choice of communication method.
 - mc2-on-one-rank
@@ -124,6 +127,7 @@
 # Requests under speculation and async scheduling.
 - drafts-of-paused-request
 - drafts-ignore-sampling
+- thinking-budget-ignored  # the one above samples from the logits that it has changed
 - drafts-pass-stop-string
 - async-token-placeholders
 - ascend-scheduler-last-draft

@@ -22,6 +22,7 @@ drafts-in-pipeline: faulty
 drafts-not-stored: faulty
 drafts-of-paused-request: {verdict: absent, read: "It has no drafts under async scheduling, and drafts-not-stored covers the rest."}
 drafts-pass-stop-string: faulty
+dynamic-batch-start: {verdict: absent, lacks: "vllm_ascend.core.scheduler_dynamic_batch:SchedulerDynamicBatch"}
 eplb-all-gather-placement: {verdict: absent, run: 1, with: default}
 eplb-expert-mlp-fallback: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 eplb-fused-all-to-all: {verdict: absent, run: 1, with: default}
@@ -34,6 +35,7 @@ eplb-planner-failure: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:Ep
 eplb-policy-failure: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 eplb-redundant-experts: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 eplb-static-map-ignored: faulty
+eplb-unfused-scales: {verdict: absent, lacks: "vllm_ascend.ascend_config:AscendFusionConfig"}
 eplb-unquantized: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 eplb-unsupported-layout: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
 eplb-variable-missing: {verdict: absent, lacks: "vllm_ascend.eplb.eplb_updator:EplbUpdator"}
@@ -63,6 +65,7 @@ gpt-oss-activation: {verdict: absent, read: "it has no attention sinks, so unsup
 grammar-backend-mixed: faulty
 grammar-beside-plain-request: {verdict: absent, read: "its runner has masking code of its own, which passes a list"}
 grammar-mask-rows: {verdict: fixed, run: 1}
+grammar-never-scheduled: {verdict: absent, lacks: "vllm.v1.core.sched.scheduler:Scheduler._enqueue_waiting_request"}
 grammar-paused-request: {verdict: absent, lacks: "vllm.v1.core.sched.scheduler:Scheduler.get_grammar_bitmask"}
 graph-mode-not-synced: {verdict: absent, read: it captures no full graphs}
 guidance-drafted-end: faulty
@@ -90,6 +93,7 @@ mc2-over-a2-limits: faulty
 mla-context-ignored: faulty
 mla-draft-count-check: faulty
 mla-fp16-context: {verdict: absent, read: "its MLA prefill stays in the model's type"}
+mla-many-context-chunks: {verdict: absent, read: "its MLA joins each chunk as it reads it"}
 mla-pipeline-rotary: faulty
 mla-plain-rotary: faulty
 mla-reorder-sampling: faulty
@@ -140,6 +144,8 @@ shared-expert-dp-shards: faulty
 shared-expert-tp-sum: {verdict: absent, run: 2}
 shared-moe-registration: {verdict: absent, lacks: "vllm.model_executor.layers.shared_fused_moe.shared_fused_moe:SharedFusedMoE"}
 sliding-window-ignored: faulty
+static-kernel-with-drafts: {verdict: absent, read: "its MoE layer knows no static kernels"}
+thinking-budget-ignored: {verdict: absent, lacks: "vllm.config.reasoning:ReasoningConfig"}
 top-p-ignores-top-k: {verdict: absent, read: "a step with both limits always takes the operator"}
 unpermute-negative-index: faulty
 unpermute-undefined-row: {verdict: absent, read: "it passes row -1, which is unpermute-negative-index"}

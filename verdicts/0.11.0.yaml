@@ -22,6 +22,7 @@ drafts-in-pipeline: faulty
 drafts-not-stored: faulty
 drafts-of-paused-request: {verdict: absent, read: "It has no drafts under async scheduling, and drafts-not-stored covers the rest."}
 drafts-pass-stop-string: faulty
+dynamic-batch-start: {verdict: absent, lacks: "vllm_ascend.core.scheduler_dynamic_batch:SchedulerDynamicBatch"}
 eplb-all-gather-placement: {verdict: faulty, with: norm-fusion-float-layer}
 eplb-expert-mlp-fallback: {verdict: absent, lacks: "vllm_ascend.ops.moe.moe_mlp:_custom_gmm_swiglu_enabled"}
 eplb-fused-all-to-all: {verdict: absent, lacks: "vllm_ascend.ops.moe.moe_comm_method:FusedAlltoAllCommImpl"}
@@ -34,6 +35,7 @@ eplb-planner-failure: {verdict: faulty, with: norm-fusion-float-layer}
 eplb-policy-failure: {verdict: faulty, with: norm-fusion-float-layer}
 eplb-redundant-experts: {verdict: faulty, with: norm-fusion-float-layer}
 eplb-static-map-ignored: {verdict: fixed, run: 3, with: "norm-fusion-float-layer,eplb-map-file"}
+eplb-unfused-scales: {verdict: absent, lacks: "vllm_ascend.ascend_config:AscendFusionConfig"}
 eplb-unquantized: faulty
 eplb-unsupported-layout: {verdict: faulty, with: norm-fusion-float-layer}
 eplb-variable-missing: {verdict: faulty, with: norm-fusion-float-layer}
@@ -60,6 +62,7 @@ gpt-oss-activation: {verdict: absent, read: "it has no attention sinks, so unsup
 grammar-backend-mixed: faulty
 grammar-beside-plain-request: {verdict: absent, read: "its runner has masking code of its own, which passes a list"}
 grammar-mask-rows: {verdict: fixed, run: 1}
+grammar-never-scheduled: {verdict: absent, lacks: "vllm.v1.core.sched.scheduler:Scheduler._enqueue_waiting_request"}
 grammar-paused-request: {verdict: fixed, run: 1}
 graph-mode-not-synced: faulty
 guidance-drafted-end: faulty
@@ -87,6 +90,7 @@ mc2-over-a2-limits: faulty
 mla-context-ignored: faulty
 mla-draft-count-check: {verdict: fixed, read: "the assertion is gone"}
 mla-fp16-context: {verdict: absent, read: "its MLA prefill stays in the model's type"}
+mla-many-context-chunks: {verdict: absent, read: "its MLA joins each chunk as it reads it"}
 mla-pipeline-rotary: {verdict: fixed, run: 1}
 mla-plain-rotary: faulty
 mla-reorder-sampling: {verdict: fixed, run: 1, with: default}
@@ -137,6 +141,8 @@ shared-expert-dp-shards: {verdict: fixed, run: 1, with: default}
 shared-expert-tp-sum: faulty
 shared-moe-registration: {verdict: fixed, run: 1}
 sliding-window-ignored: faulty
+static-kernel-with-drafts: {verdict: absent, read: "its MoE layer knows no static kernels"}
+thinking-budget-ignored: {verdict: absent, lacks: "vllm.config.reasoning:ReasoningConfig"}
 top-p-ignores-top-k: faulty
 unpermute-negative-index: {verdict: fixed, read: "it takes abs(), which leads to unpermute-undefined-row"}
 unpermute-undefined-row: faulty

@@ -22,6 +22,7 @@ drafts-in-pipeline: faulty
 drafts-not-stored: {verdict: absent, read: "it has vLLM's own batch update, where that is drafts-of-paused-request"}
 drafts-of-paused-request: faulty
 drafts-pass-stop-string: faulty
+dynamic-batch-start: {verdict: absent, run: 1}
 eplb-all-gather-placement: faulty
 eplb-expert-mlp-fallback: {verdict: absent, read: "its router and its dispatcher need the extension, so no launch reaches the fallback"}
 eplb-fused-all-to-all: {verdict: fixed, lacks: "vllm_ascend.ops.fused_moe.moe_comm_method:FusedAlltoAllCommImpl"}
@@ -34,6 +35,7 @@ eplb-planner-failure: faulty
 eplb-policy-failure: faulty
 eplb-redundant-experts: {verdict: fixed, run: 1, with: default}
 eplb-static-map-ignored: {verdict: fixed, run: 1, with: eplb-map-file}
+eplb-unfused-scales: faulty
 eplb-unquantized: faulty
 eplb-unsupported-layout: faulty
 eplb-variable-missing: faulty
@@ -60,6 +62,7 @@ gpt-oss-activation: faulty
 grammar-backend-mixed: faulty
 grammar-beside-plain-request: {verdict: fixed, run: 1}
 grammar-mask-rows: {verdict: fixed, run: 1}
+grammar-never-scheduled: faulty
 grammar-paused-request: {verdict: fixed, read: "its runner skips the masks of requests that are not in the batch"}
 graph-mode-not-synced: {verdict: fixed, run: 6}
 guidance-drafted-end: {verdict: fixed, read: "its rollback revives the grammar, and counts an end that was not consumed"}
@@ -87,6 +90,7 @@ mc2-over-a2-limits: {verdict: fixed, run: 1, with: default}
 mla-context-ignored: faulty
 mla-draft-count-check: {verdict: fixed, read: "the assertion is gone"}
 mla-fp16-context: {verdict: absent, read: "its MLA prefill stays in the model's type"}
+mla-many-context-chunks: {verdict: absent, read: "its MLA joins each chunk as it reads it"}
 mla-pipeline-rotary: {verdict: fixed, run: 1}
 mla-plain-rotary: {verdict: fixed, run: 1}
 mla-reorder-sampling: {verdict: fixed, run: 1, with: default}
@@ -137,6 +141,8 @@ shared-expert-dp-shards: {verdict: fixed, run: 1, with: default}
 shared-expert-tp-sum: {verdict: fixed, run: 2}
 shared-moe-registration: {verdict: fixed, run: 1}
 sliding-window-ignored: faulty
+static-kernel-with-drafts: faulty
+thinking-budget-ignored: {verdict: absent, lacks: "vllm.config.reasoning:ReasoningConfig"}
 top-p-ignores-top-k: {verdict: fixed, run: 1}
 unpermute-negative-index: {verdict: fixed, read: "it takes abs(), which leads to unpermute-undefined-row"}
 unpermute-undefined-row: faulty

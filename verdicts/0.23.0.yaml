@@ -22,6 +22,7 @@ drafts-in-pipeline: faulty
 drafts-not-stored: {verdict: absent, read: "it has vLLM's own batch update, where that is drafts-of-paused-request"}
 drafts-of-paused-request: {verdict: fixed, run: 1}
 drafts-pass-stop-string: faulty
+dynamic-batch-start: faulty
 eplb-all-gather-placement: faulty
 eplb-expert-mlp-fallback: {verdict: absent, read: "its router and its dispatcher need the extension, so no launch reaches the fallback"}
 eplb-fused-all-to-all: {verdict: fixed, lacks: "vllm_ascend.ops.fused_moe.moe_comm_method:FusedAlltoAllCommImpl"}
@@ -34,6 +35,7 @@ eplb-planner-failure: faulty
 eplb-policy-failure: faulty
 eplb-redundant-experts: {verdict: fixed, run: 1, with: default}
 eplb-static-map-ignored: {verdict: fixed, run: 1, with: eplb-map-file}
+eplb-unfused-scales: faulty
 eplb-unquantized: {verdict: fixed, run: 1}
 eplb-unsupported-layout: {verdict: fixed, run: 3}
 eplb-variable-missing: faulty
@@ -60,6 +62,7 @@ gpt-oss-activation: {verdict: fixed, run: 1}
 grammar-backend-mixed: faulty
 grammar-beside-plain-request: {verdict: fixed, run: 1}
 grammar-mask-rows: {verdict: fixed, run: 1}
+grammar-never-scheduled: {verdict: fixed, run: 1}
 grammar-paused-request: {verdict: fixed, read: "its runner skips the masks of requests that are not in the batch"}
 graph-mode-not-synced: {verdict: fixed, run: 6}
 guidance-drafted-end: {verdict: fixed, read: "its rollback revives the grammar, and counts an end that was not consumed"}
@@ -87,6 +90,7 @@ mc2-over-a2-limits: {verdict: fixed, run: 1, with: default}
 mla-context-ignored: faulty
 mla-draft-count-check: {verdict: fixed, read: "the assertion is gone"}
 mla-fp16-context: faulty
+mla-many-context-chunks: faulty
 mla-pipeline-rotary: {verdict: fixed, run: 1}
 mla-plain-rotary: {verdict: fixed, run: 1}
 mla-reorder-sampling: {verdict: fixed, run: 1, with: default}
@@ -137,6 +141,8 @@ shared-expert-dp-shards: {verdict: fixed, run: 1, with: default}
 shared-expert-tp-sum: {verdict: fixed, run: 2}
 shared-moe-registration: {verdict: fixed, run: 1}
 sliding-window-ignored: {verdict: fixed, run: 1, with: window-one-too-wide}
+static-kernel-with-drafts: {verdict: fixed, run: 1, with: default}
+thinking-budget-ignored: faulty
 top-p-ignores-top-k: {verdict: fixed, run: 1}
 unpermute-negative-index: {verdict: fixed, read: "it takes abs(), which leads to unpermute-undefined-row"}
 unpermute-undefined-row: faulty

@@ -30,6 +30,10 @@ patches:
     verdict: gone
     read: >
       The earliest stop string wins, and the tokens and logprobs behind it are dropped.
+  dynamic-batch-start:
+    verdict: gone
+    read: >
+      The scheduler for dynamic batches is removed.
   eplb-all-gather-placement:
     verdict: faulty
     at: vllm_ascend/ops/fused_moe/eplb.py:16
@@ -58,6 +62,13 @@ patches:
     read: >
       The old policies are removed, STAIR checks its plan, and an exception in a policy now stops
       the workers with an error instead of a hang.
+  eplb-unfused-scales:
+    verdict: faulty
+    at: vllm_ascend/ops/fused_moe/moe_utils.py:383
+    in: _prepare_dequant_swiglu_weight_scale
+    cause: >
+      Under MC2, this takes the first expert's scales out of EPLB's list for every activation but
+      one. The scales of all local experts should be stacked, as they are for that one.
   eplb-variable-missing:
     verdict: gone
     read: >
@@ -173,6 +184,10 @@ patches:
       With --dtype float16 this buffer gets the type of the queries, which is bfloat16 by now, but
       it is filled from a float16 cache; the other keys and the values stay float16. The cache
       should be read in its own type, and all inputs of attention then converted to one type.
+  mla-many-context-chunks:
+    verdict: gone
+    read: >
+      It joins the chunks whenever it has 16 of them.
   model-routing-function:
     verdict: faulty
     at: vllm_ascend/ops/fused_moe/token_dispatcher.py:466
@@ -252,6 +267,10 @@ patches:
     verdict: gone
     read: >
       Random numbers come from the seed and the token's position; no generator is wound back.
+  thinking-budget-ignored:
+    verdict: gone
+    read: >
+      vLLM's sampler applies the budget, and vllm-ascend has a Triton kernel of its own for that.
   unpermute-undefined-row:
     verdict: faulty
     at: vllm_ascend/device/device_op.py:1156

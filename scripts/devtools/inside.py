@@ -86,7 +86,7 @@ def _config_of(name: str, models: Path) -> dict[str, Any] | None:
 
 def _audit(row: dict[str, Any], models: Path, plan: Plan) -> Audit:
     release, name = row["vllm_ascend"], row["model"] or "DeepSeek-V3"
-    flags = read_offers(plan.catalog.releases[release].folder).flags
+    flags = read_offers(release).flags
     launch = parse(Command(as_words(row["flags"]), row["variables"]), row["soc"] or "a3", flags)
     checkpoint = _Published(name, _config_of(name, models), "quantization" in row["flags"])
     return audit(replace(launch, release=release, checkpoint=checkpoint), plan)

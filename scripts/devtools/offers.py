@@ -11,7 +11,7 @@ from pathlib import Path
 
 from devtools import stack, wheels
 from devtools.workspace import update
-from vllm_ascend_patches.launch.offers import FILE, PREFIX, Offers
+from vllm_ascend_patches.launch.offers import FILE, PREFIX, Offers, all_offers
 
 _DECLARE_FLAGS = (
     "engine/arg_utils.py",
@@ -67,18 +67,19 @@ def main() -> None:
     parser.add_argument("releases", nargs="*", metavar="RELEASE", help="default: all")
     parser.add_argument("--check", action="store_true", help="compare, and write nothing")
     args = parser.parse_args()
+    offers = dict(all_offers())
     for each in stack.chosen(parser, args.releases):
         first, second = wheels.pair_sources(each.pins)
         vllm, ascend = first / "vllm", second / "vllm_ascend"
-        offers = Offers(
+        offers[each.release] = Offers(
             sorted(set(_flags(vllm))),
             _architectures(vllm, ascend),
             _quantizations(ascend),
             sorted(_settings(ascend)),
             sorted(set(re.findall(rf"{PREFIX}\w+", _all_source(ascend)))),
         )
-        text = json.dumps(offers._asdict(), indent=0) + "\n"
-        update(stack.releases()[each.release].folder / FILE, text, check=args.check)
+    in_order = {name: offers[name]._asdict() for name in stack.releases() if name in offers}
+    update(FILE, json.dumps(in_order, indent=0) + "\n", check=args.check)
 
 
 if __name__ == "__main__":

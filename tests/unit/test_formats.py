@@ -53,7 +53,7 @@ def test_what_the_newest_release_loads(settings, has_experts, says):
 def test_the_trigger_and_a_rehearsal_agree_with_what_the_release_offers(release):
     checkpoint = Seeded("qwen3", {"quantization_config": compressed(INT8, PER_TOKEN)})
     launch = Launch({}, {}, checkpoint, "a2", release.name)
-    offered = read_offers(release.folder).quantizations
+    offered = read_offers(release.name).quantizations
     loads = formats.COMPRESSED in offered
     assert FEATURES["unloadable-format"].is_in(launch) is not loads
     assert bool(list(beyond_the_emulator(launch, offered))) is loads  # else it shows the refusal

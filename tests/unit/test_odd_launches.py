@@ -28,7 +28,7 @@ FLAGS = [
 @pytest.fixture
 def verdicts(site):
     plan = site().plan()
-    flags = read_offers(plan.release.folder).flags
+    flags = read_offers(plan.release.name).flags
 
     def judge(config, words):
         with contextlib.suppress(InputError):

@@ -27,7 +27,7 @@ def prepared(site):
 
     def make(command, soc="a3", release="0.10.2rc1"):
         (server,) = in_words(shlex.split(command), {})
-        launch = parse(server, soc, read_offers(plan.catalog.releases[release].folder).flags)
+        launch = parse(server, soc, read_offers(release).flags)
         return prepare(replace(launch, release=release), plan, {})
 
     make.catalog = plan.catalog

@@ -107,7 +107,7 @@ def _vllm_of(release: str, plan: Plan) -> str:
 
 
 def _cannot_start(launch: Launch, plan: Plan) -> Iterator[Finding]:
-    offers = {name: read_offers(each.folder) for name, each in plan.catalog.releases.items()}
+    offers = {name: read_offers(name) for name in plan.catalog.releases}
     for each in obstacles(launch, offers):
         yield Finding(each.id, "refused", "crash", each.summary, each.because, each.remedy, [])
 

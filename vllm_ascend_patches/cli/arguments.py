@@ -49,7 +49,7 @@ def servers_in(args: argparse.Namespace) -> list[Server]:
             plans[repr(selecting)] = plan_for(args, selecting)
         plan = plans[repr(selecting)]
         release = plan.source_release()
-        flags = read_offers(plan.catalog.releases[release].folder).flags if release else ()
+        flags = read_offers(release).flags if release else ()
         launch = replace(parse(each, args.soc, flags), release=release or "")
         servers.append(Server(each.line, launch, plan))
     return servers

@@ -1,7 +1,7 @@
 """Runs vllm-ascend's Triton kernels, unmodified, in the interpreter of stock Triton.
 
-triton-ascend takes blocks of any size and adds three functions to the language. Those are added
-here, and so is arithmetic in bfloat16, which the interpreter lacks.
+triton-ascend takes blocks of any size, and adds slices and a saturating cast to the language. Those
+are added here, and so is arithmetic in bfloat16, which the interpreter lacks.
 """
 
 from __future__ import annotations
@@ -41,6 +41,7 @@ def install() -> None:
     _allow_any_block_size(language)
     _compute_in_bfloat16(language, interpreter)
     _add_slices(language, interpreter)
+    _add_half_exp_and_saturation(language)
     _watch_launches(interpreter.GridExecutor)
 
 
@@ -114,7 +115,10 @@ def _add_slices(language: Any, interpreter: Any) -> None:
         return language.tensor(handle, language.block_type(dtype, shape) if shape else dtype)
 
     def extract_slice(ful: Any, offsets: Any, sizes: Any, strides: Any) -> Any:
-        return block(ful.handle.data[part(offsets, sizes, strides)], ful.dtype)
+        """It may reach past the block's end, where upstream masks the result."""
+        data = ful.handle.data[part(offsets, sizes, strides)]
+        missing = [(0, number(size) - there) for size, there in zip(sizes, data.shape)]
+        return block(np.pad(data, missing), ful.dtype)
 
     def insert_slice(ful: Any, sub: Any, offsets: Any, sizes: Any, strides: Any) -> Any:
         data = ful.handle.data.copy()
@@ -127,6 +131,26 @@ def _add_slices(language: Any, interpreter: Any) -> None:
     vars(language).update(
         extract_slice=extract_slice, insert_slice=insert_slice, get_element=get_element
     )
+
+
+def _add_half_exp_and_saturation(language: Any) -> None:
+    wide_exp, builtin = language.math.exp, language.core.builtin
+
+    def exp(x: Any, _semantic: Any = None) -> Any:
+        if x.dtype.primitive_bitwidth > 16:
+            return wide_exp(x, _semantic=_semantic)
+        result = wide_exp(_semantic.cast(x, language.float32), _semantic=_semantic)
+        return _semantic.cast(result, x.dtype)
+
+    def cast(x: Any, dtype: Any, *args: Any, overflow_mode: str = "trunc", **kwargs: Any) -> Any:
+        if overflow_mode == "saturate":
+            x = kwargs["_semantic"].cast(x, language.float32)
+            limits = dtype.get_int_min_value(), dtype.get_int_max_value()
+            x = language.tensor(type(x.handle)(x.handle.data.clip(*limits), x.dtype), x.type)
+        return language.core.cast(x, dtype, *args, **kwargs)
+
+    language.math.exp = builtin(exp)
+    language.tensor.cast = builtin(cast)
 
 
 def _watch_launches(executor_class: Any) -> None:

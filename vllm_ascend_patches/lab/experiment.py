@@ -49,6 +49,7 @@ _FIELDS_OF_KIND = {
     "stop-string": "stop",
     "several-answers": "n",
     "own-id": "request_id",
+    "thinking-budget": "thinking_token_budget",
 }
 
 

@@ -180,6 +180,27 @@ def _has_long_decodes(launch: Launch) -> bool:
     return min(tokens, launch.number("max-num-batched-tokens", 2048)) > 1024
 
 
+def _has_many_context_chunks(launch: Launch) -> bool:
+    """The prompts of a step share one workspace, in whole blocks of 128 tokens."""
+    prompts = launch.number("max-num-seqs", 256)
+    workspace = min(max(8 * launch.max_model_len, 4 * 128 * prompts), 128 * 1024)
+    return launch.max_model_len > 15 * 128 * max(workspace // prompts // 128, 1)
+
+
+def _has_static_kernels(launch: Launch) -> bool:
+    settings = launch.settings("additional-config", "ascend_compilation_config")
+    return bool(settings.get("enable_static_kernel"))
+
+
+def _has_unfused_experts(launch: Launch) -> bool:
+    settings = launch.settings("additional-config", "ascend_fusion_config")
+    return not settings.get("fusion_ops_gmmswigluquant", True)
+
+
+def _has_dynamic_batch(launch: Launch) -> bool:
+    return bool(launch.settings("additional-config").get("SLO_limits_for_dynamic_batch", -1) != -1)
+
+
 _MODEL = {
     "custom-layer": Feature(
         "vllm-ascend's own MoE layer (DeepSeek; eager Qwen3-MoE on 0.10)", _has_custom_layer
@@ -317,6 +338,32 @@ _ENGINE = {
     ),
     "reasoning-parser": Feature(
         "a reasoning parser", lambda launch: launch.option("reasoning-parser")
+    ),
+    "reasoning": Feature(
+        "--reasoning-parser or --reasoning-config",
+        lambda launch: launch.option("reasoning-parser") or launch.option("reasoning-config"),
+    ),
+    "dynamic-batch": Feature("SLO_limits_for_dynamic_batch", _has_dynamic_batch),
+    "static-kernel": Feature("enable_static_kernel", _has_static_kernels),
+    "unfused-experts": Feature("fusion_ops_gmmswigluquant false", _has_unfused_experts),
+    "sequence-parallel-pass": Feature(
+        "enable_sp in pass_config",
+        lambda launch: launch.settings("compilation-config", "pass_config").get("enable_sp"),
+    ),
+    "hamming-sparse": Feature(
+        "Hamming sparse attention",
+        lambda launch: launch.settings("additional-config", "hamming_sparse").get("enabled"),
+    ),
+    "hierarchical-over-512": Feature(
+        "enable_mc2_hierarchy_comm with over 512 experts",
+        lambda launch: (
+            launch.settings("additional-config").get("enable_mc2_hierarchy_comm")
+            and launch.experts + launch.redundant > 512
+        ),
+    ),
+    "sleep-mode": Feature("--enable-sleep-mode", lambda launch: launch.switch("enable-sleep-mode")),
+    "many-context-chunks": Feature(
+        "room for a cached context of over 15 chunks", _has_many_context_chunks
     ),
     "lora": Feature("LoRA", lambda launch: launch.switch("enable-lora")),
     "large-lora-rank": Feature(

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import contextlib
-from pathlib import Path
 
 from vllm_ascend_patches.launch.checkpoint import Unknown
 from vllm_ascend_patches.launch.model import Launch
 from vllm_ascend_patches.launch.offers import PREFIX, read_offers
-from vllm_ascend_patches.plan.fixes import PACKAGE
 from vllm_ascend_patches.variables import VARIABLE
 
 
 def _ignored(launch: Launch) -> list[str]:
     if not launch.release:
         return []
-    offers = read_offers(Path(PACKAGE, "releases", launch.release))
+    offers = read_offers(launch.release)
     if not offers.settings:
         return []
     theirs = [n for n in launch.variables if n.startswith(PREFIX) and not n.startswith(VARIABLE)]

@@ -8,7 +8,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-FILE = "offers.json"
+from vllm_ascend_patches.plan.fixes import PACKAGE
+
+# One file for all releases. They are much alike, so it packs into a quarter of the space.
+FILE = Path(PACKAGE, "releases/offers.json")
 PREFIX = "VLLM_ASCEND_"
 
 
@@ -21,7 +24,10 @@ class Offers(NamedTuple):
 
 
 @functools.cache
-def read_offers(release_folder: Path) -> Offers:
+def all_offers() -> Mapping[str, Offers]:
+    return {release: Offers(**each) for release, each in json.loads(FILE.read_bytes()).items()}
+
+
+def read_offers(release: str) -> Offers:
     """Empty for a release whose files are not generated yet."""
-    file = release_folder / FILE
-    return Offers(**json.loads(file.read_bytes())) if file.exists() else Offers()
+    return all_offers().get(release, Offers())

@@ -13,6 +13,7 @@ KINDS = {
     "stop-string": "a stop string",
     "several-answers": "n over 1",
     "own-id": "an id of the client's own (X-Request-Id)",
+    "thinking-budget": "thinking_token_budget",
     "invalid": "a value that the API should reject",
     "preemption": "more tokens at once than the KV cache holds",
 }

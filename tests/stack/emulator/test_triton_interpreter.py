@@ -40,6 +40,17 @@ def test_ascends_slices():
     assert x.tolist() == [0, 1, 2, 5, 7, 5]
 
 
+def saturate_exp(x, out):
+    places = tl.arange(0, 3)
+    tl.store(out + places, tl.math.exp(tl.load(x + places)).cast(tl.int8, overflow_mode="saturate"))
+
+
+def test_exp_in_bfloat16_and_a_saturating_cast():
+    out = torch.zeros(3, dtype=torch.int8, device="npu")
+    launch(saturate_exp, torch.tensor([0, 2, 6]).bfloat16().to("npu"), out)
+    assert out.tolist() == [1, 7, 127]
+
+
 def test_a_graph_replays_a_kernel():
     x, y, out = torch.ones(3, 100, device="npu")
     graph = torch.npu.NPUGraph()

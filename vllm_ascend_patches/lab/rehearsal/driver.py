@@ -77,7 +77,7 @@ def prepare(real: Launch, plan: Plan, ambient: Mapping[str, str]) -> Prepared:
     try:
         if need := next(aspects.needs(real), None):
             raise Unknown(need)
-        formats = read_offers(plan.catalog.releases[real.release].folder).quantizations
+        formats = read_offers(real.release).quantizations
         if obstacles := list(beyond_the_emulator(real, formats)):
             raise CannotRehearse(*obstacles)
         if min(real.layers, real.heads, real.kv_heads, real.setting(*HIDDEN_SIZE)) < 1:

@@ -80,6 +80,9 @@ switches:
     - deepseek_v3  2 1 2  EP  a2  eager  w8a8      shared-expert-dp flashcomm1 mlapo mtp finegrained-lmhead no-nz
     - deepseek_v3  2 1 2  EP  a3  graph  w8a8      shared-expert-dp mtp finegrained-lmhead fused-mc2 long-prompt
     - deepseek_v3  2 1 1  EP  a3  graph  w8a8      mlapo finegrained-lmhead full-decode fused-mc2 long-prompt
+  ">=0.18":
+    - deepseek_v3  2 1 1  EP  a3  graph  w8a8      unfused rebalancing mtp full-decode static-kernel
+    - qwen3_moe    1 1 2  EP  a2  graph  w8a8      unfused dynamic-batch chunks
 
 as upstream's own launches:
   ">=0.10,<0.12":

@@ -12,7 +12,7 @@ import regex  # type: ignore[import-untyped]  # transformers brings it; `re` has
 import torch
 from torch import Tensor
 
-from vllm_ascend_patches.lab.traffic.vocabulary import END, WORDS
+from vllm_ascend_patches.lab.traffic.vocabulary import END, REASONING, WORDS, tokens_in
 
 
 def within_grammar(logits: Tensor, pattern: str, earlier: Sequence[int]) -> Tensor:
@@ -48,7 +48,20 @@ def adjusted(
     for token, count in Counter(earlier).items():
         logits[token] -= count * settings.get("frequency_penalty", 0)
         logits[token] -= settings.get("presence_penalty", 0)
+    if "thinking_token_budget" in settings:
+        return _within_budget(logits, settings["thinking_token_budget"], prompt, earlier)
     return logits
+
+
+def _within_budget(
+    logits: Tensor, budget: int, prompt: Sequence[int], earlier: Sequence[int]
+) -> Tensor:
+    """For a prompt that opens the reasoning, and an answer that does not open another."""
+    (start,), end = map(tokens_in, REASONING.values())
+    left = max(budget - list(prompt)[::-1].index(start), 0)
+    return (
+        _only([end[len(earlier) - left]], logits) if 0 <= len(earlier) - left < len(end) else logits
+    )
 
 
 def could_be_chosen(

@@ -15,6 +15,7 @@ _SIGNS = string.ascii_uppercase + string.digits + string.punctuation
 _PAIRS = map("".join, itertools.product(string.ascii_lowercase, repeat=2))
 # There is no white space, so a JSON schema allows just what a regular expression can say.
 WORDS = ["zz", *_SIGNS, *_PAIRS][:VOCABULARY]
+REASONING = {"reasoning_start_str": "<", "reasoning_end_str": "/>"}  # as --reasoning-config
 
 
 def tokens_in(text: str) -> list[int]:
