@@ -121,14 +121,14 @@ pipeline-chunk-sampled: {verdict: fixed, run: 1}
 pipeline-empty-cache-group: faulty
 pipeline-empty-step: {verdict: fixed, run: 1}
 pipeline-graph-stale-input: {verdict: fixed, run: 1}
-pipeline-moved-request: {verdict: fixed, run: 1}
+pipeline-moved-request: {verdict: fixed, run: 2}
 pipeline-preempted-token: {verdict: fixed, run: 1}
 pipeline-reply-race: {verdict: fixed, read: "its executor has no thread that reads the replies"}
 pipeline-unsent-step: {verdict: fixed, run: 2}
 priority-queue-tie: {verdict: fixed, run: 1}
 profile-run-repeats-experts: {verdict: fixed, read: "it draws without repeats"}
 prompt-logprobs-argument: {verdict: fixed, run: 1}
-prompt-logprobs-paused: {verdict: fixed, run: 2}
+prompt-logprobs-paused: {verdict: fixed, run: 4}
 quantized-generic-layer: {verdict: fixed, run: 1, with: default}
 quantized-layer-lookup: {verdict: faulty, with: quantized-shared-gate}
 quantized-shared-gate: faulty

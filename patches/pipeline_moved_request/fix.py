@@ -16,7 +16,18 @@ def notice_pipeline(runner: Any) -> None:
         _IN_A_PIPELINE.turn_on()
 
 
-@before("vllm_ascend.worker.npu_input_batch:InputBatch.condense", when=_IN_A_PIPELINE)
+@before("input_batch.condense", releases="<0.18", when=_IN_A_PIPELINE)
 def count_new_tokens(batch: Any) -> None:
     """The count without speculative tokens is kept up to date. Both are on the host."""
     batch.num_tokens[:] = batch.num_tokens.clip(min=batch.num_tokens_no_spec)
+
+
+@before("input_batch.condense", releases=">=0.18", when=_IN_A_PIPELINE)
+def count_the_whole_prompt(batch: Any) -> None:
+    """These stages count only the tokens that have run. Async scheduling sends no others again."""
+    from vllm.distributed import get_pp_group
+
+    if not get_pp_group().is_last_rank:
+        for row in batch.req_id_to_index.values():
+            known = batch.num_prompt_tokens[row] + len(batch.req_output_token_ids[row])
+            batch.num_tokens_no_spec[row] = min(known, batch.max_model_len)

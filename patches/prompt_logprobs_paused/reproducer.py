@@ -26,6 +26,7 @@ _CHUNKED = served(
 
 CASES = [
     Case(_PREEMPTED, releases="<0.12"),
-    Case(_CHUNKED, "crash", "Out of range float", releases=">=0.12", masked=True),
+    Case(_CHUNKED, "crash", "Out of range float", releases=">=0.12,<0.18", masked=True),
     Case(_CHUNKED, "crash", "Out of range float", releases="==0.10.1", masked=True, alone=False),
+    Case(_CHUNKED.but(options={"async-scheduling": False}), releases=">=0.18", masked=True),
 ]

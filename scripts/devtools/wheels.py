@@ -9,7 +9,6 @@ import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from devtools import sdists
 from devtools.workspace import CACHE, exclusive, run, say
 
 _NATIVE = re.compile(r"\.so(\.\d+)*$")
@@ -39,6 +38,8 @@ def pure_wheel(name: str, version: str) -> Path:
             with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
                 partial = Path(scratch, "partial")
                 if version in _ONLY_AS_SDIST.get(name, ()):
+                    from devtools import sdists  # tests in a stack import us, but lack its library
+
                     sdists.write_wheel(name, version, partial)
                 else:
                     _copy_without_libraries(download(name, version, Path(scratch)), partial)
