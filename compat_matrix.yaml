@@ -3,7 +3,6 @@
 #   pins     what its image has. pip must never resolve these for us (see pyproject.toml)
 #   lock     more pins for its test stack, and the day as of which all else is resolved
 #   schemas  the torch_npu on PyPI whose operators the emulator offers, if the pinned one is not there
-#   examined `partly` until every patch has a verdict, and the sweep and the traffic test are recorded
 #   roles    where the parts live that fixes and guards override
 schema: 2
 releases:

@@ -58,6 +58,7 @@
 - sliding-window-ignored
 - window-one-too-wide
 - window-in-full-graph
+- sinks-in-full-graph  # it keeps to its own layers' windows
 - full-graph-request-padding
 
 # LoRA. The first two mind different models.
@@ -129,5 +130,6 @@
 - drafts-ignore-sampling
 - thinking-budget-ignored  # the one above samples from the logits that it has changed
 - drafts-pass-stop-string
+- draft-logprobs-misread
 - async-token-placeholders
 - ascend-scheduler-last-draft

@@ -15,6 +15,7 @@ dp-idle-rank-step: {verdict: fixed, run: 1}
 dp-token-exchange: {verdict: fixed, run: 4}
 dp-tp1-result-unset: {verdict: fixed, run: 1}
 draft-graph-mode: {verdict: absent, read: it captures no full graphs}
+draft-logprobs-misread: {verdict: absent, read: "its rejection sampler returns no log-probabilities"}
 draft-never-sampled: {verdict: fixed, read: "It keeps the probability as a number. test_rejection_sampler.py measures the distribution."}
 drafts-accepted-too-often: {verdict: absent, lacks: "vllm_ascend.sample.rejection_sampler:rejection_random_sample_block_verify_pytorch"}
 drafts-ignore-sampling: faulty
@@ -140,6 +141,7 @@ seed-chunked-prompt: faulty
 shared-expert-dp-shards: faulty
 shared-expert-tp-sum: faulty
 shared-moe-registration: faulty
+sinks-in-full-graph: {verdict: absent, read: "its attention has no sinks, so gpt-oss is refused"}
 sliding-window-ignored: faulty
 static-kernel-with-drafts: {verdict: absent, read: "its MoE layer knows no static kernels"}
 thinking-budget-ignored: {verdict: absent, lacks: "vllm.config.reasoning:ReasoningConfig"}

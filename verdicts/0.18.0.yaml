@@ -15,6 +15,7 @@ dp-idle-rank-step: {verdict: fixed, run: 1}
 dp-token-exchange: {verdict: fixed, run: 4}
 dp-tp1-result-unset: {verdict: fixed, run: 1}
 draft-graph-mode: {verdict: fixed, run: 1, with: full-graph-padding-row}
+draft-logprobs-misread: faulty
 draft-never-sampled: {verdict: fixed, read: "it draws the substitute from a copy"}
 drafts-accepted-too-often: {verdict: fixed, run: 1}
 drafts-ignore-sampling: faulty
@@ -140,6 +141,7 @@ seed-chunked-prompt: faulty
 shared-expert-dp-shards: {verdict: fixed, run: 1, with: default}
 shared-expert-tp-sum: {verdict: fixed, run: 2}
 shared-moe-registration: {verdict: fixed, run: 1}
+sinks-in-full-graph: faulty
 sliding-window-ignored: faulty
 static-kernel-with-drafts: faulty
 thinking-budget-ignored: {verdict: absent, lacks: "vllm.config.reasoning:ReasoningConfig"}

@@ -15,6 +15,7 @@ dp-idle-rank-step: {verdict: fixed, run: 1}
 dp-token-exchange: {verdict: fixed, run: 4}
 dp-tp1-result-unset: {verdict: fixed, run: 1}
 draft-graph-mode: {verdict: fixed, run: 1}
+draft-logprobs-misread: {verdict: fixed, run: 1, with: default}
 draft-never-sampled: {verdict: fixed, read: "it draws the substitute from a copy"}
 drafts-accepted-too-often: {verdict: fixed, run: 1}
 drafts-ignore-sampling: faulty
@@ -140,6 +141,7 @@ seed-chunked-prompt: faulty
 shared-expert-dp-shards: {verdict: fixed, run: 1, with: default}
 shared-expert-tp-sum: {verdict: fixed, run: 2}
 shared-moe-registration: {verdict: fixed, run: 1}
+sinks-in-full-graph: {verdict: fixed, run: 1, with: default}
 sliding-window-ignored: {verdict: fixed, run: 1, with: window-one-too-wide}
 static-kernel-with-drafts: {verdict: fixed, run: 1, with: default}
 thinking-budget-ignored: faulty

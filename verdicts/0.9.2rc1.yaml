@@ -17,6 +17,7 @@ dp-idle-rank-step: faulty
 dp-token-exchange: faulty
 dp-tp1-result-unset: faulty
 draft-graph-mode: {verdict: absent, read: it captures no full graphs}
+draft-logprobs-misread: {verdict: absent, read: "its rejection sampler returns no log-probabilities"}
 draft-never-sampled: faulty
 drafts-accepted-too-often: {verdict: absent, lacks: "vllm_ascend.sample.rejection_sampler:rejection_random_sample_block_verify_pytorch"}
 drafts-ignore-sampling: faulty
@@ -144,6 +145,7 @@ seed-chunked-prompt: faulty
 shared-expert-dp-shards: {verdict: absent, read: "Its configuration has no enable_shared_expert_dp."}
 shared-expert-tp-sum: {verdict: absent, run: 2}
 shared-moe-registration: {verdict: absent, lacks: "vllm.model_executor.layers.shared_fused_moe.shared_fused_moe:SharedFusedMoE"}
+sinks-in-full-graph: {verdict: absent, read: "its attention has no sinks, so gpt-oss is refused"}
 sliding-window-ignored: faulty
 static-kernel-with-drafts: {verdict: absent, read: "its MoE layer knows no static kernels"}
 thinking-budget-ignored: {verdict: absent, lacks: "vllm.config.reasoning:ReasoningConfig"}

@@ -5,7 +5,7 @@ symptom: >
   actual_seq_lengths_kv. With graphs of over --max-num-seqs tokens, that happens at start-up.
 cause: >
   The runner adds a request for a step's padding. The buffers of contexts and of blocks have no row
-  for it.
+  for it. On an idle data-parallel rank it can get a context that is shorter than its queries.
 severity: crash
 evidence: reproduced
 trigger:

@@ -30,7 +30,7 @@ def mark_any_layer(layer: Any) -> None:
 @after(f"{_MODELS}.hunyuan_v1:HunYuanSparseMoeBlock.__init__", releases=">=0.10.2")
 @after(f"{_MODELS}.step3_text:FusedMoEBlock.__init__", releases=">=0.10.2")
 @after(f"{_MODELS}.kimi_linear:KimiMoE.__init__", releases=">=0.12")
-@after(f"{_MODELS}.minimax_m2:MiniMaxM2MoE.__init__", releases=">=0.12")
+@after(f"{_MODELS}.minimax_m2:MiniMaxM2MoE.__init__", releases=">=0.12,<0.18")
 def mark_the_blocks_layer(block: Any) -> None:
     """The other blocks ask their layer whether to all-reduce."""
     if block.tp_size > 1:

@@ -14,8 +14,11 @@ trigger:
   - {releases: "<0.10.2", expert_parallel: true, min_tp: 2, min_ranks: 16,
      without: [custom-layer], except_models: [dbrx, granitemoe, granitemoeshared, mixtral, olmoe, phimoe]}
   - {expert_parallel: true, min_tp: 2, min_ranks: 16,
-     models: &never-ask [bailing_moe, dots1, hunyuan_v1_moe, kimi_linear, minimax_m2, step3_text]}
+     models: &never-ask [bailing_moe, dots1, hunyuan_v1_moe, kimi_linear, step3_text]}
   - {releases: ">=0.10.2", soc: a3, expert_parallel: true, min_tp: 2, models: *never-ask}
+  # From 0.18.0 on, vllm-ascend gives this model a block that asks.
+  - {releases: "<0.18", expert_parallel: true, min_tp: 2, min_ranks: 16, models: [minimax_m2]}
+  - {releases: ">=0.10.2,<0.18", soc: a3, expert_parallel: true, min_tp: 2, models: [minimax_m2]}
   - {releases: ">=0.18", soc: a3, expert_parallel: true, min_tp: 2,
      models: &layer-sums [gpt_oss, granitemoe, granitemoeshared, flex_olmo, longcat_flash, mixtral,
                           olmoe, phimoe]}

@@ -145,7 +145,6 @@ def _unexamined(catalog: Catalog) -> list[str]:
     return [
         f"{verdicts_file(release)} has no verdict for {', '.join(sorted(missing))}."
         for release in catalog.releases
-        if catalog.releases[release].is_whole
         if (missing := set(catalog.patches) - set(read_verdicts(catalog, release)))
     ]
 

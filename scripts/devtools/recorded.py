@@ -37,8 +37,6 @@ class Recorded:
     def jobs(self, part: str) -> list[Job]:
         if part == "reproducers":
             return [job for job, _ in evidence(self.stamps, self.patches)]
-        if not self.release.is_whole:
-            return []
         if part == "traffic":
             return traffic.jobs(self.stamps)
         return [

@@ -36,7 +36,7 @@ def test_the_plan_decides_as_the_verdicts_say(vllm):
         name: states[found[name].verdict] if name in found else State.UNSUPPORTED
         for name in CATALOG.patches
     }
-    assert len(found) == len(CATALOG.patches) or not CATALOG.releases[stack.release].is_whole
+    assert len(found) == len(CATALOG.patches)
 
 
 @pytest.mark.slow

@@ -16,8 +16,7 @@ from vllm_ascend_patches.launch.triggers import match
 from vllm_ascend_patches.plan.catalog import Catalog
 
 CATALOG = Catalog()
-WHOLE = [name for name, release in CATALOG.releases.items() if release.is_whole]
-RECORDED = {release: Recorded(CATALOG, release) for release in WHOLE}
+RECORDED = {release: Recorded(CATALOG, release) for release in CATALOG.releases}
 each_sweep = pytest.mark.parametrize("recorded", RECORDED.values(), ids=RECORDED)
 
 

@@ -10,7 +10,7 @@ from vllm_ascend_patches.plan.catalog import Catalog
 CATALOG = Catalog()
 
 
-@pytest.mark.parametrize("release", [name for name, r in CATALOG.releases.items() if r.is_whole])
+@pytest.mark.parametrize("release", CATALOG.releases)
 def test_each_release_has_served_500_requests_rightly(release):
     recorded = Recorded(CATALOG, release)
     assert not recorded.stale("traffic")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from vllm_ascend_patches.audit.coverage import unchecked
@@ -65,7 +65,7 @@ def audit(launch: Launch, plan: Plan) -> Audit:
     faults = list(_cannot_start(launch, plan))
     told = {each.id for each in faults}  # with more detail than the patch that refuses for it
     known = [each for each in _patched(launch, plan) if each.id not in told]
-    faults += _as_far_as_examined([*known, *_unpatched(launch)], launch.release, plan)
+    faults += [*known, *_unpatched(launch)]
     faults += _map_problems(launch)
     open_faults = [each for each in faults if each.status in ("uncovered", "refused")]
     needs = [*aspects.needs(launch), *(need for each in open_faults for need in each.needs)]
@@ -88,15 +88,6 @@ def audit(launch: Launch, plan: Plan) -> Audit:
         unchecked(launch, plan.catalog.releases[launch.release].folder),
         warnings,
     )
-
-
-def _as_far_as_examined(faults: list[Finding], release: str, plan: Plan) -> list[Finding]:
-    """On a partly examined release, a fault without a verdict may or may not be there."""
-    if plan.catalog.releases[release].is_whole:
-        return faults
-    examined = plan.catalog.findings(release).patches
-    need = f"an examination of vllm-ascend {release}, which so far covers only some faults"
-    return [f if f.id in examined else replace(f, needs=[*f.needs, need]) for f in faults]
 
 
 def _vllm_of(release: str, plan: Plan) -> str:

@@ -37,7 +37,7 @@ _REFUSALS = re.compile(
     r"|lmhead_tensor_parallel_size is only supported|tp sizes must divide data_parallel_size"
     r"|[Aa]sync scheduling is (only supported|not supported|not yet compatible) with"
     r"|PP\+MTP is only supported on|only supports padded drafter batch"
-    r"|recompute_scheduler_enable can only be enabled on"
+    r"|recompute_scheduler_enable can only be enabled"
     r"|speculative decoding is not supported with async scheduling"
 )
 _FIRST_EXCEPTION = re.compile(

@@ -67,6 +67,7 @@ _SERVED = {
 # The front end logs a traceback for a request that it answers with status 400, and vLLM one for
 # an optional module that it cannot import.
 _HARMLESS = re.compile(r".*(\[serving_completion|WARNING .*\[import_utils)\.py:.*\n")
+_REJECTED_REQUEST = re.compile(r"(?m)^\(APIServer pid=\d+\) (?!ERROR).*\n")  # from 0.18 on
 
 
 class _NoAnswer(Exception):
@@ -127,6 +128,8 @@ def _run_once(experiment: Experiment, selection: str, progress: Callable[[str], 
                 _listen(heard, experiment, ranks, folder, progress)
         except _NoAnswer as error:
             log = _HARMLESS.sub("", _log(folder))
+            if heard.workers:
+                log = _REJECTED_REQUEST.sub("", log)
             heard.failure = explain_failure(log, _trace(folder), has_started=bool(heard.workers))
             if error.args and "Traceback" not in log:
                 heard.failure = "crash", error.args[0]

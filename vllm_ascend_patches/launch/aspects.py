@@ -50,6 +50,7 @@ _SWITCH_NAMES = {
 }
 _SETTING_NAMES = {
     "ascend_scheduler_config": "the Ascend scheduler",
+    "enable_flashcomm1": "FlashComm1",
     "expert_map_path": "an expert map",
     "dynamic_eplb": "dynamic EPLB",
     "expert_map_record_path": "recording an expert map",
@@ -66,6 +67,7 @@ BEYOND_ANY_RUN = {
 _TUNING = (
     "torchair_graph_config",
     "refresh",
+    "enable_cpu_binding",
     "num_iterations_eplb_update",
     "num_wait_worker_iterations",
     "expert_heat_collection_interval",

@@ -393,6 +393,9 @@ _ENGINE = {
         "the recompute scheduler",
         lambda launch: launch.settings("additional-config").get("recompute_scheduler_enable"),
     ),
+    "kv-transfer": Feature(
+        "--kv-transfer-config", lambda launch: launch.settings("kv-transfer-config")
+    ),
     "kv-consumer": Feature(
         "a node that receives its KV cache",
         lambda launch: (

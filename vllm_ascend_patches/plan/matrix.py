@@ -26,7 +26,6 @@ class Release(NamedTuple):
     schemas: str
     roles: Mapping[str, str]
     folder: Path  # of its generated files
-    is_whole: bool  # else some patches have no verdict, and it has no sweep and no traffic test
 
     @property
     def name(self) -> str:
@@ -63,7 +62,7 @@ def read_matrix(root: Path) -> dict[str, Release]:
 
 
 def _read_release(entry: Field, root: Path) -> Release:
-    row = entry.fields(["pins", "cann", "lock", "roles"], ["schemas", "examined"])
+    row = entry.fields(["pins", "cann", "lock", "roles"], ["schemas"])
     typed = row["pins"].fields(PINNED)
     vllms, ascends = (
         tuple(sorted((each.version() for each in typed[name].one_or_more()), key=Version))
@@ -83,7 +82,6 @@ def _read_release(entry: Field, root: Path) -> Release:
             for role, place in row["roles"].entries().items()
         },
         folder=root / "releases" / ascends[0],
-        is_whole="examined" not in row or row["examined"].one_of(["wholly", "partly"]) == "wholly",
     )
 
 

@@ -9,6 +9,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
+from vllm_ascend_patches.emulator import observer
+
 from .cache import read_sequence
 from .contract import pad_undefined, require, require_halves, require_shape
 from .registry import emulates
@@ -207,6 +209,8 @@ def paged_attention(
 ) -> None:
     require_halves(query=query, key_cache=key_cache, value_cache=value_cache, out=out)
     one_each = [1] * len(context_lens)
+    if observer.is_capturing():  # a device runs nothing now, and upstream names a huge context
+        context_lens = context_lens.clamp(max=block_table.shape[1] * key_cache.shape[1])
     sequences = _paged_sequences(
         query, key_cache, value_cache, block_table, one_each, context_lens, num_heads, num_kv_heads
     )

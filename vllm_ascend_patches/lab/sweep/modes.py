@@ -103,6 +103,8 @@ WORDS: dict[str, Change] = {
     "2-drafts": _drafts(2),
     "3-drafts": _drafts(3),
     "unpadded-drafter": _setting("speculative-config", disable_padded_drafter_batch=True),
+    "eager-drafter": _setting("speculative-config", enforce_eager=True),
+    "paged-attention": _extra(pa_shape_list=[1, 2, 4]),
     "full-decode": _setting("compilation-config", cudagraph_mode="FULL_DECODE_ONLY"),
     "full": _setting("compilation-config", cudagraph_mode="FULL"),
     # Five are padded beyond --max-num-seqs. Others end with their prefill, or start late.

@@ -51,7 +51,7 @@ full graphs:
     - glm4_moe     2 1 1  EP  a3  graph  w8a8      full crowded recompute-scheduler
     - deepseek_v3  2 1 1  EP  a2  graph  w8a8-float16  full uneven rebalancing
     - deepseek_v3  1 1 2  EP  a3  graph  float16   full-decode lora
-  ">=0.23":  # here only a decode node takes the recompute scheduler
+  ">=0.18":  # here the recompute scheduler needs prefill and decode apart
     - glm4_moe     2 1 1  EP  a3  graph  w8a8      full crowded
   ">=0.11,<0.12":
     - deepseek_v3  2 1 1  EP  a2  graph  w8a8      mtp full-decode mlapo
@@ -93,6 +93,11 @@ as upstream's own launches:
     - qwen3_moe    2 1 2  EP  a3  graph  w8a8      async full-decode flashcomm1 aiv fused-mc2 fused-switch
     - deepseek_v3  4 1 4  EP  a3  graph  w8a8      mtp 3-drafts full-decode async mlapo aiv balanced
     - glm4_moe     2 1 1  EP  a3  graph  bfloat16  block-16
+  ">=0.18":
+    - deepseek_v3  2 1 2  EP  a3  graph  w8a8      mtp 3-drafts eager-drafter full-decode flashcomm1 aiv nz-layout
+    - glm4_moe     2 1 2  EP  a3  graph  w8a8      float-mtp mtp 3-drafts eager-drafter full-decode shared-expert-dp balanced aiv unfused
+    - qwen3_moe    2 1 2  EP  a3  graph  w8a8      full-decode flashcomm1 rebalancing 16-redundant paged-attention
+    - qwen3_moe    1 1 2  EP  a3  graph  bfloat16  full-decode recording 16-redundant
   ">=0.12,<0.13":
     - deepseek_v3  4 1 4  EP  a3  graph  w8a8      mtp full-decode one-graph mlapo aiv rebalancing chunked-mla nz-layout
     - deepseek_v3  2 1 2  EP  a2  eager  w8a8      mtp mlapo chunked-mla nz-layout
