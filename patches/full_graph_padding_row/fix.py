@@ -19,7 +19,7 @@ def add_the_paddings_row(original: Function, builder: Any, *args: Any, **kwargs:
         step.seq_lens = step.seq_lens_cpu = pad(step.seq_lens, (0, missing))
         step.seq_lens_list += [0] * missing
         step.block_tables = pad(step.block_tables, (0, 0, 0, missing))
-    *_, start, end = 0, *step.actual_seq_lengths_q
+    start, end = [0, *step.actual_seq_lengths_q][-2:]
     if step.seq_lens_list[-1] < end - start:  # an idle DP rank gives it a decode's context
         step.seq_lens_list[-1] = 0
     return step

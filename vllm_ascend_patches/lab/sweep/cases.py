@@ -130,7 +130,9 @@ def _tiny_cases(models: Collection[str]) -> Iterator[SweepCase]:
     for model, unusual, config, row in _UNUSUAL_MODELS:
         yield SweepCase(in_layout(model, row, config), unusual)
     # A spawned worker misses what vllm-ascend patches in its parent, as for this model's layer.
-    yield SweepCase(in_layout("llama4_text", _EP2).but(workers="spawn"), "spawned workers")
+    # It also imports torch's compiler in its first step.
+    spawned = in_layout("llama4_text", _EP2).but(workers="spawn", answer_within=100)
+    yield SweepCase(spawned, "spawned workers")
     yield SweepCase(FULL_PIPELINE, "a full pipeline on a busy host")
     for model, row in _SIXTEEN_RANKS.items():
         yield SweepCase(in_layout(model, _PARTLY_FLOAT).but(float_layers=[0]), "a float layer")
