@@ -7,11 +7,12 @@ from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from vllm_ascend_patches.lab import published
-from vllm_ascend_patches.lab.experiment import Experiment
+from vllm_ascend_patches.lab.experiment import Experiment, Request
 from vllm_ascend_patches.lab.late_reader import FULL_PIPELINE
 from vllm_ascend_patches.lab.sweep import modes
 from vllm_ascend_patches.lab.sweep.layouts import GROUPS, in_layout
 from vllm_ascend_patches.launch.shaped import Shaped
+from vllm_ascend_patches.plan.matrix import in_range
 
 # DP, PP, TP, expert parallel, SoC, mode, type
 _EVERY_MODEL = """
@@ -111,6 +112,8 @@ def cases(
 ) -> list[SweepCase]:
     """`models` run in a tiny shape; `published_models` in their own, and in the modes too."""
     found = [case for case in _tiny_cases(sorted(models)) if case.experiment.launch.model in models]
+    if release and in_range(release, ">=0.18"):
+        found += [case for case in _with_long_contexts() if case.experiment.launch.model in models]
     for model in sorted(published_models):
         rows = _EVERY_MAIN_MODEL if model in _MAIN_MODELS else _EVERY_PUBLISHED_MODEL
         rows += _PUBLISHED_ON_SIXTEEN.get(model, "")
@@ -137,6 +140,18 @@ def _tiny_cases(models: Collection[str]) -> Iterator[SweepCase]:
     for model, row in _SIXTEEN_RANKS.items():
         yield SweepCase(in_layout(model, _PARTLY_FLOAT).but(float_layers=[0]), "a float layer")
         yield SweepCase(in_layout(model, row))
+
+
+def _with_long_contexts() -> Iterator[SweepCase]:
+    """These releases have faults that only a prompt of several steps shows."""
+    requests, chunks = [[Request(5, 2), Request(40, 4)]], {"max-num-batched-tokens": 8}
+    for model, row, config in [
+        ("mixtral", "1 2 1  -  a2  eager  float16", {}),
+        ("mixtral", "1 1 1  -  a2  eager  float16", {"sliding_window": 8}),
+        ("deepseek_v3", "1 1 1  -  a2  eager  float16", {}),
+    ]:
+        experiment = in_layout(model, row, config).but(requests=requests, options=chunks)
+        yield SweepCase(experiment, "a prompt in chunks" + ", past a window" * bool(config))
 
 
 @functools.cache
