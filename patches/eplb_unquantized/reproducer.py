@@ -23,4 +23,11 @@ CASES = [
     ),
     Case(rebalancing(_ON_A3), exchange="mc2", releases="<0.12"),
     Case(with_map(_ON_A3, shuffled_map(ranks=2)), exchange="mc2", releases="==0.13.0"),
+    Case(
+        rebalancing(_ON_A3, init_redundancy_expert=2),
+        fails_as="crash",
+        saying="out of bounds",
+        exchange="mc2",
+        releases=">=0.18",
+    ),
 ]

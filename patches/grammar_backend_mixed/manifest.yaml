@@ -15,5 +15,8 @@ upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/11589
 witnesses:
   - vllm.v1.structured_output:StructuredOutputManager.grammar_init
+  - releases: "==0.18.0"  # it lacks this, and is told from 0.23.0 by that
+    symbols:
+      - vllm_ascend.patch.platform.patch_structured_output:_raise_mixed_backend
 expires:
   release: "0.35.0rc1"  # it may not be the first

@@ -1,7 +1,6 @@
 """Upstream: later drafts reuse the first pass's metadata, and after a prefill copy the first draft.
 Right: each follows the accepted tokens and the drafts before it, in its own request's blocks.
 Fix: write the drafter's loop anew. Each later pass is a decode step with metadata of its own.
-From 0.18 on, it is enough to take the rejected tokens out, and to renew MLA's angles.
 """
 
 from __future__ import annotations
@@ -72,6 +71,7 @@ def run_idle(drafter: Any, *, num_tokens: int, dummy_compute_logits: Function, *
         each = passes.later(drafter, each)
 
 
+# From 0.18 on, it is enough to take the rejected tokens out, and to renew MLA's angles.
 @before("drafter.load_model", releases=">=0.18")
 def notice_several_of_mtp(drafter: Any) -> None:
     if drafter.method == "mtp":

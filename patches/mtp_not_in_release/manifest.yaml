@@ -28,5 +28,8 @@ witnesses:
   - releases: ">=0.10.2,<0.18"
     symbols:
       - vllm_ascend.spec_decode.mtp_proposer:MtpProposer.load_model
+  - releases: ">=0.18"
+    symbols:
+      - vllm.config.speculative:SpeculativeConfig.__post_init__
 expires:
   no_upstream_fix: true

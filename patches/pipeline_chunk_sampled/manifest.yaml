@@ -9,7 +9,7 @@ cause: >
 severity: wrong-output
 evidence: reproduced
 trigger:
-  - {min_pp: 2, traits: [async], dense_too: true}
+  - {min_pp: 2, traits: [async], requests: [chunks, preemption], dense_too: true}
 upstream: []
 witnesses:
   - runner._prepare_inputs

@@ -11,7 +11,7 @@ severity: wrong-output
 evidence: reproduced
 trigger:
   - {releases: "<0.18", min_pp: 2, dense_too: true}
-  - {releases: ">=0.18", min_pp: 2, traits: [async], dense_too: true}
+  - {releases: ">=0.18", min_pp: 2, traits: [async], requests: [chunks, preemption], dense_too: true}
 upstream: []
 requires: [pipeline-chunk-sampled]
 witnesses:

@@ -26,8 +26,8 @@ def test_every_trigger_can_be_read_and_every_id_is_taken_once():
 
 
 def test_a_trigger_holds_on_a_release_that_came_after_it():
-    launch = parse(Command(["qwen", "-dp=2", "--speculative-config.method=mtp"], {}), "a3", ())
-    (fault,) = [each for each in load_known_faults() if each.id == "speculation-under-dp"]
+    launch = parse(Command(["qwen", "--enable-sleep-mode"], {}), "a3", ())
+    (fault,) = [each for each in load_known_faults() if each.id == "deep-sleep-expert-layout"]
     holds = [bool(match(fault.trigger, replace(launch, release=r))) for r in ("0.10.2", "0.99.0")]
     assert holds == [False, True]
 

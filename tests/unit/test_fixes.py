@@ -24,8 +24,8 @@ def test_it_opens_with_three_lines_and_the_import_linter_sees_it(patch):
 
 
 def test_a_refusal_names_the_same_models_as_its_trigger():
-    refused = read_trigger(CATALOG.patches["unsupported-model"].trigger)[0]
-    assert set(refused["models"]) == set(unsupported_model._MISSING)
+    earlier, _, always, *_ = read_trigger(CATALOG.patches["unsupported-model"].trigger)
+    assert {*earlier["models"], *always["models"]} == {*unsupported_model._MISSING, "nemotron_h"}
     served = read_trigger(CATALOG.patches["eplb-unsupported-layout"].trigger)[-1]
     assert set(served["except_models"]) == set(eplb_layout._MODELS)
 

@@ -22,7 +22,7 @@ def test_each_release_has_served_500_requests_rightly(release):
 def test_each_server_gets_every_kind_of_request():
     for case in cases("0.12.0rc1"):
         requests = [each for wave in case.requests for each in wave]
-        assert case.request_kinds == set(KINDS)
+        assert case.request_kinds == set(KINDS) - {"thinking-budget"}  # its reproducer sends that
         assert {"stop", "stream", "n", "min_p"} <= {name for r in requests for name in r.fields}
         assert {each.hangs_up_after for each in requests} > {None, 0}
 

@@ -139,6 +139,9 @@ class Experiment:
     @property
     def request_kinds(self) -> set[str]:
         kinds = {kind for wave in self.requests for each in wave for kind in each.kinds}
+        step = self.launch.number("max-num-batched-tokens", 2048)
+        if any(sum(each.prompt_tokens for each in wave) > step for wave in self.requests):
+            kinds.add("chunks")
         needs = [sum(math.ceil(sum(r[:2]) / BLOCK) for r in wave) for wave in self.requests]
         blocks = max(needs, default=0)
         has_room = blocks < self.launch.number("num-gpu-blocks-override", 2**20)  # one is reserved

@@ -15,6 +15,7 @@ KINDS = {
     "own-id": "an id of the client's own (X-Request-Id)",
     "thinking-budget": "thinking_token_budget",
     "invalid": "a value that the API should reject",
+    "chunks": "more tokens in their prompts than one step takes",
     "preemption": "more tokens at once than the KV cache holds",
 }
 
