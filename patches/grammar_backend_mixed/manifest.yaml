@@ -15,8 +15,8 @@ upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/11589
 witnesses:
   - vllm.v1.structured_output:StructuredOutputManager.grammar_init
-  - releases: "==0.18.0"  # it lacks this, and is told from 0.23.0 by that
+  - releases: "==0.18.0"  # or a changed 0.23.0 would pass for it
     symbols:
-      - vllm_ascend.patch.platform.patch_structured_output:_raise_mixed_backend
+      - vllm.v1.structured_output:StructuredOutputManager
 expires:
   release: "0.35.0rc1"  # it may not be the first

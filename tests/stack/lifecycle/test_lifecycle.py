@@ -62,7 +62,12 @@ def live(hook):
     found = inspect.getattr_static(owner, name)
     if name == "__init__" and "super" in found.__code__.co_names and owner.__name__ != path[-1]:
         found = inspect.getattr_static(owner.__base__, name)  # upstream's subclass took the name
-    return getattr(found, "__func__", found)
+    found = getattr(found, "__func__", found)
+    # From 0.18 on, vllm-ascend wraps some of our targets too, and keeps what it found in a global.
+    names = found.__code__.co_names if type(found) is types.FunctionType else ()
+    saved = [found.__globals__.get(each) for each in names if each.startswith("_original_")]
+    entries = [site.entry for site in startup.this_process.edits.sites.values()]
+    return next((each for each in saved if each in entries), found)
 
 
 def running(hook):

@@ -200,9 +200,6 @@ BROKEN_RULES = {
     "need as many slots": lambda: write(X, [0]),
     "key_cache must be torch.float16": lambda: write(X.half(), [0, 1]),
     "k must be torch.int32": lambda: torch_npu.npu_top_k_top_p(X, X[:, 0], X[:, 0].long()),
-    "k must be from 1 to 1024": lambda: torch_npu.npu_top_k_top_p(
-        torch.ones(1, 1025), X[0, :1], torch.tensor([1025]).int()
-    ),
     "max_size must be positive": lambda: torch_npu.npu_prefetch(X, None, 0),
 }
 
@@ -216,3 +213,18 @@ def test_a_broken_rule_is_named_with_its_operator(rule):
 def test_interleaved_partial_rotary_is_refused():
     with pytest.raises(NotEmulated, match="interleaved"):
         rotate([0, 1], head_size=16, neox=False)
+
+
+def keep_1025():
+    return torch_npu.npu_top_k_top_p(torch.ones(1, 1025), X[0, :1], torch.tensor([1025]).int())
+
+
+@pytest.mark.releases("<0.23")
+def test_top_k_is_limited_before_cann_9():
+    with pytest.raises(ContractError, match="npu_top_k_top_p: k must be from 1 to 1024"):
+        keep_1025()
+
+
+@pytest.mark.releases(">=0.23")
+def test_top_k_has_no_limit_from_cann_9_on():
+    assert keep_1025().isfinite().any()
