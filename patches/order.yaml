@@ -133,3 +133,10 @@
 - draft-logprobs-misread
 - async-token-placeholders
 - ascend-scheduler-last-draft
+
+# Under TorchAir. They wrap what other patches have finished.
+- mla-pipeline-rotary
+- torchair-eager-step
+- torchair-few-expert-ranks
+- torchair-float-factor
+- torchair-missing-drafts

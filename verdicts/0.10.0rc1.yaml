@@ -94,7 +94,7 @@ lora-with-mla: {verdict: absent, read: "vLLM has no LoRA for DeepSeek, and says 
 mc2-on-one-rank: {verdict: absent, run: 1}
 mc2-over-a2-limits: {verdict: absent, run: 1}
 mla-context-ignored: faulty
-mla-draft-count-check: {verdict: absent, read: only its TorchAir graphs reach that assertion}
+mla-draft-count-check: faulty
 mla-fp16-context: {verdict: absent, read: "its MLA prefill stays in the model's type"}
 mla-many-context-chunks: {verdict: absent, read: "its MLA joins each chunk as it reads it"}
 mla-pipeline-rotary: faulty
@@ -151,6 +151,10 @@ sliding-window-ignored: faulty
 static-kernel-with-drafts: {verdict: absent, read: "its MoE layer knows no static kernels"}
 thinking-budget-ignored: {verdict: absent, lacks: "vllm.config.reasoning:ReasoningConfig"}
 top-p-ignores-top-k: {verdict: absent, read: "a step with both limits always takes the operator"}
+torchair-eager-step: faulty
+torchair-few-expert-ranks: faulty
+torchair-float-factor: {verdict: fixed, read: "its builder indexes the tables, and cuts nothing"}
+torchair-missing-drafts: faulty
 unpermute-negative-index: {verdict: absent, lacks: "vllm_ascend.distributed.moe_comm_method:AllGatherCommImpl"}
 unpermute-undefined-row: {verdict: absent, lacks: "vllm_ascend.distributed.moe_comm_method:AllGatherCommImpl"}
 unsupported-model: faulty

@@ -149,6 +149,10 @@ sliding-window-ignored: faulty
 static-kernel-with-drafts: {verdict: absent, read: "its MoE layer knows no static kernels"}
 thinking-budget-ignored: {verdict: absent, lacks: "vllm.config.reasoning:ReasoningConfig"}
 top-p-ignores-top-k: {verdict: absent, read: "a step with both limits always takes the operator"}
+torchair-eager-step: faulty
+torchair-few-expert-ranks: faulty
+torchair-float-factor: {verdict: fixed, read: "its builder indexes the tables, and cuts nothing"}
+torchair-missing-drafts: faulty
 unpermute-negative-index: faulty
 unpermute-undefined-row: {verdict: absent, read: "it passes row -1, which is unpermute-negative-index"}
 unsupported-model: faulty

@@ -7,7 +7,7 @@ ascend-scheduler-last-draft: faulty
 async-stale-grammar: faulty
 async-token-placeholders: faulty
 dbrx-experts: faulty
-deepseek-fp16-scale: {verdict: fixed, run: 1}
+deepseek-fp16-scale: faulty
 dots1-shared-expert-scale: {verdict: absent, run: 1}
 dp-drafts-as-prefill: {verdict: fixed, read: "its MoE block follows the flag that the ranks share"}
 dp-eager-metadata-sync: {verdict: fixed, run: 1}
@@ -146,6 +146,10 @@ sliding-window-ignored: faulty
 static-kernel-with-drafts: {verdict: absent, read: "its MoE layer knows no static kernels"}
 thinking-budget-ignored: {verdict: absent, lacks: "vllm.config.reasoning:ReasoningConfig"}
 top-p-ignores-top-k: faulty
+torchair-eager-step: faulty
+torchair-few-expert-ranks: faulty
+torchair-float-factor: {verdict: fixed, read: "its builder indexes the tables, and cuts nothing"}
+torchair-missing-drafts: faulty
 unpermute-negative-index: {verdict: fixed, read: "it takes abs(), which leads to unpermute-undefined-row"}
 unpermute-undefined-row: faulty
 unsupported-model: faulty

@@ -150,6 +150,10 @@ sliding-window-ignored: faulty
 static-kernel-with-drafts: {verdict: absent, read: "its MoE layer knows no static kernels"}
 thinking-budget-ignored: {verdict: absent, lacks: "vllm.config.reasoning:ReasoningConfig"}
 top-p-ignores-top-k: {verdict: absent, read: "it takes vLLM's code, or the operator"}
+torchair-eager-step: faulty
+torchair-few-expert-ranks: faulty
+torchair-float-factor: faulty
+torchair-missing-drafts: {verdict: absent, read: its graphs take no drafts}
 unpermute-negative-index: {verdict: absent, lacks: "vllm_ascend.distributed.moe_comm_method:AllGatherCommImpl"}
 unpermute-undefined-row: {verdict: absent, lacks: "vllm_ascend.distributed.moe_comm_method:AllGatherCommImpl"}
 unsupported-model: faulty

@@ -9,8 +9,11 @@ import torch
 
 from vllm_ascend_patches.runtime.hooks import after
 
+_TORCHAIRS = "vllm_ascend.torchair.models.torchair_deepseek_v2:TorchairDeepseekV2MoE"
 
-@after("vllm_ascend.models.deepseek_v2:CustomDeepseekV2MoE.__init__")
+
+@after("vllm_ascend.models.deepseek_v2:CustomDeepseekV2MoE.__init__", releases="<0.11")
+@after(f"{_TORCHAIRS}.__init__", releases=">=0.10.1")
 def scale_down(block: Any) -> None:
     factor = block.routed_scaling_factor
     if factor != 1 and torch.get_default_dtype() == torch.float16:

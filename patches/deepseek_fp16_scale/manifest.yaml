@@ -8,11 +8,20 @@ cause: >
 severity: wrong-output
 evidence: reproduced
 trigger:
-  - {models: [deepseek_v2, deepseek_v3, kimi_k2], dtypes: [float16], traits: [routed-scale]}
+  - {releases: "<0.11", models: [deepseek_v2, deepseek_v3, kimi_k2], dtypes: [float16],
+     traits: [routed-scale]}
+  - {models: [deepseek_v2, deepseek_v3, kimi_k2], dtypes: [float16],
+     traits: [routed-scale, torchair-model]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/2849
 witnesses:
-  - vllm_ascend.models.deepseek_v2:CustomDeepseekV2MoE.forward
-  - vllm_ascend.models.deepseek_v2:CustomDeepseekV2DecoderLayer.forward
+  - releases: "<0.11"
+    symbols:
+      - vllm_ascend.models.deepseek_v2:CustomDeepseekV2MoE.forward
+      - vllm_ascend.models.deepseek_v2:CustomDeepseekV2DecoderLayer.forward
+  - releases: ">=0.10.1,<0.12"
+    symbols:
+      - vllm_ascend.torchair.models.torchair_deepseek_v2:TorchairDeepseekV2MoE.forward
+      - vllm_ascend.torchair.models.torchair_deepseek_v2:TorchairDeepseekV2DecoderLayer.forward
 expires:
-  release: "0.11.0rc0"
+  release: "0.12.0rc1"

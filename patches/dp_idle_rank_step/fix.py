@@ -23,7 +23,10 @@ def notice_data_parallelism(layer: Any) -> None:
 
 @wraps("runner._dummy_run", when=_UNDER_DP)
 def note_idle_step(original: Function, runner: Any, *args: Any, **kwargs: Any) -> Any:
-    with _PEERS_PREFILL.holding(kwargs.get("with_prefill")):  # the profile run does not say
+    with_prefill = kwargs.get("with_prefill")  # the profile run does not say
+    if runner.torchair_graph_enabled and not with_prefill:
+        with_prefill = None  # that step has its metadata, and the graph of the busy ranks
+    with _PEERS_PREFILL.holding(with_prefill):
         return original(runner, *args, **kwargs)
 
 

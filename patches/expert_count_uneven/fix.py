@@ -12,6 +12,10 @@ _PLACED_BY_EPLB = ("expert_map_path", "expert_map_record_path", "dynamic_eplb")
 
 @wraps("custom_layer.__init__", releases="<0.11")
 @wraps("moe_layer.__init__", releases=">=0.10.1,<0.18")  # before, it follows the expert map
+@wraps(
+    "vllm_ascend.torchair.ops.torchair_fused_moe:TorchairAscendFusedMoE.__init__",
+    releases=">=0.10.1,<0.12",
+)
 def add_spare_slots(original: Function, layer: Any, *args: Any, **kwargs: Any) -> None:
     from vllm.config import get_current_vllm_config
     from vllm.distributed import get_ep_group

@@ -10,15 +10,24 @@ import torch
 from vllm_ascend_patches.moe import routing
 from vllm_ascend_patches.runtime.hooks import after
 
+_TORCHAIRS_LAYER = "vllm_ascend.torchair.ops.torchair_fused_moe:TorchairAscendFusedMoE"
+
 
 @after("custom_layer.__init__", releases="<0.11")
+@after(f"{_TORCHAIRS_LAYER}.__init__", releases=">=0.10.1,<0.11")
 @after("moe_layer.__init__", releases=">=0.10.1,<0.11")
 def check_router_chosen_by_expert_count(layer: Any) -> None:
     if layer.global_num_experts == routing.DEEPSEEK_V3_EXPERTS:
-        is_grouped_sigmoid = layer.use_grouped_topk and layer.scoring_func == "sigmoid"
-        _take_over_if(layer, _fused_router_errs(layer) or not is_grouped_sigmoid)
+        check_deepseek_v3s_router(layer)
     else:
         _take_over_if(layer, _torch_router_errs(layer))
+
+
+@after(f"{_TORCHAIRS_LAYER}.__init__", releases="==0.11.0")
+def check_deepseek_v3s_router(layer: Any) -> None:
+    """On 0.11.0 TorchAir's layer takes it for every model."""
+    is_grouped_sigmoid = layer.use_grouped_topk and layer.scoring_func == "sigmoid"
+    _take_over_if(layer, _fused_router_errs(layer) or not is_grouped_sigmoid)
 
 
 @after("moe_layer.__init__", releases="<0.10.1")
@@ -37,8 +46,7 @@ def check_router_chosen_by_slot_count(layer: Any) -> None:
 
     counted = layer.global_num_experts - get_ascend_config().init_redundancy_expert
     if counted == routing.DEEPSEEK_V3_EXPERTS:
-        is_grouped_sigmoid = layer.use_grouped_topk and layer.scoring_func == "sigmoid"
-        _take_over_if(layer, _fused_router_errs(layer) or not is_grouped_sigmoid)
+        check_deepseek_v3s_router(layer)
     else:
         _take_over_if(layer, _torch_router_errs(layer))
 

@@ -8,10 +8,12 @@ from typing import Any
 from vllm_ascend_patches.runtime.hooks import after
 
 _BUILT = "vllm_ascend.attention.mla_v1:AscendMLAMetadataBuilder.__init__"
+_TORCHAIRS = "vllm_ascend.torchair.torchair_mla:AscendMLATorchairMetadataBuilder.__init__"
 _MOST_TOKENS = 2**17  # of context in one round, as with chunked prefill
 
 
 @after(_BUILT, releases="<0.11")
+@after(_TORCHAIRS, releases=">=0.10.1,<0.11")
 def describe_it_on_request(builder: Any) -> None:
     """Without that setting, attention reads the cache by itself."""
     from vllm_ascend.ascend_config import get_ascend_config
@@ -21,6 +23,7 @@ def describe_it_on_request(builder: Any) -> None:
 
 
 @after(_BUILT, releases=">=0.11")
+@after(_TORCHAIRS, releases="==0.11.0")
 def describe_the_context(builder: Any) -> None:
     if builder.chunked_prefill_enabled:
         return

@@ -1,6 +1,6 @@
 """Upstream: MLA asserts that the number of drafts divides the tokens of its decode path.
-Right: drafts take the prefill path, so each request of the decode path has one token.
-Fix: give the assertion that number, which nothing else reads.
+Right: a request has one token there, or under TorchAir one more than its drafts.
+Fix: make that number 1. Nothing else reads it.
 """
 
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from vllm_ascend_patches.runtime.hooks import after
 
 
-@after("vllm_ascend.attention.mla_v1:AscendMLAImpl.__init__")
+@after("vllm_ascend.attention.mla_v1:AscendMLAImpl.__init__", releases="<0.10.2")
+@after("vllm_ascend.torchair.torchair_mla:AscendMLATorchairImpl.__init__", releases="==0.10.1")
 def expect_single_tokens(attention: Any) -> None:
     attention.spec_token_num = 1

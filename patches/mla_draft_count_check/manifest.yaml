@@ -4,11 +4,12 @@ symptom: >
   With num_speculative_tokens over 1 the engine dies with an AssertionError at
   num_tokens % self.spec_token_num == 0.
 cause: >
-  That check is left over from TorchAir, where each request of a decode has all its drafts.
+  The check holds for one draft. A request has one token more than it has drafts, or has none.
 severity: crash
 evidence: reproduced
 trigger:
-  - {models: [deepseek_v2, deepseek_v3, kimi_k2], traits: [several-drafts]}
+  - {releases: ">=0.10.1", models: [deepseek_v2, deepseek_v3, kimi_k2], traits: [several-drafts]}
+  - {models: [deepseek_v2, deepseek_v3, kimi_k2], traits: [several-drafts, torchair]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/2708
 requires: [mtp-draft-step]

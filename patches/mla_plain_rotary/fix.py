@@ -11,6 +11,9 @@ _BUILT = "vllm_ascend.attention.mla_v1:AscendMLAImpl.__init__"
 
 
 @after(_BUILT, releases=">=0.10.1")
+@after(
+    "vllm_ascend.torchair.torchair_mla:AscendMLATorchairImpl.__init__", releases=">=0.10.1,<0.12"
+)
 def add_tables(attention: Any) -> None:
     rotary = attention.rotary_emb  # all layers share it
     if rotary is not None and not hasattr(rotary, "cos_cached"):

@@ -16,17 +16,29 @@ def room_of(runner: Any, requests: int) -> Any:
     return np.minimum(blocks * _block_size(runner), runner.model_config.max_model_len)
 
 
+def places_and_slots(runner: Any, wanted: Any, room: Any) -> tuple[Any, Any]:
+    """A request without room writes to block 0, which vLLM gives to none. Its draft is dropped."""
+    table, size = runner.input_batch.block_table[0].get_numpy_array(), _block_size(runner)
+    places = np.where(wanted < room, wanted, 0)
+    blocks = np.where(wanted < room, table[range(len(wanted)), places // size], 0)
+    return places, blocks * size + places % size
+
+
+def angles_at(runner: Any, positions: Tensor) -> dict[str, Tensor]:
+    rotary = runner.drafter.model.model.layers_list[0].mtp_block.self_attn.rotary_emb
+    tables = {"cos": rotary.cos_cached, "sin": rotary.sin_cached}
+    return {name: each[positions][:, None, None].to(runner.dtype) for name, each in tables.items()}
+
+
 def decode_at(runner: Any, metadata: Any, wanted: Any, room: Any) -> tuple[Tensor, Any]:
     """The positions, and `metadata` of the model's pass made into a decode at them."""
     if isinstance(metadata, dict):  # by layer, and alike for all
         positions, decode = decode_at(runner, next(iter(metadata.values())), wanted, room)
         return positions, dict.fromkeys(metadata, decode)
-    table, size, requests = runner.input_batch.block_table[0], _block_size(runner), len(wanted)
-    # A request without room writes to block 0, which vLLM gives to none. Its draft is dropped.
-    places = np.where(wanted < room, wanted, 0)
-    blocks = np.where(wanted < room, table.get_numpy_array()[range(requests), places // size], 0)
+    table, requests = runner.input_batch.block_table[0], len(wanted)
+    places, cells = places_and_slots(runner, wanted, room)
     positions = torch.from_numpy(places).to(runner.device)
-    slots = torch.from_numpy(blocks * size + places % size).to(metadata.slot_mapping.dtype)
+    slots = torch.from_numpy(cells).to(metadata.slot_mapping.dtype)
     lengths = torch.from_numpy(places + 1).int()
     changes = {
         "attn_state": type(metadata.attn_state).DecodeOnly,
@@ -58,9 +70,7 @@ def _mla_decode(runner: Any, positions: Tensor, lengths: Tensor, blocks: Tensor)
         max_seq_lens=int(lengths.max()),
     )
     if hasattr(decode, "cos"):
-        rotary = runner.drafter.model.model.layers_list[0].mtp_block.self_attn.rotary_emb
-        decode.cos = rotary.cos_cached[positions][:, None, None].to(runner.dtype)
-        decode.sin = rotary.sin_cached[positions][:, None, None].to(runner.dtype)
+        vars(decode).update(angles_at(runner, positions))
     return decode
 
 

@@ -55,7 +55,7 @@ def begin_step(original: Function, runner: Any, *args: Any, **kwargs: Any) -> An
 def begin_traced_step(original: Function, runner: Any, *args: Any, **kwargs: Any) -> Any:
     from vllm_ascend_patches.patches.mtp_draft_step.traced_step import TracedStep
 
-    with _STEP.holding(TracedStep(runner)):
+    with _STEP.holding(_torchair_step(runner) or TracedStep(runner)):
         return original(runner, *args, **kwargs)
 
 
@@ -73,8 +73,9 @@ def add_idle_passes(original: Function, runner: Any, *args: Any, **kwargs: Any) 
 @contextlib.contextmanager
 def note_context(original: Function, *args: Any, **settings: Any) -> Iterator[None]:
     with original(*args, **settings):
-        if step := _STEP.value:
-            step.follow(original, settings)
+        # A step in which only a KV connector works has no tokens, and no drafts.
+        if (step := _STEP.value) and "num_tokens" in settings:
+            step.follow(original, args[0], settings)
         yield
 
 
@@ -96,4 +97,12 @@ def idle(drafter: Any, **_: Any) -> None:
 def _new_step(runner: Any) -> Step:
     from vllm_ascend_patches.patches.mtp_draft_step.step import Step
 
-    return Step(runner)
+    return _torchair_step(runner) or Step(runner)
+
+
+def _torchair_step(runner: Any) -> Step | None:
+    from vllm_ascend.ascend_config import get_ascend_config
+
+    from vllm_ascend_patches.patches.mtp_draft_step.torchair_step import TorchairStep
+
+    return TorchairStep(runner) if get_ascend_config().torchair_graph_config.enabled else None

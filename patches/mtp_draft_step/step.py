@@ -17,7 +17,7 @@ from vllm_ascend_patches.patches.mtp_draft_step.decodes import decode_at, room_o
 from vllm_ascend_patches.runtime.hooks import Function
 
 # Of the model's forward context. The rest is about its graphs and its own weights.
-_SHARED = ("with_prefill", "in_profile_run", "reserved_mc2_mask", "moe_comm_method")
+SHARED = ("with_prefill", "in_profile_run", "reserved_mc2_mask", "moe_comm_method", "moe_comm_type")
 
 
 class Step:
@@ -25,9 +25,10 @@ class Step:
         self._runner = runner
         self._passes: int = runner.speculative_config.num_speculative_tokens
 
-    def follow(self, enter_context: Function, settings: dict[str, Any]) -> None:
+    def follow(self, enter_context: Function, metadata: Any, settings: dict[str, Any]) -> None:
         """Call it inside the model's forward context."""
         self._enter_context, self._settings = enter_context, settings
+        self._metadata = metadata
         self._rows: int = settings["num_tokens"]
         self._rows_by_rank: Tensor | None = settings.get("num_tokens_across_dp")
         ranks = get_forward_context().dp_metadata
@@ -55,8 +56,7 @@ class Step:
         self._narrow(requests)
         room = room_of(runner, requests)
         for ahead in range(self._passes - 1):
-            positions, decode = decode_at(runner, metadata, lengths + ahead, room)
-            states = self._forward(drafts[-1].int(), positions, states, decode)[:requests]
+            states = self._decode(drafts[-1].int(), states, metadata, lengths + ahead, room)
             drafts.append(self._choose(states))
         rows = zip(torch.stack(drafts, dim=1).tolist(), room - lengths, sampled)
         return [row[: 1 + spare] if new else [] for row, spare, new in rows]
@@ -73,6 +73,11 @@ class Step:
         for _ in range(self._passes - 1):
             self._forward(runner.input_ids, runner.positions, states, None)
 
+    def _decode(self, tokens: Tensor, states: Tensor, metadata: Any, at: Any, room: Any) -> Tensor:
+        """One token for each request, at these positions."""
+        positions, decode = decode_at(self._runner, metadata, at, room)
+        return self._forward(tokens, positions, states, decode)[: len(tokens)]
+
     def _narrow(self, requests: int) -> None:
         """To one token per request. Under DP, to a bound on that which every rank knows."""
         if self._rows_by_rank is None:
@@ -82,24 +87,28 @@ class Step:
             self._rows_by_rank = self._rows_by_rank.clamp(max=self._runner.max_num_reqs)
 
     def _forward(self, tokens: Tensor, positions: Tensor, states: Tensor, metadata: Any) -> Tensor:
-        settings = {name: self._settings[name] for name in _SHARED if name in self._settings}
-        if "num_actual_tokens" in self._settings:
-            unpadded = min(len(tokens), self._settings["num_actual_tokens"])
-            settings["num_actual_tokens"] = unpadded
-        tokens, positions, states = (_resized(x, self._rows) for x in (tokens, positions, states))
         model = self._runner.drafter.model
-        with self._enter_context(
-            metadata,
-            self._runner.vllm_config,
-            num_tokens=self._rows,
-            num_tokens_across_dp=self._rows_by_rank,
-            **settings,
-        ):
+        with self._context(metadata, len(tokens), SHARED):
+            tokens, positions, states = (
+                resized(x, self._rows) for x in (tokens, positions, states)
+            )
             if type(model).__name__ == "CustomDeepSeekMTP":  # it takes caches in the third place
                 states = model(tokens, positions, previous_hidden_states=states)
             else:
                 states = model(tokens, positions, states)
         return states  # type: ignore[no-any-return]
+
+    def _context(self, metadata: Any, tokens: int, shared: tuple[str, ...]) -> Any:
+        settings = {name: self._settings[name] for name in shared if name in self._settings}
+        if "num_actual_tokens" in self._settings:
+            settings["num_actual_tokens"] = min(tokens, self._settings["num_actual_tokens"])
+        return self._enter_context(
+            metadata,
+            self._runner.vllm_config,
+            num_tokens=self._rows,
+            num_tokens_across_dp=self._rows_by_rank,
+            **settings,
+        )
 
     def _choose(self, states: Tensor) -> Tensor:
         logits: Tensor = self._runner.drafter.model.compute_logits(states, None)
@@ -109,7 +118,7 @@ class Step:
         return torch.from_numpy(values).to(self._runner.device)
 
 
-def _resized(tensor: Tensor, rows: int) -> Tensor:
+def resized(tensor: Tensor, rows: int) -> Tensor:
     if len(tensor) >= rows:
         return tensor[:rows]
     return torch.cat([tensor, tensor.new_zeros(rows - len(tensor), *tensor.shape[1:])])

@@ -7,9 +7,8 @@ from typing import Any
 from torch import Tensor
 from vllm_ascend.utils import lmhead_tp_enable
 
-from vllm_ascend_patches.patches.mtp_draft_step.step import Step, _resized
+from vllm_ascend_patches.patches.mtp_draft_step.step import SHARED, Step, resized
 
-_OF_THE_MOE = ("with_prefill", "in_profile_run", "reserved_mc2_mask", "moe_comm_type")
 _OF_THE_GRAPH = ("aclgraph_runtime_mode", "batch_descriptor")
 
 
@@ -29,24 +28,17 @@ class TracedStep(Step):
 
     def _forward(self, tokens: Tensor, positions: Tensor, states: Tensor, metadata: Any) -> Tensor:
         runner, drafter = self._runner, self._runner.drafter
-        shared = _OF_THE_MOE + _OF_THE_GRAPH * self._is_replayed
+        shared = SHARED + _OF_THE_GRAPH * self._is_replayed
         given = {"input_ids": tokens, "positions": positions, "hidden_states": states}
         inputs = {  # a graph reads the drafter's buffers
-            name: getattr(drafter, name)[: self._rows].copy_(_resized(each, self._rows))
+            name: getattr(drafter, name)[: self._rows].copy_(resized(each, self._rows))
             for name, each in given.items()
         }
         decode = metadata and getattr(next(iter(metadata.values())), "decode", None)
         if decode and decode.actual_seq_lengths_q is None:  # with drafts, MLA always wants these
             decode.actual_seq_lengths_q = list(range(1, len(decode.seq_lens_list) + 1))
             decode.attn_mask = runner.spec_attn_mask
-        with self._enter_context(
-            metadata,
-            runner.vllm_config,
-            num_tokens=self._rows,
-            num_tokens_across_dp=self._rows_by_rank,
-            num_actual_tokens=min(len(tokens), self._settings["num_actual_tokens"]),
-            **{name: self._settings[name] for name in shared if name in self._settings},
-        ):
+        with self._context(metadata, len(tokens), shared):
             states = drafter.model(**inputs)
         if metadata is None and lmhead_tp_enable() and not runner.in_profile_run:
             self._choose(states[:1])  # the busy ranks wait for this rank's part of the head

@@ -11,8 +11,10 @@ from vllm_ascend_patches.runtime.hooks import after
 
 _ASCENDS = "vllm_ascend.models.deepseek_mtp:CustomDeepSeekMultiTokenPredictorLayer"
 _VLLMS = "vllm.model_executor.models.deepseek_mtp:DeepSeekMultiTokenPredictorLayer"
+_TORCHAIRS = "vllm_ascend.torchair.models.torchair_deepseek_mtp:TorchairDeepSeekMultiTokenPredictor"
 
 
+@after(f"{_TORCHAIRS}Layer.__init__", releases=">=0.10.1,<0.12")
 @after(f"{_ASCENDS}.__init__", releases="<0.11")
 @after(f"{_VLLMS}.__init__", releases=">=0.12")
 def scale_down(layer: Any) -> None:

@@ -28,6 +28,7 @@ def load_the_traced_model(original: Function, drafter: Any, model: Any) -> None:
 
     if drafter.enable_shared_expert_dp:
         original(drafter, model)
-    else:
+        return
+    if not drafter.torchair_graph_enabled:  # TorchAir's runner has registered its own
         ModelRegistry.register_model("DeepSeekMTPModel", DeepSeekMTP)
-        load_as_a_model(drafter)
+    load_as_a_model(drafter)

@@ -23,6 +23,10 @@ class _AddsNothing(torch.nn.Module):
 
 
 @after("vllm_ascend.models.deepseek_v2:CustomDeepseekV2MoE.__init__", releases=_IN_THE_BLOCK)
+@after(
+    "vllm_ascend.torchair.models.torchair_deepseek_v2:TorchairDeepseekV2MoE.__init__",
+    releases=">=0.10.1,<0.12",
+)
 def complete_ascends_block(block: Any) -> None:
     if block.shared_experts is None:
         block.shared_experts = _AddsNothing()

@@ -10,10 +10,14 @@ import torch
 
 from vllm_ascend_patches.runtime.hooks import Function, Switch, wraps
 
+_TORCHAIRS = "vllm_ascend.torchair.quantization.torchair_w8a8_dynamic:TorchairAscendW8A8Dynamic"
+_WITH_THEM = ">=0.10.1,<0.12"
+
 _WITH_LINEAR_LAYERS, _WITH_EXPERTS = Switch(), Switch()
 
 
 @wraps("w8a8_linear.process_weights_after_loading")
+@wraps(f"{_TORCHAIRS}LinearMethod.process_weights_after_loading", releases=_WITH_THEM)
 def widen_scales(original: Function, method: Any, layer: Any) -> None:
     if layer.weight_scale.dtype == torch.float16:
         layer.weight_scale.data = layer.weight_scale.data.float()
@@ -22,6 +26,7 @@ def widen_scales(original: Function, method: Any, layer: Any) -> None:
 
 
 @wraps("w8a8_method.process_weights_after_loading")
+@wraps(f"{_TORCHAIRS}FusedMoEMethod.process_weights_after_loading", releases=_WITH_THEM)
 def convert_expert_scales(original: Function, method: Any, layer: Any) -> None:
     if layer.w2_weight_scale.dtype == torch.float16:
         for scale in (layer.w13_weight_scale, layer.w2_weight_scale):
@@ -44,6 +49,7 @@ def run_in_bfloat16_with_counts(
 
 
 @wraps("w8a8_method.apply", releases="<0.13,!=0.11.0", when=_WITH_EXPERTS)
+@wraps(f"{_TORCHAIRS}FusedMoEMethod.apply", releases=_WITH_THEM, when=_WITH_EXPERTS)
 def run_experts_in_bfloat16(
     original: Function, method: Any, layer: Any, x: Any, *args: Any, **kwargs: Any
 ) -> Any:
@@ -57,6 +63,11 @@ def run_experts_in_bfloat16(
 @wraps(
     "vllm_ascend.models.deepseek_v2:CustomDeepseekV2MLP.forward",
     releases="<0.11",
+    when=_WITH_LINEAR_LAYERS,
+)
+@wraps(
+    "vllm_ascend.torchair.models.torchair_deepseek_v2:TorchairDeepseekV2MLP.forward",
+    releases=_WITH_THEM,
     when=_WITH_LINEAR_LAYERS,
 )
 def keep_the_inputs_type(original: Function, mlp: Any, x: Any) -> Any:

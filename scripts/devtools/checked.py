@@ -21,9 +21,10 @@ def render(recorded: Recorded) -> str:
             if not is_plain or (job.case, job.side) in stale:
                 continue
             if recorded.records[part].of(job.case)[job.side].verdict == "right":
-                launch = replace(job.experiment.launch, release=recorded.release.name)
-                groups = aspects_of(launch).values()
-                runs[family(launch)].add(tuple(each for group in groups for each in group))
+                for server in job.experiment.launches:
+                    launch = replace(server, release=recorded.release.name)
+                    groups = aspects_of(launch).values()
+                    runs[family(launch)].add(tuple(each for group in groups for each in group))
     families = [
         f'"{name}": [\n' + ",\n".join(map(json.dumps, sorted(runs[name]))) + "\n]"
         for name in sorted(runs)

@@ -10,14 +10,18 @@ import re
 import sys
 import tempfile
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import yaml
 
 from devtools import stack, wheels
 from devtools.workspace import CACHE, REPO, exclusive, update
+from vllm_ascend_patches.launch.features import WITH_TORCHAIR
+from vllm_ascend_patches.plan.matrix import in_range
 
 _OPERATORS = REPO / "vllm_ascend_patches" / "emulator" / "operators"
+_REGISTERS_A_CONVERTER = "register_fx_node_ge_converter"
 
 
 def _published(version: str) -> Path:
@@ -74,6 +78,31 @@ def _is_whole(schema: str) -> bool:
     return bool(re.fullmatch(r"Tensor\S*|\(.*\)", schema.rpartition(" -> ")[2]))
 
 
+def _converters(wheel: zipfile.ZipFile) -> dict[str, str]:
+    """By namespace, the operators that torchair converts to GE. Most others have a stub."""
+    found: dict[str, set[str]] = {}
+    for file in wheel.namelist():
+        if "/ge_converter/" in file and file.endswith(".py") and "/lite/" not in file:
+            for target in _registered_converters(ast.parse(wheel.read(file))):
+                if target.startswith("torch.ops."):
+                    space, _, name = target.removeprefix("torch.ops.").partition(".")
+                    found.setdefault(space, set()).add(name.removesuffix(".default"))
+    return {space: " ".join(sorted(found[space])) for space in sorted(found)}
+
+
+def _registered_converters(module: ast.Module) -> Iterator[str]:
+    for node in ast.walk(module):
+        calls: list[ast.expr] = []
+        if isinstance(node, ast.FunctionDef):
+            first = node.body[bool(ast.get_docstring(node))]
+            calls = [] if isinstance(first, ast.Raise) else node.decorator_list
+        elif isinstance(node, ast.Call):  # the decorator, applied by hand
+            calls = [node.func]
+        for call in calls:
+            if isinstance(call, ast.Call) and ast.unparse(call.func) == _REGISTERS_A_CONVERTER:
+                yield ast.unparse(call.args[0])
+
+
 def _read_operators(version: str, emulated: set[str]) -> dict[str, object]:
     with zipfile.ZipFile(_published(version)) as wheel:
         npu_overloads, atb_names = _npu_overloads(wheel), _atb_names(wheel)
@@ -105,6 +134,10 @@ def _read_operators(version: str, emulated: set[str]) -> dict[str, object]:
 @functools.cache
 def _render(torch_npu: str) -> str:
     operators = _read_operators(torch_npu, _emulated_names())
+    users = [each for each in stack.releases().values() if each.schemas == torch_npu]
+    if any(in_range(each.name, WITH_TORCHAIR) for each in users):
+        with zipfile.ZipFile(_published(torch_npu)) as wheel:
+            operators["converters"] = _converters(wheel)
     return json.dumps({"torch_npu": torch_npu, **operators}, indent=1) + "\n"
 
 

@@ -5,15 +5,19 @@ from __future__ import annotations
 import argparse
 import contextlib
 import os
+from collections.abc import Sequence
 
-from vllm_ascend_patches.cli.arguments import servers_in
+from vllm_ascend_patches.cli.arguments import Server, servers_in
 from vllm_ascend_patches.cli.output import emit_servers, paragraph, stdout_as_stderr, table
 from vllm_ascend_patches.emulator.launch import switch_on
 from vllm_ascend_patches.errors import InputError
 from vllm_ascend_patches.lab.records import FAILURES, VERDICTS
-from vllm_ascend_patches.lab.rehearsal.driver import Rehearsal, prepare, rehearse
+from vllm_ascend_patches.lab.rehearsal.driver import Rehearsal, prepare, rehearse_all
 from vllm_ascend_patches.lab.scratch import FOLDERS, scratch
+from vllm_ascend_patches.launch.checkpoint import Unknown
 from vllm_ascend_patches.launch.confine import is_confined
+from vllm_ascend_patches.launch.model import Launch
+from vllm_ascend_patches.launch.transfer import are_a_pair
 
 _MEANINGS = {
     "right": "with the patches, the small model answers as transformers does",
@@ -38,15 +42,21 @@ def run(args: argparse.Namespace) -> int:
         for name, text in os.environ.items()
         if not is_confined(name) and all(name in each.launch.variables for each in servers)
     }
-    prepared = [prepare(server.launch, server.plan, shared) for server in servers]
+    prepared = [prepare(each.launch, each.plan, shared, _peer(each, servers)) for each in servers]
     kept = [name for name in os.environ if name.upper().endswith("_PROXY")]  # for pip
     log = args.log.open("a") if args.log else contextlib.nullcontext()
     with log as stream, scratch(), stdout_as_stderr():
         for name in set(os.environ) - {*shared, *kept, *FOLDERS}:
             del os.environ[name]
         switch_on(args.soc)
-        results = [(server.line, rehearse(each, stream)) for server, each in zip(servers, prepared)]
+        results = list(zip((each.line for each in servers), rehearse_all(prepared, stream)))
     return int(emit_servers(results, VERDICTS, args.json, _render) != "right")
+
+
+def _peer(server: Server, servers: Sequence[Server]) -> Launch | None:
+    with contextlib.suppress(Unknown):  # `prepare` says what it needs
+        return next((x.launch for x in servers if are_a_pair(server.launch, x.launch)), None)
+    return None
 
 
 def _render(result: Rehearsal) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from typing import Any
 
@@ -16,7 +17,8 @@ def total_bytes() -> int:
         config = getattr(sys.modules.get(home), "_current_vllm_config", None)
         if config is not None and config.model_config is not None:
             needed = min(_one_context(config), _MOST) + MODEL_BYTES
-            return max(_LEAST, int(needed / config.cache_config.gpu_memory_utilization))
+            share = config.cache_config.gpu_memory_utilization
+            return max(_LEAST, int(needed / share)) + int(_held_back(config) / share)
     return _LEAST
 
 
@@ -26,3 +28,10 @@ def _one_context(config: Any) -> int:
     token = 2 * model.get_num_kv_heads(parallel) * model.get_head_size() * model.dtype.itemsize
     tokens = model.max_model_len + 2 * (config.cache_config.block_size or 128)
     return int(token * tokens * (model.get_num_layers(parallel) + 1))
+
+
+def _held_back(config: Any) -> int:
+    """TorchAir's worker keeps a margin, so that a later start finds room for a cached graph."""
+    if not ((config.additional_config or {}).get("torchair_graph_config") or {}).get("enabled"):
+        return 0
+    return int(os.environ.get("VLLM_ASCEND_KV_CACHE_MEGABYTES_FLOATING_TOLERANCE", "64")) << 20

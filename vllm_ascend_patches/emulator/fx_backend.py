@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from types import SimpleNamespace
 from typing import Any
 
-from vllm_ascend_patches.emulator.gaps import NotEmulated
+from vllm_ascend_patches.emulator import ge_backend
 
 _fusions: list[dict[str, Any]] = []
 
@@ -27,7 +27,7 @@ def get_npu_backend(compiler_config: CompilerConfig) -> Callable[..., Any]:
     from torch._dynamo.backends.common import aot_autograd
 
     if compiler_config.mode != "reduce-overhead":
-        raise NotEmulated("The emulator does not run TorchAir graphs")
+        return ge_backend.lower
     backend: Callable[..., Any] = aot_autograd(fw_compiler=_fused)
     return backend
 

@@ -14,7 +14,16 @@ from typing import Literal
 
 from vllm_ascend_patches.emulator import launch
 
-Kind = Literal["operator", "collective", "host-read", "conversion", "capture", "replay", "error"]
+Kind = Literal[
+    "operator",
+    "collective",
+    "host-read",
+    "conversion",
+    "capture",
+    "replay",
+    "compile",
+    "error",
+]
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,12 @@ import sys
 import threading
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache, partial
 from typing import Any, Callable
 
 import torch
+import wrapt
 from torch import Tensor
 from torch._C import DispatchKey, DispatchKeySet, _get_dispatch_mode, _TorchDispatchModeKey
 from torch._ops import OpOverload
@@ -99,6 +100,7 @@ _observer = _Observer()  # type: ignore[no-untyped-call]
 def attach() -> None:
     """Watch this thread until `detach` has been called as often."""
     _see_through_functionalization()
+    _keep_guards_true()
     _thread.users += 1
     if _thread.users == 1:
         torch._C._push_on_torch_dispatch_stack(_observer)
@@ -177,6 +179,21 @@ def _see_through_functionalization() -> None:
     for name in ("auto_functionalized", "auto_functionalized_v2"):
         wrapper = getattr(auto_functionalize, name)
         wrapper.py_impl(_Observer)(partial(run, wrapper))
+
+
+@cache
+def _keep_guards_true() -> None:
+    """dynamo writes its guards with no mode on. They would fail under ours, at every call."""
+
+    def write_guards(original: Any, manager: Any, args: Any, kwargs: Any) -> None:
+        is_hidden = _thread.users and not torch._C._len_torch_dispatch_stack()
+        with _observer if is_hidden else nullcontext():
+            original(*args, **kwargs)
+
+    def install(guards: Any) -> None:
+        wrapt.wrap_function_wrapper(guards, "CheckFunctionManager.__init__", write_guards)
+
+    wrapt.register_post_import_hook(install, "torch._dynamo.guards")
 
 
 def _is_called_by_profile_run() -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 import torch_npu
@@ -32,6 +32,7 @@ def choose_experts(logits: Tensor, bias: Tensor | None, rule: Rule) -> tuple[Ten
     A bias steers the choice but not the weights. With one, a group ranks by the sum of its best two
     experts; without, by its best.
     """
+    ids: LogicalIds  # declared, as torch.compile cannot trace a call of that type
     logits, bias = logits.float(), None if bias is None else bias.float().flatten()
     if len(logits) and _operator_takes(logits.shape[1], bias is not None, rule):
         weights, ids, _ = torch_npu.npu_moe_gating_top_k(
@@ -52,7 +53,7 @@ def choose_experts(logits: Tensor, bias: Tensor | None, rule: Rule) -> tuple[Ten
         normalised = False
     if rule.normalise and not normalised:
         weights = weights / (weights.sum(-1, keepdim=True) + 1e-20)
-    return weights if rule.scale == 1 else weights * rule.scale, LogicalIds(ids)
+    return weights if rule.scale == 1 else weights * rule.scale, ids
 
 
 def _operator_takes(experts: int, has_bias: bool, rule: Rule) -> bool:
@@ -65,7 +66,7 @@ def _operator_takes(experts: int, has_bias: bool, rule: Rule) -> bool:
     return size > 2 and math.ceil(size / 32) * 32 * rule.groups <= 2048
 
 
-def _choose_in_torch(logits: Tensor, bias: Tensor | None, rule: Rule) -> tuple[Tensor, Tensor]:
+def _choose_in_torch(logits: Tensor, bias: Tensor | None, rule: Rule) -> tuple[Tensor, Any]:
     scores = logits.sigmoid() if rule.sigmoid else logits.softmax(-1)
     merits = scores if bias is None else scores + bias
     if rule.kept_groups < rule.groups:

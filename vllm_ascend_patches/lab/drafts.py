@@ -23,7 +23,7 @@ from vllm_ascend_patches.launch.shaped import Shaped
 from vllm_ascend_patches.plan.installation import is_release
 from vllm_ascend_patches.runtime.hooks import Function
 
-_FILE = "drafts.jsonl"  # in the working directory, which all ranks share
+FILE = "drafts.jsonl"  # in the working directory, which all ranks share
 _LIKELIEST = 5
 
 
@@ -77,7 +77,7 @@ def _note_verified(runner: Any, step: Any, sampled: Tensor) -> None:
 
 
 def _note(**facts: Any) -> None:
-    with Path(_FILE).open("a") as file:
+    with Path(FILE).open("a") as file:
         file.write(json.dumps(facts) + "\n")
 
 
@@ -85,7 +85,7 @@ def count(
     folder: Path, checkpoint: Path, answers: Sequence[Answer], launch: Launch, tolerance: float
 ) -> dict[str, int]:
     """Of the drafts for these answers."""
-    file = folder / _FILE
+    file = folder / FILE
     notes = list(map(json.loads, file.read_text().split("\n")[:-1])) if file.exists() else []
     texts = {tuple(each.prompt): [*each.prompt, *each.tokens] for each in answers}
     steps = [

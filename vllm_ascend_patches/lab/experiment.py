@@ -14,6 +14,7 @@ from vllm_ascend_patches.launch.model import Launch
 from vllm_ascend_patches.launch.shaped import VOCABULARY, Shaped
 
 BLOCK = 128  # tokens in a block of the KV cache
+PEERS_FOLDER = "peer"  # its working directory, within the launch's
 _WORKERS_VARIABLE = "VLLM_WORKER_MULTIPROC_METHOD"
 _FLAGS = {
     "tp": "tensor-parallel-size",
@@ -116,11 +117,22 @@ class Experiment:
     # Eager mode does not trace vLLM's small helpers.
     quick: bool = False
     served: bool = False  # by `vllm serve`, over HTTP, in place of vLLM's offline engine
+    peer: Launch | None = None  # the other server, where prefill and decode are apart
 
     @property
     def checkpoint(self) -> Seeded | Shaped:
         assert isinstance(self.launch.checkpoint, (Seeded, Shaped))
         return self.launch.checkpoint
+
+    @property
+    def launches(self) -> list[Launch]:
+        """The peer serves the same checkpoint."""
+        peers = [replace(self.peer, checkpoint=self.checkpoint)] if self.peer else []
+        return [self.launch, *peers]
+
+    @property
+    def devices(self) -> int:
+        return sum(each.devices for each in self.launches)
 
     @property
     def has_extension(self) -> bool:
@@ -210,6 +222,14 @@ def served(model: str, waves: Sequence[Sequence[Request]], **changes: Any) -> Ex
     """Like `tiny`, but a server in float16 gets these waves."""
     server = tiny(model, dtype="float16", served=True).but(**changes)
     return replace(server, requests=waves)
+
+
+def with_torchair(experiment: Experiment, **settings: Any) -> Experiment:
+    """TorchAir's graphs take the place of vLLM's."""
+    extra = experiment.launch.settings("additional-config")
+    extra = {**extra, "torchair_graph_config": {"enabled": True, **settings}}
+    options = {"enforce-eager": False, "compilation-config": None, "additional-config": extra}
+    return experiment.but(options=options)
 
 
 def _options_for(changes: Mapping[str, Any]) -> dict[str, Any]:

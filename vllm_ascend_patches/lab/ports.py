@@ -8,7 +8,7 @@ import socket
 from collections.abc import Iterator
 
 # Below those that the kernel hands out, or another process could take one before vLLM binds it.
-_PORTS = range(20_000, 32_000, 20)
+_PORTS = range(20_000, 32_000, 80)
 
 
 @contextlib.contextmanager

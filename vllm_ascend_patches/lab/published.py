@@ -64,5 +64,6 @@ def as_published(
         kinds = {name: FLOAT if mtp in name else kind for name, kind in kinds.items()}
     full_size = Shaped(config, kinds)
     real = replace(experiment.launch, options=options, checkpoint=full_size)
-    small = replace(real, checkpoint=shrink_model(real, real, Differences()))
+    widest = max(replace(experiment, launch=real).launches, key=lambda each: each.tp)
+    small = replace(real, checkpoint=shrink_model(widest, widest, Differences()))
     return replace(experiment, launch=small)

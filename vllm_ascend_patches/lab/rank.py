@@ -27,6 +27,7 @@ from vllm_ascend_patches.lab.experiment import Answer, Experiment
 from vllm_ascend_patches.lab.probes import watching
 from vllm_ascend_patches.lab.server import served_steps
 from vllm_ascend_patches.lab.sessions import SHOW_STACKS, end_session
+from vllm_ascend_patches.launch import transfer
 from vllm_ascend_patches.launch.model import Launch
 from vllm_ascend_patches.runtime.hooks import Function
 
@@ -85,7 +86,7 @@ def serve_rank(
             _watch_drafts()
         _rank_tokens_untraced()
         if experiment.served:
-            if experiment.quick:
+            if experiment.quick and not transfer.side(experiment.launch):
                 _hold_first_step(len(experiment.requests[0]))
             steps = served_steps(experiment, checkpoint)
         else:

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import gc
 import importlib
-import multiprocessing
 import re
 import tempfile
 import threading
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
@@ -19,10 +17,9 @@ from typing import Any, Callable
 
 import torch
 
-from vllm_ascend_patches.emulator import launch as emulator
+from vllm_ascend_patches.emulator import transfers
 from vllm_ascend_patches.emulator.meter import read_trace, was_a_rank
 from vllm_ascend_patches.lab import drafts
-from vllm_ascend_patches.lab.adapters import adapter_for
 from vllm_ascend_patches.lab.checkpoints import checkpoint_for
 from vllm_ascend_patches.lab.config_class import with_config_class
 from vllm_ascend_patches.lab.experiment import Answer, Experiment, Request
@@ -35,13 +32,11 @@ from vllm_ascend_patches.lab.judge import (
     with_drafts,
     with_replies,
 )
-from vllm_ascend_patches.lab.ports import claimed_ports
-from vllm_ascend_patches.lab.rank import serve_rank
+from vllm_ascend_patches.lab.processes import TRACES, started
 from vllm_ascend_patches.lab.respelling import respelt
-from vllm_ascend_patches.lab.sessions import end_session, killed_members, show_stacks
+from vllm_ascend_patches.lab.sessions import killed_members
 from vllm_ascend_patches.lab.traffic.client import Reply
 from vllm_ascend_patches.launch.differences import CannotRehearse
-from vllm_ascend_patches.variables import VARIABLE
 
 # None of these loads a plugin or a layer of vllm-ascend's, so a fork starts as a new process would.
 _IMPORT_ONCE = (
@@ -59,11 +54,6 @@ _IMPORT_ONCE = (
     "vllm.v1.engine.core",
     "vllm.v1.executor.multiproc_executor",
 )
-_SERVED = {
-    "VLLM_WORKER_MULTIPROC_METHOD": "fork",
-    # Many ranks on few cores are slow. The runner has its own limit.
-    "VLLM_EXECUTE_MODEL_TIMEOUT_SECONDS": "3600",
-}
 # The front end logs a traceback for a request that it answers with status 400, and vLLM one for
 # an optional module that it cannot import.
 _HARMLESS = re.compile(r".*(\[serving_completion|WARNING .*\[import_utils)\.py:.*\n")
@@ -83,7 +73,7 @@ class _Heard:
     events: Trace = field(default_factory=dict)
     replies: list[Reply] = field(default_factory=list)  # to a server's later waves
     last_wave: Sequence[Request] = ()
-    served: Mapping[str, int] = field(default_factory=dict)
+    served: dict[str, int] = field(default_factory=dict)
     workers_after: Sequence[Any] = ()
     failure: tuple[str, str] | None = None  # a verdict and its cause
 
@@ -93,8 +83,9 @@ def run(
 ) -> Outcome:
     """`selection` is the value of VLLM_ASCEND_PATCHES. It runs on this process's torch_npu."""
     warm_up()
-    experiment = replace(experiment, launch=with_config_class(respelt(experiment.launch)))
-    started = time.monotonic()
+    launch, *peers = (with_config_class(respelt(each)) for each in experiment.launches)
+    experiment = replace(experiment, launch=launch, peer=next(iter(peers), None))
+    began = time.monotonic()
     try:
         checkpoint_for(experiment.launch)
     except CannotRehearse as error:  # as where a newer transformers cannot be installed
@@ -103,33 +94,22 @@ def run(
     # vLLM picks a free port and binds it later, so another launch can take it in between.
     if "EADDRINUSE" in outcome.log:
         outcome = _run_once(experiment, selection, progress)
-    launch = experiment.launch
-    is_ahead = launch.switch("async-scheduling")
+    is_ahead = launch.switch("async-scheduling") or bool(peers)
     steps_vary = is_ahead or (launch.dp > 1 and bool(launch.pp > 1 or launch.speculation))
-    return replace(outcome, seconds=time.monotonic() - started, steps_vary=steps_vary)
+    return replace(outcome, seconds=time.monotonic() - began, steps_vary=steps_vary)
 
 
 def _run_once(experiment: Experiment, selection: str, progress: Callable[[str], None]) -> Outcome:
     launch = experiment.launch
     with tempfile.TemporaryDirectory(prefix="verify-") as name:
         folder = Path(name)
-        checkpoint, reference = checkpoint_for(launch)
-        (folder / "model").symlink_to(checkpoint)
-        for number, targets in enumerate(experiment.adapters, 1):
-            (folder / f"adapter-{number}").symlink_to(adapter_for(reference, targets))
-        (folder / "log").touch()
-        for file, data in experiment.files.items():
-            (folder / file).write_bytes(data)
-        if experiment.plugin:
-            install_plugin(experiment.plugin, folder)
+        _, reference = checkpoint_for(launch)
         heard = _Heard()
         try:
-            with _ranks(experiment, selection, folder) as ranks:
+            with started(experiment, selection, folder) as ranks:
                 _listen(heard, experiment, ranks, folder, progress)
         except _NoAnswer as error:
-            log = _HARMLESS.sub("", _log(folder))
-            if heard.workers:
-                log = _REJECTED_REQUEST.sub("", log)
+            log = _failures_in_log(folder, has_started=bool(heard.workers))
             heard.failure = explain_failure(log, _trace(folder), has_started=bool(heard.workers))
             if error.args and "Traceback" not in log:
                 heard.failure = "crash", error.args[0]
@@ -154,7 +134,7 @@ def _listen(
     folder: Path,
     progress: Callable[[str], None],
 ) -> None:
-    devices = experiment.launch.devices
+    devices = experiment.devices
     # The emulator reports a deadlock at once. This limit is for other hangs, and many ranks
     # on few cores must not be taken for one.
     ask = functools.partial(_ask, ranks, experiment.answer_within * max(1, devices / 4), folder)
@@ -169,6 +149,8 @@ def _listen(
             heard.replies += ask()
         (counters,) = ask()
         heard.served = {"requests": len(heard.answers) + len(heard.replies), **counters}
+        if experiment.peer:
+            heard.served["transfers"] = transfers.count(folder / TRACES[0])
     elif experiment.probe:
         heard.workers_after = ask()
 
@@ -204,61 +186,6 @@ def warm_up() -> None:
     torch.compile(lambda x: (x * 2).softmax(0), backend="aot_eager", dynamic=True)(torch.ones(2))
 
 
-def install_plugin(entry_point: str, site: Path) -> None:
-    info = site / "reproducer_plugin-0.dist-info"
-    info.mkdir()
-    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: reproducer-plugin\nVersion: 0\n")
-    (info / "entry_points.txt").write_text(f"[vllm.general_plugins]\nreproducer = {entry_point}\n")
-
-
-@contextlib.contextmanager
-def _ranks(experiment: Experiment, selection: str, folder: Path) -> Iterator[dict[Connection, int]]:
-    """Each forked process's pipe, with the session that it leads."""
-    launch = experiment.launch
-    variables = {
-        emulator.SOC_VARIABLE: launch.soc,
-        emulator.TRACE_VARIABLE: str(folder / "trace"),
-        # With the scheduler in the caller's process, all requests arrive before the first step.
-        "VLLM_ENABLE_V1_MULTIPROCESSING": str(int(not experiment.schedules_in_caller)),
-        **(_SERVED if experiment.served else {"VLLM_USE_V1": "1"}),
-        "VLLM_CACHE_ROOT": str(folder),
-        "VLLM_RPC_BASE_PATH": ".",  # a socket's path may have only 107 characters
-        **launch.variables,
-        VARIABLE: selection,
-    }
-    gc.freeze()  # or each fork's collector copies, page by page, all that was imported
-    with contextlib.ExitStack() as stack:
-        processes = 1 if experiment.served else launch.dp
-        if processes > 1:
-            variables["VLLM_DP_SIZE"] = str(launch.dp)
-            variables["VLLM_DP_MASTER_IP"] = "127.0.0.1"
-            variables["VLLM_DP_MASTER_PORT"] = str(stack.enter_context(claimed_ports()))
-        ranks: dict[Connection, int] = {}
-        for rank in range(processes):
-            if processes > 1:
-                variables["VLLM_DP_RANK"] = variables["VLLM_DP_RANK_LOCAL"] = str(rank)
-            ours, theirs = multiprocessing.Pipe()
-            process = multiprocessing.get_context("fork").Process(
-                target=serve_rank, args=(experiment, rank, folder, variables, theirs)
-            )
-            process.start()
-            stack.callback(_end, process)
-            theirs.close()
-            ranks[stack.enter_context(ours)] = process.pid or 0
-        try:
-            yield ranks
-        except TimeoutError:
-            for session in ranks.values():
-                show_stacks(session)  # so that the log says where each process waits
-            raise
-
-
-def _end(process: Any) -> None:
-    process.kill()
-    end_session(process.pid)
-    process.join()
-
-
 def _ask(pipes: Mapping[Connection, int], seconds: float, folder: Path) -> list[Any]:
     for pipe in pipes:
         pipe.send("go on")
@@ -274,7 +201,7 @@ def _collect(pipes: Mapping[Connection, int], seconds: float, folder: Path) -> l
         has_raised = "WorkerProc hit an exception" in _log(folder)
         ready: list[Any] = wait(waiting, timeout=len(pipes) + 1 if has_raised else 0.5)
         if not ready and has_raised:
-            log = _HARMLESS.sub("", _log(folder))
+            log = _failures_in_log(folder, has_started=True)
             verdict, cause = explain_failure(log, _trace(folder), has_started=True)
             if verdict == "crash":
                 raise TimeoutError(f"no answer after a worker's {cause}")
@@ -297,13 +224,22 @@ def _death(sessions: Iterable[int], folder: Path) -> str | None:
         return noticed[0]
     for session in sessions:
         for parent, sentence in killed_members(session):
-            if not was_a_rank(folder / "trace", parent):  # a rank lives on without its EPLB planner
+            # A rank lives on without its EPLB planner.
+            if not any(was_a_rank(folder / trace, parent) for trace in TRACES):
                 return sentence
     return None
 
 
 def _trace(folder: Path) -> Trace:
-    return {r: events for r, events in read_trace(folder / "trace").items() if r is not None}
+    """A peer's ranks have negative numbers."""
+    own, peers = (read_trace(folder / trace).items() for trace in TRACES)
+    trace = {rank: events for rank, events in own if rank is not None}
+    return {**trace, **{-1 - rank: events for rank, events in peers if rank is not None}}
+
+
+def _failures_in_log(folder: Path, *, has_started: bool) -> str:
+    log = _HARMLESS.sub("", _log(folder))
+    return _REJECTED_REQUEST.sub("", log) if has_started else log
 
 
 def _log(folder: Path) -> str:

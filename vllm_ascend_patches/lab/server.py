@@ -2,42 +2,59 @@
 
 from __future__ import annotations
 
+import functools
 import multiprocessing
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 from vllm_ascend_patches import status
+from vllm_ascend_patches.emulator import transfers
 from vllm_ascend_patches.lab.experiment import Answer, Experiment
 from vllm_ascend_patches.lab.models import WORDS_OF_THE_PARSER
 from vllm_ascend_patches.lab.ports import claimed_ports
+from vllm_ascend_patches.lab.proxy import Proxy
 from vllm_ascend_patches.lab.traffic.client import HOST, Client, Reply
 from vllm_ascend_patches.lab.traffic.vocabulary import write_tokenizer
+from vllm_ascend_patches.launch import transfer
 from vllm_ascend_patches.launch.flags import as_words
+from vllm_ascend_patches.launch.model import Launch
 from vllm_ascend_patches.plan.installation import is_release
 
 
 def served_steps(experiment: Experiment, checkpoint: Path) -> Iterator[list[Any]]:
     """Yields once the server is up, then the plain answers, each later wave's, and its counters."""
     with claimed_ports() as port:
-        client = _start(experiment, checkpoint, port)
+        servers = [_start(experiment, checkpoint, experiment.launch.number("port", port))]
         yield [{"status": status()}]
+        while not experiment.requests:  # a peer, whose requests come from the other server's proxy
+            yield []
+        client = servers[0]
+        if experiment.peer:
+            servers.append(Client(experiment.peer.number("port")))
+            client = _behind_a_proxy(experiment.launches, checkpoint.with_name("trace"))
         plain = range(experiment.plain_waves)
         yield [_answer(reply) for number in plain for reply in _send(client, experiment, number)]
         for number in range(len(plain), len(experiment.requests)):
             yield _send(client, experiment, number)
-        if not client.is_healthy():
+        if not all(each.is_healthy() for each in servers):
             raise RuntimeError("The server is not healthy after its answers")
-        yield [client.counters()]
+        yield [servers[0].counters()]
+
+
+def _behind_a_proxy(launches: Sequence[Launch], trace: Path) -> Client:
+    ports = {transfer.side(each): each.number("port") for each in launches}
+    is_layerwise = transfer.connector(launches[0]) == transfer.LAYERWISE
+    proxy = Proxy(ports["prefill"], ports["decode"], is_layerwise=is_layerwise)
+    in_transfer = functools.partial(transfers.hold_the_next, trace, seconds=1, within=30)
+    return Client(proxy.server_port, before_hanging_up=in_transfer)
 
 
 def _start(experiment: Experiment, checkpoint: Path, port: int) -> Client:
-    import vllm.sampling_params
-
     tokenizer = checkpoint.with_name("tokenizer")
     write_tokenizer(tokenizer, WORDS_OF_THE_PARSER.get(experiment.launch.model, ()))
     own: dict[str, Any] = {"host": HOST, "port": port, "tokenizer": str(tokenizer)}
@@ -53,8 +70,7 @@ def _start(experiment: Experiment, checkpoint: Path, port: int) -> Client:
     words = ["vllm", "serve", str(checkpoint), *as_words({**experiment.launch.options, **own})]
     server = multiprocessing.get_context("fork").Process(target=_serve, args=[words])
     server.start()
-    is_older = not hasattr(vllm.sampling_params, "StructuredOutputsParams")
-    client = Client(port, has_guided_fields=is_older)
+    client = Client(port)
     while not client.is_healthy():
         if not server.is_alive():
             raise RuntimeError(f"The server ended with status {server.exitcode}")

@@ -31,6 +31,7 @@ def experiment_digest(experiment: Experiment) -> str:
         *(checkpoint.config(), *storage),
         *(requests, experiment.plugin, experiment.probe, experiment.quick),
         {name: digest(data) for name, data in experiment.files.items()},
+        *((peer.options, peer.variables) for peer in experiment.launches[1:]),
     ]
     return digest(json.dumps(parts, sort_keys=True).encode())
 
@@ -53,12 +54,12 @@ class Stamps:
         return set(self.needed) & select(selection, self._needs, default).chosen
 
     def triggered(self, experiment: Experiment, selection: str = "default") -> list[str]:
-        launch = replace(experiment.launch, release=self.release.name)
-        kinds = experiment.request_kinds
+        launches = [replace(each, release=self.release.name) for each in experiment.launches]
+        kinds, patches = experiment.request_kinds, self.catalog.patches
         return [
             name
             for name in sorted(self.active(selection))
-            if match(read_trigger(self.catalog.patches[name].trigger), launch, kinds)
+            if any(match(read_trigger(patches[name].trigger), each, kinds) for each in launches)
         ]
 
     def visible(self, experiment: Experiment) -> list[str]:

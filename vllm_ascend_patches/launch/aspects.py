@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, Callable
 
+from vllm_ascend_patches.launch import transfer
 from vllm_ascend_patches.launch.checkpoint import Unknown
 from vllm_ascend_patches.launch.features import DEEPSEEK, FEATURES
 from vllm_ascend_patches.launch.model import Launch
@@ -61,7 +62,11 @@ _DRAFT_KERNELS = "draft sampling in Triton"
 _ROTARY_KERNEL = "a norm and rotary embedding fused in Triton"
 # No run can vouch for these.
 BEYOND_ANY_RUN = {
-    "multistream_overlap_shared_expert": "the emulator has one stream, so it cannot show a race",
+    **dict.fromkeys(
+        ["multistream_overlap_shared_expert", "enable_multistream_mla", "enable_multistream_moe"],
+        "the emulator has one stream, so it cannot show a race",
+    ),
+    "enable_super_kernel": "the emulator fuses no kernels",
     **dict.fromkeys([_DRAFT_KERNELS, _ROTARY_KERNEL], "the emulator runs torch code in its place"),
 }
 _TUNING = (
@@ -74,6 +79,10 @@ _TUNING = (
     "algorithm_execution_interval",
 )
 _OF_THE_DRAFTER = ("disable_padded_drafter_batch", "enforce_eager", "disable_by_batch_size")
+_OF_TORCHAIR = (
+    *("mode", "use_cached_graph", "enable_kv_nz", "enable_super_kernel"),
+    *("enable_multistream_mla", "enable_multistream_moe"),
+)
 _SHAPE = ("256-experts", "limited-groups", "routed-scale", "shared-expert")
 _KINDS = {STATIC: "static W8A8", DYNAMIC: "dynamic W8A8"}
 
@@ -135,6 +144,8 @@ def of_mode(launch: Launch) -> Iterator[str]:
         yield "the V0 engine"
     if FEATURES["torchair"].is_in(launch):
         yield "TorchAir graphs"
+        settings = launch.settings("additional-config", "torchair_graph_config")
+        yield from (key for key, on in settings.items() if on and key in _OF_TORCHAIR)
     elif launch.eager:
         yield "eager mode"
     else:
@@ -147,8 +158,10 @@ def of_features(launch: Launch) -> Iterator[str]:
         yield from ["several drafts per step"] * (launch.drafts > 1)
         speculation = launch.settings("speculative-config")
         yield from (key for key in _OF_THE_DRAFTER if speculation.get(key))
-    if transfer := launch.settings("kv-transfer-config"):
-        yield f"KV transfer ({transfer.get('kv_connector')})"
+    if connector := transfer.connector(launch):
+        side = f", {transfer.side(launch)} side" if transfer.is_between_two_servers(launch) else ""
+        yield f"KV transfer ({connector}{side})"
+        yield from ["another TP size on the other side"] * transfer.has_unequal_tp(launch)
     if (backend := launch.option("distributed-executor-backend", "mp")) not in ("mp", "uni"):
         yield f"--distributed-executor-backend {backend}"
     for key, value in _settings(launch).items():
@@ -209,7 +222,8 @@ def with_reason(aspect: str) -> str:
 
 
 def beyond_any_run(launch: Launch) -> list[str]:
-    return [with_reason(name) for name in of_features(launch) if name in BEYOND_ANY_RUN]
+    found = [*of_mode(launch), *of_features(launch)]
+    return [with_reason(name) for name in found if name in BEYOND_ANY_RUN]
 
 
 def needs(launch: Launch) -> Iterator[str]:

@@ -43,7 +43,8 @@ _VARIABLES = re.compile(
     r"|VLLM_DP_\w+|VLLM_API_KEY|VLLM_USE_MODELSCOPE|VLLM_PP_LAYER_PARTITION|VLLM_USAGE_STATS_SERVER"
     r"|VLLM_(NO_USAGE_STATS|WORKER_MULTIPROC_METHOD|CONFIGURE_LOGGING|LOGGING_LEVEL)|TORCH_TRACE"
     r"|ASCEND_RT_VISIBLE_DEVICES|OMP_NUM_THREADS|OMP_PROC_BIND|HF_HUB_OFFLINE|DO_NOT_TRACK|TMPDIR"
-    r"|HF_MODULES_CACHE|MSMONITOR_USE_DAEMON|\w+_PROXY",
+    r"|HF_MODULES_CACHE|MSMONITOR_USE_DAEMON|\w+_PROXY|PHYSICAL_DEVICES"
+    r"|DISAGGREGATED_PREFILL_RANK_TABLE_PATH|MOONCAKE_CONFIG_PATH",
     re.I,
 )
 # Of a script's own variables, these would change which programs and libraries run.
@@ -97,6 +98,8 @@ def _settings(settings: Mapping[str, Any], flag: str, differences: Differences) 
             differences.changed.append(f"{key} -> a temporary file")
         elif (flag, key) == ("speculative-config", "model") and value not in NGRAM:
             differences.changed.append(f"without model in --{flag}: the small model drafts")
+        elif key == "kv_connector_module_path":  # limits.py lets only vllm-ascend's own through
+            kept[key] = value
         elif value and _SETTINGS.fullmatch(str(key)):
             differences.changed.append(f"without {key} in --{flag}")
         else:

@@ -10,6 +10,8 @@ from vllm_ascend_patches.launch.weights import DYNAMIC, FLOAT, STATIC
 from vllm_ascend_patches.plan.matrix import in_range
 
 DEEPSEEK = ("deepseek_v2", "deepseek_v3", "kimi_k2")
+GRAPH_HEADS = (32, 64, 128)  # per rank; the oldest release's TorchAir graphs take no others
+WITH_TORCHAIR = "<0.12"  # later releases ignore its settings
 # Their blocks route so whatever config.json says.
 _LIKE_V3 = ("glm4_moe", "glm4v_moe", "glm4v_moe_text")
 _ALWAYS_BIASED = (*_LIKE_V3, "afmoe", "ernie4_5_moe", "kimi_linear", "minimax_m2")
@@ -122,7 +124,16 @@ def _is_async(launch: Launch) -> bool:
 
 
 def _has_torchair(launch: Launch) -> bool:
+    if launch.release and not in_range(launch.release, WITH_TORCHAIR):
+        return False
     return bool(launch.settings("additional-config", "torchair_graph_config").get("enabled"))
+
+
+def _has_torchair_model(launch: Launch) -> bool:
+    """On 0.11.0 shared-expert DP takes TorchAir's classes too, without its graphs."""
+    if launch.release and in_range(launch.release, "==0.11.0") and launch.expert_parallel:
+        return bool(FEATURES["shared-expert-dp"].is_in(launch) or _has_torchair(launch))
+    return _has_torchair(launch)
 
 
 def _has_ascend_scheduler(launch: Launch) -> bool:
@@ -417,6 +428,7 @@ _ENGINE = {
     ),
     "long-decodes": Feature("over 1024 tokens per decode step", _has_long_decodes),
     "torchair": Feature("TorchAir graphs", _has_torchair),
+    "torchair-model": Feature("the model classes of TorchAir", _has_torchair_model),
     "v0": Feature(
         "the V0 engine",
         lambda launch: (

@@ -21,8 +21,12 @@ _IN_CONFIG = ("hf-overrides", "rope-scaling", "rope-theta")
 
 
 def shrink(real: Launch, differences: Differences) -> Launch:
-    small = _fewer_ranks(real)
-    checkpoint = shrink_model(real, small, differences)
+    checkpoint = shrink_model(real, fewer_ranks(real), differences)
+    return replace(shrink_flags(real, differences), checkpoint=checkpoint)
+
+
+def shrink_flags(real: Launch, differences: Differences) -> Launch:
+    small = fewer_ranks(real)
     if small.layout != real.layout:
         differences.changed.append(f"{real.layout} -> {small.layout}")
     small = _shorter(real, small)
@@ -33,7 +37,7 @@ def shrink(real: Launch, differences: Differences) -> Launch:
     small = _fewer_graphs(small, differences)
     differences.changed += [f"--{f} -> in config.json" for f in _IN_CONFIG if f in real.options]
     options = {flag: value for flag, value in small.options.items() if flag not in _IN_CONFIG}
-    return replace(small, options=options, checkpoint=checkpoint)
+    return replace(small, options=options)
 
 
 def mc2_capacity(launch: Launch) -> int:
@@ -68,7 +72,7 @@ def _path(launch: Launch) -> list[bool]:
     ]
 
 
-def _fewer_ranks(real: Launch) -> Launch:
+def fewer_ranks(real: Launch) -> Launch:
     if real.devices <= _FEW_RANKS:
         return real
     flags = ("data-parallel-size", "tensor-parallel-size", "pipeline-parallel-size")
@@ -107,6 +111,7 @@ def _shorter(real: Launch, small: Launch) -> Launch:
 def _fewer_graphs(launch: Launch, differences: Differences) -> Launch:
     """Upstream captures the more sizes, the fewer layers a model has. The largest one stays."""
     is_listed = any(flag in launch.options for flag in _GRAPH_FLAGS)
+    is_listed = is_listed or bool(FEATURES["torchair"].is_in(launch))  # it has sizes of its own
     if launch.eager or is_listed or FEATURES["small-graphs"].is_in(launch):
         return launch
     compilation = launch.settings("compilation-config")

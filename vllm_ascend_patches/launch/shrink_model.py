@@ -13,7 +13,7 @@ from typing import Any
 
 from vllm_ascend_patches.launch.checkpoint import Unknown
 from vllm_ascend_patches.launch.differences import Differences
-from vllm_ascend_patches.launch.features import FEATURES
+from vllm_ascend_patches.launch.features import FEATURES, GRAPH_HEADS
 from vllm_ascend_patches.launch.model import HEADS, HIDDEN_SIZE, KV_HEADS, LAYERS, Launch
 from vllm_ascend_patches.launch.shaped import VOCABULARY, Shaped
 
@@ -153,6 +153,8 @@ def _shrink_heads(real: Launch, small: Launch, config: _Config) -> None:
     if heads % real.tp or max(kv_heads, real.tp) % min(kv_heads, real.tp) or heads % kv_heads:
         return  # it does not start, and should not here
     most = _MLA_HEADS_PER_RANK if heads == kv_heads and _is_mla(real) else _KV_HEADS_PER_RANK
+    if _is_mla(real) and FEATURES["torchair"].is_in(real) and heads // real.tp in GRAPH_HEADS:
+        most = min(GRAPH_HEADS)
     fewer = min(max(1, kv_heads * small.tp // real.tp), most * small.tp)
     per_rank_or_kv_head = heads // max(real.tp, kv_heads)
     config.set(HEADS, max(small.tp, fewer) * min(per_rank_or_kv_head, _HEADS_PER_KV_HEAD))

@@ -56,7 +56,9 @@ def share_counts_too(original: Function, runner: Any, tokens: int, with_prefill:
     *scheduled, prefilling = shared.tolist()
     most = max(1, *scheduled)
     # An idle rank runs as many tokens as the busiest has, and does not pad them.
-    step.counts = shared.new_tensor([padded(runner, each) if each else most for each in scheduled])
+    is_in_torchair = runner.torchair_graph_enabled and not prefilling
+    idle = runner.select_torchair_padded_batch_size(most) if is_in_torchair else most
+    step.counts = shared.new_tensor([padded(runner, each) if each else idle for each in scheduled])
     return most, prefilling > 0
 
 

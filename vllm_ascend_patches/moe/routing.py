@@ -11,7 +11,9 @@ from vllm_ascend_patches.runtime.state import Scoped
 # vllm-ascend takes any layer with this many experts for DeepSeek-V3's, and routes it so.
 DEEPSEEK_V3_EXPERTS = 256
 
-_TAKEN_OVER, _LIKE_DEEPSEEK_V3 = Switch(), Switch()
+_TORCHAIRS = "vllm_ascend.torchair.ops.torchair_fused_moe"
+
+_TAKEN_OVER, _WITH_FUSED_ROUTER = Switch(), Switch()
 _RUNNING_LAYER = Scoped[Any]()
 
 
@@ -44,8 +46,8 @@ def take_over(layer: Any) -> None:
     layer.custom_routing_function = partial(_route, layer, partial(choose_experts, rule=rule))
     layer.use_grouped_topk = False  # the function does the grouping now
     _TAKEN_OVER.turn_on()
-    if layer.global_num_experts == DEEPSEEK_V3_EXPERTS:
-        _LIKE_DEEPSEEK_V3.turn_on()
+    if layer.global_num_experts == DEEPSEEK_V3_EXPERTS or type(layer).__module__ == _TORCHAIRS:
+        _WITH_FUSED_ROUTER.turn_on()
 
 
 def _route(layer: Any, choose: Function, hidden_states: Any, gating_output: Any, **_: Any) -> Any:
@@ -60,6 +62,7 @@ def _is_ours(routing_function: Any) -> bool:
 
 @wraps("expert_selection:select_experts", releases="<0.10.1", when=_TAKEN_OVER)
 @wraps("expert_selection:_native_select_experts", releases=">=0.10.1", when=_TAKEN_OVER)
+@wraps(f"{_TORCHAIRS}:torchair_select_experts", releases=">=0.10.1,<0.11", when=_TAKEN_OVER)
 def score_only_once(original: Function, *args: Any, **call: Any) -> Any:
     """The original scores the experts before it calls a routing function, and drops the scores."""
     function: Any = call.get("custom_routing_function")
@@ -80,7 +83,7 @@ def scale_only_once(original: Function, **call: Any) -> Any:
 @wraps(
     "expert_selection:_select_experts_with_fusion_ops",
     releases=">=0.10.1,<0.11",
-    when=_LIKE_DEEPSEEK_V3,
+    when=_WITH_FUSED_ROUTER,
 )
 def leave_to_the_function(original: Function, **call: Any) -> Any:
     """No result means that no fused operator fits. The caller then uses the routing function."""
@@ -92,8 +95,13 @@ def leave_both_results_open(original: Function, **call: Any) -> Any:
     return (None, None) if _is_ours(call["custom_routing_function"]) else original(**call)
 
 
-@wraps("float_method.apply", releases="<0.10.1", when=_LIKE_DEEPSEEK_V3)
-@wraps("quantized_method.apply", releases="<0.10.1", when=_LIKE_DEEPSEEK_V3)
+@wraps("float_method.apply", releases="<0.10.1", when=_WITH_FUSED_ROUTER)
+@wraps(
+    f"{_TORCHAIRS}:TorchairAscendUnquantizedFusedMoEMethod.apply",
+    releases=">=0.10.1,<0.12",
+    when=_WITH_FUSED_ROUTER,
+)
+@wraps("quantized_method.apply", releases="<0.12", when=_WITH_FUSED_ROUTER)
 def note_running_layer(original: Function, method: Any, **call: Any) -> Any:
     """These call the operator themselves, and never look for a routing function."""
     is_ours = _is_ours(call.get("custom_routing_function"))
@@ -101,7 +109,7 @@ def note_running_layer(original: Function, method: Any, **call: Any) -> Any:
         return original(method, **call)
 
 
-@wraps("torch_npu:npu_moe_gating_top_k", releases="<0.10.1", when=_LIKE_DEEPSEEK_V3)
+@wraps("torch_npu:npu_moe_gating_top_k", releases="<0.12", when=_WITH_FUSED_ROUTER)
 def route_by_the_layers_rule(original: Function, logits: Any, *args: Any, **kwargs: Any) -> Any:
     layer = _RUNNING_LAYER.value
     if layer is None:

@@ -1,17 +1,22 @@
-"""The engines under which the patches do nothing."""
+"""What a worker's engine means for the patches."""
 
 from __future__ import annotations
 
 from typing import Any
 
 
-def uncovered_engine(vllm_config: Any) -> str | None:
-    """The start of a sentence that names it."""
+def is_v0() -> bool:
     from vllm import envs
-    from vllm_ascend.ascend_config import init_ascend_config
 
-    torchair = getattr(init_ascend_config(vllm_config), "torchair_graph_config", None)
-    # TorchAir's graph cache ignores source, so a patched graph would outlive its patch.
+    return not getattr(envs, "VLLM_USE_V1", True)
+
+
+def key_torchair_graphs(runner: Any, digest: str) -> None:
+    """TorchAir keys a cached graph by `str(model)`, not by source, and runs it without a check."""
+    from vllm_ascend.ascend_config import get_ascend_config
+
+    torchair = getattr(get_ascend_config(), "torchair_graph_config", None)
     if torchair is not None and torchair.enabled:
-        return "TorchAir graphs are"
-    return None if getattr(envs, "VLLM_USE_V1", True) else "The V0 engine is"
+        drafter = getattr(getattr(runner, "drafter", None), "model", None)
+        for model in filter(None, (runner.model, drafter)):
+            model.extra_repr = lambda: f"vllm-ascend-patches {digest}"

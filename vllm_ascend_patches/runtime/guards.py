@@ -19,8 +19,9 @@ TARGETS = {
 
 
 class Guards:
-    def __init__(self, plan: str, edits: Edits) -> None:
+    def __init__(self, plan: str, digest: str, edits: Edits) -> None:
         self._plan = plan
+        self._digest = digest
         self._edits = edits
         self._model_config: Any = None
         self._read_back_override = Override(self._read_back)
@@ -35,13 +36,12 @@ class Guards:
         self, original: Function, worker: Any, vllm_config: Any, *args: Any, **kwargs: Any
     ) -> None:
         """Every worker derives from vLLM's base, so this finds it wherever its module is."""
-        from vllm_ascend_patches.runtime.engines import uncovered_engine
+        from vllm_ascend_patches.runtime.engines import is_v0
 
         self._model_config = vllm_config.model_config
-        engine = uncovered_engine(vllm_config)
-        self._edits.pass_through(engine is not None)
-        if engine:
-            log.warning(f"{engine} not covered: this worker runs unpatched.")
+        self._edits.pass_through(is_v0())
+        if is_v0():
+            log.warning("The V0 engine is not covered: this worker runs unpatched.")
         else:
             self._edits.install(
                 GUARDS, type(worker), "worker:load_model", self._read_back_override, math.inf
@@ -76,10 +76,12 @@ class Guards:
             return None
 
     def _read_back(self, original: Function, worker: Any, *args: Any, **kwargs: Any) -> Any:
+        from vllm_ascend_patches.runtime.engines import key_torchair_graphs
         from vllm_ascend_patches.runtime.readback import displaced
 
         result = original(worker, *args, **kwargs)
         runner = worker.model_runner
+        key_torchair_graphs(runner, self._digest)
         live = [worker, runner, *runner.get_model().modules()]
         if not self._edits.is_passing_through and (lost := list(displaced(self._edits, live))):
             raise InstallError(

@@ -47,7 +47,7 @@ class _Process:
         summary = f"{', '.join(self._active) or 'none'} (plan {digest})"
         if fixes:
             wrapt.register_post_import_hook(partial(_key_compiled_graphs, digest), "vllm.envs")
-        guards = Guards(summary, self.edits).overrides(orders.guards) if fixes else {}
+        guards = Guards(summary, digest, self.edits).overrides(orders.guards) if fixes else {}
         self._installer = Installer(fixes, guards, self.edits)
         self._installer.start()
         log.info(f"active: {summary}")

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterator
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 _T = TypeVar("_T")
 
@@ -30,10 +28,18 @@ class Scoped(Generic[_T]):
     def __init__(self) -> None:
         self.value: _T | None = None
 
-    @contextlib.contextmanager
-    def holding(self, value: _T | None) -> Iterator[None]:
-        outer, self.value = self.value, value
-        try:
-            yield
-        finally:
-            self.value = outer
+    def holding(self, value: _T | None) -> _Holding:
+        return _Holding(self, value)
+
+
+class _Holding:
+    """A class, as torch.compile cannot trace contextlib's generators."""
+
+    def __init__(self, scoped: Scoped[Any], value: object) -> None:
+        self._scoped, self._value = scoped, value
+
+    def __enter__(self) -> None:
+        self._outer, self._scoped.value = self._scoped.value, self._value
+
+    def __exit__(self, *error: object) -> None:
+        self._scoped.value = self._outer

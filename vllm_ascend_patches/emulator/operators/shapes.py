@@ -185,3 +185,14 @@ def dispatch(
 @fakes("npu_moe_distribute_combine", "npu_moe_distribute_combine_v2")
 def combine(expand_x: Tensor, expert_ids: Tensor) -> Tensor:
     return expand_x.new_empty(expert_ids.shape[0], expand_x.shape[1])
+
+
+@fakes("npu_kv_rmsnorm_rope_cache")
+def kv_rmsnorm_rope_cache(kv: Tensor, k_cache: Tensor, ckv_cache: Tensor) -> tuple[Tensor, ...]:
+    rows = (kv.new_empty(*kv.shape[:-1], each.shape[-1]) for each in (k_cache, ckv_cache))
+    return _like(k_cache), _like(ckv_cache), *rows
+
+
+@fakes("npu_fused_infer_attention_score")
+def fused_infer_attention_score(query: Tensor) -> tuple[Tensor, ...]:
+    return _like(query), query.new_empty(1, dtype=torch.float32)

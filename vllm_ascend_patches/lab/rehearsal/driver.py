@@ -15,10 +15,11 @@ from typing import TYPE_CHECKING, TextIO
 from vllm_ascend_patches.eplb import map_file
 from vllm_ascend_patches.errors import InputError
 from vllm_ascend_patches.lab.eplb import shuffled_map
-from vllm_ascend_patches.lab.experiment import Experiment
+from vllm_ascend_patches.lab.experiment import PEERS_FOLDER, Experiment
 from vllm_ascend_patches.lab.rehearsal.limits import beyond_the_emulator
+from vllm_ascend_patches.lab.rehearsal.pair import shrink_pair
 from vllm_ascend_patches.lab.rehearsal.traffic import waves
-from vllm_ascend_patches.launch import aspects, ignored
+from vllm_ascend_patches.launch import aspects, ignored, transfer
 from vllm_ascend_patches.launch.checkpoint import Unknown
 from vllm_ascend_patches.launch.confine import EXPERT_MAP, confine
 from vllm_ascend_patches.launch.differences import CannotRehearse, Differences
@@ -67,10 +68,13 @@ class Prepared:
     differences: Differences
     experiment: Experiment | None = None
     obstacles: Sequence[str] = ()
+    peer: Launch | None = None  # as the script has it
 
 
-def prepare(real: Launch, plan: Plan, ambient: Mapping[str, str]) -> Prepared:
-    """Needs no torch, so that bad input is answered at once."""
+def prepare(
+    real: Launch, plan: Plan, ambient: Mapping[str, str], peer: Launch | None = None
+) -> Prepared:
+    """Needs no torch, so that bad input is answered at once. `peer` is the launch's other side."""
     if problems := [*real.misspelt, *plan.errors]:
         raise InputError(problems[0])
     differences = Differences()
@@ -78,21 +82,41 @@ def prepare(real: Launch, plan: Plan, ambient: Mapping[str, str]) -> Prepared:
         if need := next(aspects.needs(real), None):
             raise Unknown(need)
         formats = read_offers(real.release).quantizations
-        if obstacles := list(beyond_the_emulator(real, formats)):
-            raise CannotRehearse(*obstacles)
+        given = [real, peer] if peer else [real]
+        if obstacles := [x for each in given for x in beyond_the_emulator(each, formats)]:
+            raise CannotRehearse(*dict.fromkeys(obstacles))
         if min(real.layers, real.heads, real.kv_heads, real.setting(*HIDDEN_SIZE)) < 1:
             raise Unknown("num_hidden_layers, num_attention_heads and hidden_size in config.json")
         differences.unchecked += aspects.beyond_any_run(real)
-        small = confine(shrink(real, differences), ambient, differences)
-        files = {EXPERT_MAP: _map(real, small, differences)} if "static" in real.eplb else {}
-        experiment = Experiment(small, waves(small, differences), files=files, served=True)
+        experiment = _experiment(real, peer, ambient, differences)
     except Unknown as need:
         raise InputError(f"The rehearsal needs {need}.") from need
     except map_file.MapFileError as error:
         raise InputError(str(error)) from error
     except CannotRehearse as error:
         return Prepared(real, plan, Differences(), obstacles=error.args)
-    return Prepared(real, plan, differences, experiment)
+    return Prepared(real, plan, differences, experiment, peer=peer)
+
+
+def _experiment(
+    real: Launch, peer: Launch | None, ambient: Mapping[str, str], differences: Differences
+) -> Experiment:
+    is_one_side = transfer.side(real)
+    shrunk = shrink_pair(real, peer, differences) if is_one_side else [shrink(real, differences)]
+    small = confine(shrunk[0], ambient, differences)
+    files = {EXPERT_MAP: _map(real, small, differences)} if "static" in real.eplb else {}
+    if not is_one_side:
+        return Experiment(small, waves(small, differences), files=files, served=True)
+    other = confine(shrunk[1], ambient, Differences(unchecked=differences.unchecked))
+    if peer and "static" in peer.eplb:
+        files[f"{PEERS_FOLDER}/{EXPERT_MAP}"] = _map(peer, other, differences)
+    other = replace(other, variables={**other.variables, VARIABLE: _selection(peer or real)})
+    requests = waves(small, differences, other)
+    return Experiment(small, requests, files=files, served=True, peer=other)
+
+
+def _selection(launch: Launch) -> str:
+    return launch.variables.get(VARIABLE, "")
 
 
 def _map(real: Launch, small: Launch, differences: Differences) -> bytes:
@@ -102,6 +126,16 @@ def _map(real: Launch, small: Launch, differences: Differences) -> bytes:
     redundant = sum(map(len, layers[0])) - real.experts
     differences.changed.append("the expert map -> a shuffled one with as many redundant experts")
     return shuffled_map(small.ep, redundant, small.moe_layers, small.experts)
+
+
+def rehearse_all(servers: Sequence[Prepared], log: TextIO | None) -> list[Rehearsal]:
+    """A prefill server and a decode server that are each other's peer run once."""
+    results: list[Rehearsal] = []
+    for server in servers:
+        pairs = zip(servers, results)
+        earlier = (done for x, done in pairs if x.peer is server.real and x.real is server.peer)
+        results.append(next(earlier, None) or rehearse(server, log))
+    return results
 
 
 def rehearse(prepared: Prepared, log: TextIO | None) -> Rehearsal:
@@ -138,10 +172,10 @@ def _run_both_sides(prepared: Prepared, experiment: Experiment, log: TextIO | No
     progress.say(f"Building a small {launch.model}")
     _, reference = checkpoint_for(launch)
     outcomes = {}
-    selections = {"stock": "none", "patched": prepared.real.variables.get(VARIABLE, "")}
+    selections = {"stock": "none", "patched": _selection(prepared.real)}
     for side, selection in selections.items():
         title = _TITLES[side]
-        progress.say(title, f"starting {launch.layout}")
+        progress.say(title, f"starting {' and '.join(x.layout for x in experiment.launches)}")
         outcomes[side] = run(experiment, selection, functools.partial(progress.say, title))
         progress.say(title, outcomes[side].verdict)
         if log:
@@ -152,6 +186,8 @@ def _run_both_sides(prepared: Prepared, experiment: Experiment, log: TextIO | No
     lacking = [patched.detail] if patched.verdict == "not-emulated" else []
     if patched.drafts.get("scheduled") == 0:
         lacking.append("speculative decoding, as the server verified no draft")
+    if outcomes["patched"].served.get("transfers") == 0:
+        lacking.append("KV transfer, as the decode server computed each prompt by itself")
     warnings = [*prepared.real.warnings, *ignored.warnings(prepared.real), *prepared.plan.warnings]
     return Rehearsal(
         patched.verdict,
@@ -160,7 +196,12 @@ def _run_both_sides(prepared: Prepared, experiment: Experiment, log: TextIO | No
         differences.changed,
         [*lacking, *differences.unchecked],
         [*warnings, *_about_drafts(outcomes)],
-        _causes(as_typed, experiment.request_kinds, outcomes["stock"], prepared.plan),
+        _causes(
+            [as_typed, *experiment.launches[1:]],
+            experiment.request_kinds,
+            outcomes["stock"],
+            prepared.plan,
+        ),
         tokens_side_by_side(reference, outcomes) if is_wrong else None,
     )
 
@@ -181,13 +222,18 @@ def _about_drafts(outcomes: Mapping[str, Outcome]) -> list[str]:
     ]
 
 
-def _causes(launch: Launch, requests: Collection[str], stock: Outcome, plan: Plan) -> list[str]:
+def _causes(
+    launches: Sequence[Launch], requests: Collection[str], stock: Outcome, plan: Plan
+) -> list[str]:
     """The triggered patches, less those that cannot explain how the unpatched side ended."""
     active = [decision.patch for decision in plan.having(State.ACTIVE)]
     if stock.answers:  # the effect of a `reported` fault is in no emulated answer
         active = [each for each in active if each.evidence != "reported"]
     sent = requests if stock.plain_is_right else ()
-    return sorted(each.id for each in active if match(read_trigger(each.trigger), launch, sent))
+    triggers = {each.id: read_trigger(each.trigger) for each in active}
+    return sorted(
+        name for name in triggers if any(match(triggers[name], x, sent) for x in launches)
+    )
 
 
 class _Progress:

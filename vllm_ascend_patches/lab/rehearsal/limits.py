@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from vllm_ascend_patches.launch import aspects
+from vllm_ascend_patches.launch import aspects, transfer
 from vllm_ascend_patches.launch.model import Launch
 from vllm_ascend_patches.launch.weights import DYNAMIC, FLOAT, STATIC
 
 _ASPECTS = (
-    "TorchAir graphs",
     "a multimodal model",
     "sparse attention",
     "a quantized KV cache",
     "prefill context parallelism",
     "decode context parallelism",
-    "KV transfer",
     "enable_npugraph_ex",
     "xlite_graph_config",
     "--data-parallel-backend",
@@ -33,6 +31,8 @@ def beyond_the_emulator(launch: Launch, loadable_formats: Sequence[str]) -> Iter
     yield from (
         f"{kind} weights" for kind in sorted(launch.weights.kinds - {FLOAT, STATIC, DYNAMIC})
     )
+    if (connector := transfer.connector(launch)) and not transfer.is_between_two_servers(launch):
+        yield f"KV transfer ({connector})"
     if launch.speculation not in (None, "mtp", "ngram"):
         yield f"speculative decoding ({launch.speculation})"
     if STATIC in launch.weights.expert_kinds:

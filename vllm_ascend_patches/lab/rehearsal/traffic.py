@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 
+from vllm_ascend_patches.lab.apart import HANGS_UP
 from vllm_ascend_patches.lab.experiment import Request
 from vllm_ascend_patches.lab.traffic.mix import as_taken_by, with_grammar
 from vllm_ascend_patches.lab.traffic.vocabulary import WORDS
@@ -15,16 +16,25 @@ _LONGEST_PROMPT = 1100  # attention's cost grows with the square
 _MOST_AT_ONCE = 16  # per DP rank
 
 
-def waves(launch: Launch, differences: Differences) -> list[list[Request]]:
+def waves(
+    launch: Launch, differences: Differences, peer: Launch | None = None
+) -> list[list[Request]]:
     alone = [Request(11, 10)]  # the other DP ranks idle
     # They end one by one, so that the ranks' loads differ and a last token decodes alone.
     mixed = [Request(141, 3), Request(1, 4), Request(7, 6), Request(23, 2), Request(61, 5)]
     # The first prompts of all waves start alike, so this one finds a block in the prefix cache.
     longest = Request(_longest_prompt(launch, differences), 2)
     last = [longest, Request(5, 3)]
-    room = launch.max_model_len
+    room = min(launch.max_model_len, (peer or launch).max_model_len)
     not_plain = [as_taken_by(launch, each) for each in _not_plain()]
-    all_waves = (alone, mixed, last, _long_step(launch, differences), not_plain)
+    all_waves = (
+        alone,
+        mixed,
+        last,
+        _long_step(launch, differences),
+        [HANGS_UP] * bool(peer),
+        not_plain,
+    )
     fitted = [[_within(room, each) for each in wave] for wave in all_waves if wave]
     fitted[-1].append(Request(room + 1, is_invalid=True))
     return fitted

@@ -5,18 +5,22 @@ but for the number of experts.
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Callable
 
 import yaml
 
 from vllm_ascend_patches.lab import eplb
-from vllm_ascend_patches.lab.experiment import BLOCK, Experiment, Request
+from vllm_ascend_patches.lab.apart import HANGS_UP, apart
+from vllm_ascend_patches.lab.experiment import BLOCK, Experiment, Request, with_torchair
 from vllm_ascend_patches.lab.probes import LOAD_ADAPTER
 from vllm_ascend_patches.lab.published import CONFIGS, as_published
 from vllm_ascend_patches.lab.sweep.layouts import in_layout
 from vllm_ascend_patches.launch.model import EXPERT_COUNT
+from vllm_ascend_patches.launch.transfer import DATADIST, LAYERWISE, MOONCAKE
 from vllm_ascend_patches.plan.matrix import in_range
 
 Change = Callable[[Experiment], Experiment]
@@ -43,6 +47,14 @@ def _variable(name: str, value: str = "1") -> Change:
 
 def _drafts(count: int, **settings: Any) -> Change:
     return _setting("speculative-config", num_speculative_tokens=count, **settings)
+
+
+def _torchair(**settings: Any) -> Change:
+    def change(experiment: Experiment) -> Experiment:
+        earlier = experiment.launch.settings("additional-config", "torchair_graph_config")
+        return with_torchair(experiment, **earlier, **settings)
+
+    return change
 
 
 def _with_long_prompt(experiment: Experiment) -> Experiment:
@@ -118,6 +130,8 @@ WORDS: dict[str, Change] = {
         *(Request(BLOCK - 3, 7), Request(1, 9)),
         num_gpu_blocks_override=6,
     ),
+    "torchair": _torchair(),
+    "cached-graph": _torchair(use_cached_graph=True),
     "recompute-scheduler": _extra(recompute_scheduler_enable=True),
     "dynamic-batch": _extra(SLO_limits_for_dynamic_batch=100),
     "static-kernel": _extra(ascend_compilation_config={"enable_static_kernel": True}),
@@ -152,6 +166,9 @@ WORDS: dict[str, Change] = {
 }
 # These choose the checkpoint.
 _FLOAT_MTP, _FUSED = "float-mtp", "fused-mc2"
+# The last word of a row may be, say, "decode-for-1x4-mooncake": the other side has DP1 x TP4.
+_APART = re.compile(r"(prefill|decode)-for-(\d+)x(\d+)-(\w+)")
+_CONNECTORS = {"mooncake": MOONCAKE, "layerwise": LAYERWISE, "datadist": DATADIST}
 _EXPERTS = 32  # loading the published number would take most of a run's time
 
 
@@ -182,6 +199,18 @@ def in_mode(row: str) -> Experiment:
     stored = {"w8a8": kind.startswith("w8a8"), "float_mtp": _FLOAT_MTP in words}
     experiment = as_published(experiment, config, **stored)
     for word in words:
-        if word not in (_FLOAT_MTP, _FUSED):
+        if word not in (_FLOAT_MTP, _FUSED) and not _APART.fullmatch(word):
             experiment = WORDS[word](experiment)
+    if found := _APART.fullmatch(words[-1]):
+        experiment = _as_one_side(experiment, *found.groups())
     return as_published(experiment, config, **stored)  # a word may have added the MTP layer
+
+
+def _as_one_side(experiment: Experiment, side: str, dp: str, tp: str, connector: str) -> Experiment:
+    """A lone request leaves the other DP ranks idle. The last ones follow a hang-up."""
+    several = [Request(5, 7), Request(1, 4), Request(BLOCK, 5), Request(2 * BLOCK + 9, 9, story=0)]
+    last = [Request(2 * BLOCK + 30, 6, story=0), Request(22, 14)]
+    waves = [[Request(11, 6)], several, [HANGS_UP], last]
+    lengths = {"max-model-len": 3 * BLOCK, "max-num-batched-tokens": 3 * BLOCK}
+    experiment = replace(experiment.but(options=lengths), requests=waves)
+    return apart(experiment, side, (int(dp), int(tp)), _CONNECTORS[connector])

@@ -8,7 +8,7 @@ import json
 import math
 import re
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from http.client import HTTPConnection, HTTPResponse
@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 from vllm_ascend_patches.lab.experiment import Request
 from vllm_ascend_patches.lab.traffic.vocabulary import tokens_in
+from vllm_ascend_patches.plan.installation import is_release
 
 HOST = "127.0.0.1"
 _COUNTERS = {"preemptions": "num_preemptions", "cache_hits": "(?:gpu_)?prefix_cache_hits"}
@@ -38,9 +39,13 @@ class Reply(NamedTuple):
 
 
 class Client:
-    def __init__(self, port: int, *, has_guided_fields: bool) -> None:
+    def __init__(
+        self,
+        port: int,
+        before_hanging_up: Callable[[], None] = lambda: time.sleep(0.1),  # the engine has it then
+    ) -> None:
         self._port = port
-        self._has_guided_fields = has_guided_fields  # the older way to name a grammar
+        self._before_hanging_up = before_hanging_up
 
     def is_healthy(self) -> bool:
         try:
@@ -77,12 +82,12 @@ class Client:
         headers = {"Content-Type": "application/json"}
         if "request_id" in body:  # every release reads the header
             headers["X-Request-Id"] = body.pop("request_id")
-        if self._has_guided_fields:
+        if is_release("<0.11"):  # the older way to name a grammar
             body.update({f"guided_{k}": v for k, v in body.pop("structured_outputs", {}).items()})
         with contextlib.closing(HTTPConnection(HOST, self._port)) as connection:
             connection.request("POST", "/v1/completions", json.dumps(body), headers)
             if request.hangs_up_after == 0:
-                time.sleep(0.1)  # so that the engine has it
+                self._before_hanging_up()
                 return Reply(request, prompt)
             with connection.getresponse() as response:
                 return _read(response, request, prompt)

@@ -1,0 +1,1 @@
+"""A stand-in for Mooncake. It has the transfer engine, but no store."""

@@ -1,0 +1,1 @@
+from vllm_ascend_patches.emulator.mooncake import TransferEngine as TransferEngine

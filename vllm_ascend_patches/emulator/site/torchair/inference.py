@@ -1,0 +1,1 @@
+from vllm_ascend_patches.emulator.ge_cache import cache_compile as cache_compile

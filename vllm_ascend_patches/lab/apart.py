@@ -1,0 +1,56 @@
+"""Prefill and decode apart: a second server for an experiment, and addresses for both."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+from vllm_ascend_patches.lab.experiment import Experiment, Request
+from vllm_ascend_patches.lab.traffic.client import HOST
+from vllm_ascend_patches.launch import transfer
+from vllm_ascend_patches.launch.model import Launch
+
+HANGS_UP = Request(150, 4, hangs_up_after=0)  # while its KV cache is on its way
+_FIRST_KV_PORT = 10  # within a server's run of ports
+
+
+def apart(
+    experiment: Experiment, side: str, peer: tuple[int, int], connector: str = transfer.MOONCAKE
+) -> Experiment:
+    """The experiment's launch becomes that side. `peer` has the other's DP and TP sizes."""
+    role, other = ("kv_producer", "decode") if side == "prefill" else ("kv_consumer", "prefill")
+    launch = transfer.with_settings(experiment.launch, kv_connector=connector, kv_role=role)
+    launch = transfer.with_declared_sizes(launch, side, transfer.own_sizes(launch))
+    launch = transfer.with_declared_sizes(launch, other, {"dp_size": peer[0], "tp_size": peer[1]})
+    return replace(experiment, launch=launch, peer=transfer.other_side(launch), served=True)
+
+
+def with_addresses(launch: Launch, first_port: int, rank_table: Path) -> Launch:
+    kv_port = first_port + _FIRST_KV_PORT
+    launch = transfer.with_settings(launch, kv_port=kv_port)
+    variables = {
+        "VLLM_ASCEND_LLMDD_RPC_IP": HOST,
+        "VLLM_ASCEND_LLMDD_RPC_PORT": str(kv_port),
+        "VLLM_LLMDD_RPC_PORT": str(kv_port),  # its name on 0.10.0
+        "DISAGGREGATED_PREFILL_RANK_TABLE_PATH": str(rank_table),
+    }
+    options = {**launch.options, "port": first_port}
+    return replace(launch, options=options, variables={**launch.variables, **variables})
+
+
+def write_rank_table(file: Path, *launches: Launch) -> None:
+    """For LLMDataDist. A device's address is only a name here, and no other run has that name."""
+    table: dict[str, list[dict[str, str]]] = {}
+    for launch in launches:
+        first = launch.number("port")
+        table[f"{transfer.side(launch)}_device_list"] = [
+            {
+                "server_id": HOST,
+                "device_id": str(device),
+                "device_ip": f"device-{first + device}",
+                "cluster_id": str(first + device),
+            }
+            for device in range(launch.devices)
+        ]
+    file.write_text(json.dumps(table))
