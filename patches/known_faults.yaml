@@ -3,14 +3,48 @@
 # hardware may forgive.
 
 - id: torchair-not-covered
-  summary: No patch is applied under TorchAir graphs, and nothing is known of their faults.
+  summary: No patch is applied under TorchAir graphs to a model without MLA. Qwen3-MoE does not start
+    under them on 0.10.2rc1 and 0.11.0.
   severity: not-covered
+  evidence: reproduced
+  trigger:
+    - {traits: [torchair], without: [mla], dense_too: true}
+  workaround: Take torchair_graph_config out of --additional-config. The model then runs in ACL graphs.
+  unpatched_because: Upstream calls this path experimental, and the emulator lacks its cache operator.
+  upstream: []
+
+- id: torchair-drafts
+  summary: TorchAir's graphs have a row for each draft, and the attention of a step without drafts does
+    not fill them. The server stops.
+  severity: crash
+  evidence: reproduced
+  trigger:
+    - {traits: [torchair, ngram], dense_too: true}
+    - {releases: "<0.10", traits: [torchair, speculation], dense_too: true}
+  workaround: Take --speculative-config out, or use --enforce-eager. MTP works under TorchAir from
+    0.10.0rc1 on.
+  unpatched_because: It is a missing feature, and the server stops at once.
+  upstream: []
+
+- id: torchair-eplb-on-few-ranks
+  summary: On fewer than 16 ranks a decode takes all-to-all, which no TorchAir graph can hold.
+  severity: crash
   evidence: read
   trigger:
-    - {traits: [torchair], dense_too: true}
-  workaround: Take torchair_graph_config out of --additional-config. DeepSeek before 0.12.0 then
-    needs --enforce-eager.
-  unpatched_because: The emulator cannot run TorchAir graphs, so no patch is proved under them.
+    - {traits: [torchair, eplb], expert_parallel: true, min_ranks: 2, max_ranks: 15}
+  workaround: Switch EPLB off, or use 16 ranks or more.
+  unpatched_because: Without EPLB those steps take all-gather, which would count each replica.
+  upstream: []
+
+- id: torchair-head-count
+  summary: The server stops with "The allowed number of queries per kv when enabling both MLA and Graph
+    mode only support {32, 64, 128}".
+  severity: refused
+  evidence: reproduced
+  trigger:
+    - {releases: "<0.10", traits: [torchair, mla], without: [graph-heads]}
+  workaround: Lower the tensor parallel size until each rank has 32 heads, or use --enforce-eager.
+  unpatched_because: Upstream refuses it on purpose, and says so at start-up.
   upstream: []
 
 - id: shared-expert-dp-takes-torchair

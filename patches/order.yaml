@@ -140,3 +140,10 @@
 - torchair-few-expert-ranks
 - torchair-float-factor
 - torchair-missing-drafts
+
+# Between a prefill node and a decode node.
+- kv-spare-block
+- kv-decode-prefix-hit
+- kv-failed-transfer-used
+- kv-unequal-heads
+- kv-from-unpatched-node

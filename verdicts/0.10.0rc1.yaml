@@ -9,6 +9,7 @@ async-token-placeholders: {verdict: absent, lacks: "vllm_ascend.worker.model_run
 dbrx-experts: faulty
 deepseek-fp16-scale: faulty
 dots1-shared-expert-scale: {verdict: absent, run: 1}
+dp-draft-metrics: faulty
 dp-drafts-as-prefill: {verdict: fixed, read: its MoE block follows the flag that the ranks share}
 dp-eager-metadata-sync: {verdict: absent, run: 1}
 dp-idle-rank-step: {verdict: fixed, run: 1}
@@ -76,6 +77,13 @@ idle-graph-overwrites-cache: {verdict: absent, lacks: "vllm_ascend.compilation.a
 idle-rank-skips-graph: {verdict: absent, run: 1, with: dp-token-exchange}
 idle-rank-too-many-requests: {verdict: absent, read: "it has no full graph for a prefill"}
 kv-cache-by-layer-name: {verdict: absent, run: 1}
+kv-decode-prefix-hit: {verdict: absent, read: it has no Mooncake connector}
+kv-failed-transfer-used: {verdict: absent, read: it has no Mooncake connector}
+kv-from-unpatched-node: faulty
+kv-layerwise-mla-ranks: {verdict: absent, read: "it has no layerwise connector"}
+kv-mtp-layer-left-out: {verdict: absent, read: "its connectors read every cache that is registered"}
+kv-spare-block: {verdict: fixed, run: 2, with: default}
+kv-unequal-heads: faulty
 llama4-chunked-attention:
   verdict: absent
   lacks: vllm.attention.layers.chunked_local_attention:ChunkedLocalAttention
@@ -151,6 +159,7 @@ sliding-window-ignored: faulty
 static-kernel-with-drafts: {verdict: absent, read: "its MoE layer knows no static kernels"}
 thinking-budget-ignored: {verdict: absent, lacks: "vllm.config.reasoning:ReasoningConfig"}
 top-p-ignores-top-k: {verdict: absent, read: "a step with both limits always takes the operator"}
+torchair-cache-of-fewer-ranks: faulty
 torchair-eager-step: faulty
 torchair-few-expert-ranks: faulty
 torchair-float-factor: {verdict: fixed, read: "its builder indexes the tables, and cuts nothing"}

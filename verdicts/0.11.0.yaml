@@ -9,6 +9,7 @@ async-token-placeholders: faulty
 dbrx-experts: faulty
 deepseek-fp16-scale: faulty
 dots1-shared-expert-scale: {verdict: absent, run: 1}
+dp-draft-metrics: {verdict: fixed, read: "it has counters for each engine"}
 dp-drafts-as-prefill: {verdict: fixed, read: "its MoE block follows the flag that the ranks share"}
 dp-eager-metadata-sync: {verdict: fixed, run: 1}
 dp-idle-rank-step: {verdict: fixed, run: 1}
@@ -73,6 +74,13 @@ idle-graph-overwrites-cache: {verdict: faulty, with: graph-mode-not-synced}
 idle-rank-skips-graph: {verdict: fixed, run: 1}
 idle-rank-too-many-requests: {verdict: absent, read: "it has no full graph for a prefill"}
 kv-cache-by-layer-name: {verdict: fixed, run: 1}
+kv-decode-prefix-hit: {verdict: fixed, read: it asks only for the tokens that are not cached}
+kv-failed-transfer-used: faulty
+kv-from-unpatched-node: faulty
+kv-layerwise-mla-ranks: faulty
+kv-mtp-layer-left-out: {verdict: absent, read: "its connectors read every cache that is registered"}
+kv-spare-block: faulty
+kv-unequal-heads: faulty
 llama4-chunked-attention: faulty
 lmhead-tp-logits: faulty
 logits-processors-ignored: {verdict: fixed, run: 1}
@@ -146,6 +154,7 @@ sliding-window-ignored: faulty
 static-kernel-with-drafts: {verdict: absent, read: "its MoE layer knows no static kernels"}
 thinking-budget-ignored: {verdict: absent, lacks: "vllm.config.reasoning:ReasoningConfig"}
 top-p-ignores-top-k: faulty
+torchair-cache-of-fewer-ranks: faulty
 torchair-eager-step: faulty
 torchair-few-expert-ranks: faulty
 torchair-float-factor: {verdict: fixed, read: "its builder indexes the tables, and cuts nothing"}

@@ -9,6 +9,7 @@ async-token-placeholders: faulty
 dbrx-experts: faulty
 deepseek-fp16-scale: {verdict: fixed, run: 1}
 dots1-shared-expert-scale: faulty
+dp-draft-metrics: {verdict: fixed, read: "it has counters for each engine"}
 dp-drafts-as-prefill: {verdict: fixed, read: "its MoE block follows the sizes that the ranks share"}
 dp-eager-metadata-sync: {verdict: fixed, run: 1}
 dp-idle-rank-step: {verdict: fixed, run: 1}
@@ -73,6 +74,13 @@ idle-graph-overwrites-cache: faulty
 idle-rank-skips-graph: {verdict: fixed, run: 1}
 idle-rank-too-many-requests: {verdict: fixed, run: 1, with: full-graph-padding-row}
 kv-cache-by-layer-name: {verdict: fixed, run: 1}
+kv-decode-prefix-hit: {verdict: fixed, read: it asks only for the tokens that are not cached}
+kv-failed-transfer-used: faulty
+kv-from-unpatched-node: faulty
+kv-layerwise-mla-ranks: {verdict: fixed, read: "each decode rank is given its prefill ranks"}
+kv-mtp-layer-left-out: {verdict: fixed, read: "the last stage gets the MTP layer"}
+kv-spare-block: faulty
+kv-unequal-heads: {verdict: fixed, read: "it has no LLMDataDist, and Mooncake gathers the heads"}
 llama4-chunked-attention: faulty
 lmhead-tp-logits: faulty
 logits-processors-ignored: {verdict: fixed, run: 1}
@@ -146,6 +154,7 @@ sliding-window-ignored: faulty
 static-kernel-with-drafts: faulty
 thinking-budget-ignored: {verdict: absent, lacks: "vllm.config.reasoning:ReasoningConfig"}
 top-p-ignores-top-k: {verdict: fixed, run: 1}
+torchair-cache-of-fewer-ranks: {verdict: absent, read: it has no TorchAir runner}
 torchair-eager-step: {verdict: absent, read: it has no TorchAir runner}
 torchair-few-expert-ranks: {verdict: absent, read: it has no TorchAir runner}
 torchair-float-factor: {verdict: absent, read: it has no TorchAir runner}

@@ -11,6 +11,7 @@ deepseek-fp16-scale: faulty
 dots1-shared-expert-scale:
   verdict: absent
   read: Dots1MoE.forward scales only the routed output. The transformers of this stack has no Dots1
+dp-draft-metrics: {verdict: absent, read: "each engine has a logger of its own"}
 dp-drafts-as-prefill: faulty
 dp-eager-metadata-sync: {verdict: absent, run: 2, with: dp-token-exchange}
 dp-idle-rank-step: faulty
@@ -75,6 +76,13 @@ idle-graph-overwrites-cache: {verdict: absent, lacks: "vllm_ascend.compilation.a
 idle-rank-skips-graph: {verdict: absent, run: 1, with: dp-token-exchange}
 idle-rank-too-many-requests: {verdict: absent, read: "it has no full graph for a prefill"}
 kv-cache-by-layer-name: {verdict: absent, run: 1}
+kv-decode-prefix-hit: {verdict: absent, read: it has no Mooncake connector}
+kv-failed-transfer-used: {verdict: absent, read: it has no Mooncake connector}
+kv-from-unpatched-node: {verdict: absent, read: its KV connectors serve only the V0 engine}
+kv-layerwise-mla-ranks: {verdict: absent, read: "it has no layerwise connector"}
+kv-mtp-layer-left-out: {verdict: absent, read: its KV connectors serve only the V0 engine}
+kv-spare-block: {verdict: absent, read: its KV connectors serve only the V0 engine}
+kv-unequal-heads: {verdict: absent, read: its KV connectors serve only the V0 engine}
 llama4-chunked-attention:
   verdict: absent
   lacks: vllm.attention.layers.chunked_local_attention:ChunkedLocalAttention
@@ -150,6 +158,7 @@ sliding-window-ignored: faulty
 static-kernel-with-drafts: {verdict: absent, read: "its MoE layer knows no static kernels"}
 thinking-budget-ignored: {verdict: absent, lacks: "vllm.config.reasoning:ReasoningConfig"}
 top-p-ignores-top-k: {verdict: absent, read: "it takes vLLM's code, or the operator"}
+torchair-cache-of-fewer-ranks: faulty
 torchair-eager-step: faulty
 torchair-few-expert-ranks: faulty
 torchair-float-factor: faulty

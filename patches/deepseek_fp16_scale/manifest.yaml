@@ -7,6 +7,7 @@ cause: >
   routed_scaling_factor. vllm-ascend's MoE block adds its output at full scale.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {releases: "<0.11", models: [deepseek_v2, deepseek_v3, kimi_k2], dtypes: [float16],
      traits: [routed-scale]}

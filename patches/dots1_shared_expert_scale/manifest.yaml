@@ -6,6 +6,7 @@ cause: >
   vLLM's block multiplies the sum of the routed and the shared output by routed_scaling_factor.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {models: [dots1], traits: [routed-scale, shared-expert]}
 upstream: []

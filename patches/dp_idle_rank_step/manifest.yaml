@@ -8,6 +8,7 @@ cause: >
   enters the collectives of a prefill, and sends its peers' tokens to random experts.
 severity: hang
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {traits: [custom-layer], min_dp: 2, expert_parallel: false}
   - {traits: [custom-layer], min_dp: 2, min_ranks: 16}

@@ -1,7 +1,12 @@
 """The second rank finishes first."""
 
 from vllm_ascend_patches.lab.case import Case
-from vllm_ascend_patches.lab.experiment import Request, tiny
+from vllm_ascend_patches.lab.experiment import Request, tiny, tiny_under_torchair
+
+# The second prompt gets a step to itself, when the other rank has finished.
+_ONE_PREFILLS = tiny_under_torchair(
+    requests=[[Request(100, 3), Request(100, 3)], [Request(7, 1)]], quick=True
+).but(options={"max-num-batched-tokens": 104, "max-model-len": 104})
 
 CASES = [
     Case(
@@ -12,5 +17,6 @@ CASES = [
         ),
         "hang",
         "broadcast.*all_gather|all_gather.*broadcast",
-    )
+    ),
+    Case(_ONE_PREFILLS, masked=True, alone=False, releases="<0.10"),
 ]

@@ -11,6 +11,7 @@ cause: >
   patch also shares the ranks' token counts in one all-reduce on the host, where upstream makes two.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {releases: "<0.10", min_dp: 2, quantized: false, without: [custom-layer]}
   - {min_dp: 2, eager: false, without: [custom-layer]}

@@ -9,6 +9,7 @@ cause: >
   ranks also have to agree on which replica serves a token.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {releases: "<0.13", soc: a2, expert_parallel: true, eplb: [static, dynamic]}
   - {soc: a2, expert_parallel: true, eplb: [static]}

@@ -9,6 +9,7 @@ cause: >
   stacked weights, where dynamic EPLB keeps lists, and it reports no load.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {soc: a3, expert_parallel: true, traits: [fused-all-to-all], eplb: [static, dynamic, record]}
 upstream:

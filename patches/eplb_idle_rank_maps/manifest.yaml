@@ -8,6 +8,7 @@ cause: >
   goes on sending tokens to slots that now hold other experts.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {eplb: [dynamic], min_ranks: 3}
   - {eplb: [dynamic], min_redundant: 1}

@@ -7,6 +7,7 @@ cause: >
   the last updates are never made, yet the next plan builds on them and copies the wrong slots.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {eplb: [dynamic]}
 upstream:

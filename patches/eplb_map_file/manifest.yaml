@@ -8,6 +8,7 @@ cause: >
   layers and devices by position, whatever their ids say.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {eplb: [static]}
 upstream:

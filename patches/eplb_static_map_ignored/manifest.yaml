@@ -10,6 +10,7 @@ cause: >
   The same paths count logical experts where they need slots.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {eplb: [static], expert_parallel: true, quantized: false}
   - {eplb: [static], expert_parallel: true, variables: [VLLM_ENABLE_FUSED_EXPERTS_ALLGATHER_EP]}

@@ -6,6 +6,7 @@ cause: >
   vLLM's block has no parameter for the bias, and its loader skips a bias that has none.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {models: [ernie4_5_moe]}
 upstream: []

@@ -8,6 +8,7 @@ cause: >
   plain division.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {releases: "<0.10.1", traits: [uneven-experts, custom-layer]}
   - {releases: ">=0.10.1", traits: [uneven-experts]}

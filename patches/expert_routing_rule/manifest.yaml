@@ -12,6 +12,7 @@ cause: >
   leaves to its layer; on 0.23 the first applies it twice.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {releases: "<0.12", traits: [routing-bias,
      limited-groups], without: [256-experts]}
@@ -22,6 +23,8 @@ trigger:
   - {releases: "<0.10.1", traits: [256-experts], without: [routes-like-v3], quantized:
      true}
   - {releases: ">=0.10.1,<0.12", traits: [256-experts], without: [routes-like-v3]}
+  - {releases: "==0.11.0", traits: [torchair-model], without: [routes-like-v3]}
+  - {releases: "==0.11.0", traits: [torchair-model, small-groups]}
   - {releases: "==0.11.0", traits: [routing-bias, limited-groups], eplb: [static]}
   - {releases: ">=0.12", traits: [limited-groups], without: [routing-bias, odd-groups]}
   - {releases: ">=0.12", traits: [odd-groups, limited-groups, routing-bias]}

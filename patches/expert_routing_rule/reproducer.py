@@ -1,7 +1,7 @@
 """One case for each rule that a release gets wrong."""
 
 from vllm_ascend_patches.lab.case import Case
-from vllm_ascend_patches.lab.experiment import tiny
+from vllm_ascend_patches.lab.experiment import tiny, tiny_under_torchair
 
 _OLDER = "<0.12"
 _GROUPS = {"n_group": 4, "topk_group": 2}
@@ -18,5 +18,12 @@ CASES = [
     Case(
         _V3.but(config={"n_routed_experts": 12, "n_group": 3, "topk_group": 2}),
         releases=">=0.12",
+    ),
+    Case(tiny_under_torchair(config=_GROUPS), releases="<0.11", masked=True, alone=False),
+    Case(
+        tiny_under_torchair(config={"n_routed_experts": 256, "norm_topk_prob": False}),
+        releases="<0.12",
+        masked=True,
+        alone=False,
     ),
 ]

@@ -10,6 +10,7 @@ cause: >
   shared_experts, and attention's input is gathered only for a layer named qkv_proj.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {releases: ">=0.23", expert_parallel: true, min_tp: 2, traits: [flashcomm1],
      models: [afmoe, granitemoehybrid, granitemoeshared, hunyuan_v1_moe]}

@@ -9,6 +9,7 @@ cause: >
 severity: wrong-output
 refuses: true
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {min_tp: 2, variables: [VLLM_ASCEND_ENABLE_FLASHCOMM, VLLM_ASCEND_ENABLE_DENSE_OPTIMIZE],
      traits: [over-1000-tokens]}

@@ -9,6 +9,7 @@ cause: >
   runner without the factor, and puts it into the routing weights.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {models: [axk1, deepseek_v2, deepseek_v3, deepseek_v32, kimi_k2, pangu_ultra_moe],
      dtypes: [float16], traits: [routed-scale]}

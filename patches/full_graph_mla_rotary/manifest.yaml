@@ -8,6 +8,7 @@ cause: >
   into that. Without them, a graph keeps the cosines and sines of its capture.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {eager: false, traits: [full-mixed-graph], models: [deepseek_v2, deepseek_v3, kimi_k2]}
 upstream:

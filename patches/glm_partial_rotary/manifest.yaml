@@ -7,6 +7,7 @@ cause: >
   heads, so the part that should stay as it is gets rotated too.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {traits: [partial-rotary], dense_too: true, dtypes: [bfloat16, float32]}
   # In float16, GLM-4.5 takes vllm-ascend's own kernel, which is right.

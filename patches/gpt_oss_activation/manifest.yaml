@@ -6,6 +6,7 @@ cause: >
   plain SwiGLU runs in place of the clamped one.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {models: [gpt_oss]}
 upstream:

@@ -8,6 +8,7 @@ cause: >
   step. It overwrites those tokens' keys and values with ones that it computed without their context.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {dense_too: true, eager: false, min_dp: 2, traits: [full-graph]}
 upstream:

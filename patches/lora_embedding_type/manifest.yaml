@@ -6,6 +6,7 @@ cause: >
   The rows of the adapter's first matrix go to the kernel in the model's type. It reads them as float32.
 severity: wrong-output
 evidence: reported
+changes_kv_cache: true
 trigger:
   - {dense_too: true, traits: [lora], except_models: [deepseek_v2, deepseek_v3, kimi_k2]}
 upstream:

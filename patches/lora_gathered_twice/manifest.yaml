@@ -9,6 +9,7 @@ cause: >
   adapter's weights.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {min_tp: 2, traits: [lora], dense_too: true}
 upstream: []

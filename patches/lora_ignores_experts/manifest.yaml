@@ -8,6 +8,7 @@ cause: >
   MLP or a shared expert has the same names.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {traits: [lora], except_models: [granitemoe, mixtral, phimoe, qwen3_moe]}
 upstream: []

@@ -10,6 +10,7 @@ cause: >
   the number of runs. 0.12.0rc1 also looks for graphs without LoRA, which it has not captured.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {dense_too: true, eager: false, traits: [lora]}
 upstream: []

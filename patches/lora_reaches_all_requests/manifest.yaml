@@ -8,6 +8,7 @@ cause: >
   and releases from 0.13.0 on do with --max-lora-rank 128 or more.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {releases: ">=0.13", dense_too: true, traits: [lora, large-lora-rank]}
   - {releases: "<0.13", dense_too: true, traits: [lora], except_models: [deepseek_v2, deepseek_v3, kimi_k2]}

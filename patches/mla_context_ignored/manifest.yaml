@@ -9,6 +9,7 @@ cause: >
   describes. The builder describes one only under chunked prefill.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {releases: "<0.11", models: [deepseek_v2, deepseek_v3, kimi_k2],
      traits: [ascend-scheduler, ring-mla]}

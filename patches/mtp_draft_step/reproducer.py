@@ -18,4 +18,11 @@ CASES = [
     Case(_BESIDE_A_DRAFT, "crash", "out of bounds", releases="==0.10.1", masked=True),
     Case(_TWO_DRAFTS, "crash", "must match the size", releases="==0.10.2", masked=True),
     Case(_TWO_DRAFTS, "wrong-drafts", releases=">=0.11", masked=True),
+    Case(
+        in_mode("deepseek_v3 1 1 1 - a2 eager bfloat16 torchair mtp"),
+        "wrong-drafts",
+        releases=">=0.10,<0.12",
+        masked=True,
+        alone=False,
+    ),
 ]

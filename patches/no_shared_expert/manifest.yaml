@@ -11,6 +11,7 @@ evidence: reproduced
 trigger:
   - {releases: "<0.13", without: [shared-expert], models: [dots1]}
   - {releases: "<0.13,!=0.11.0", without: [shared-expert], models: [deepseek_v2, deepseek_v3, kimi_k2]}
+  - {traits: [torchair-model, mla], without: [shared-expert]}
   - {releases: "<0.10.1", without: [shared-expert], models: [ernie4_5_moe]}
   - {releases: ">=0.10,!=0.10.2", without: [shared-expert], models: [glm4_moe]}
   - {releases: "==0.12.0", without: [shared-expert], models: [deepseek_v32, ernie4_5_moe]}

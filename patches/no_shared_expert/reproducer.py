@@ -1,7 +1,7 @@
 """DeepSeek's block unpacks a pair, and GLM's does not."""
 
 from vllm_ascend_patches.lab.case import Case
-from vllm_ascend_patches.lab.experiment import tiny
+from vllm_ascend_patches.lab.experiment import tiny, tiny_under_torchair
 from vllm_ascend_patches.lab.published import CONFIGS, as_published
 
 _BASE = tiny("deepseek_v3", dtype="float16", config={"n_shared_experts": 0})
@@ -31,6 +31,14 @@ CASES = [
         "crash",
         "not initialized from checkpoint",
         releases="<0.10.1",
+        alone=False,
+    ),
+    Case(
+        tiny_under_torchair(config={"n_shared_experts": 0}),
+        "crash",
+        "all_reduce_merge",
+        releases="<0.12",
+        masked=True,
         alone=False,
     ),
 ]

@@ -8,6 +8,7 @@ cause: >
   drop an unfinished prompt's by a mask that vllm-ascend's runner never fills.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {min_pp: 2, traits: [async], requests: [chunks, preemption], dense_too: true}
 upstream: []

@@ -7,6 +7,7 @@ cause: >
   they are.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {min_pp: 2, eager: false, dense_too: true}
 upstream: []

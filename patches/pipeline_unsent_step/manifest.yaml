@@ -9,6 +9,7 @@ cause: >
   preempted. They add a resumed request's new blocks behind those that it has lost.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {requests: [preemption, own-id], min_pp: 2, without: [v0], dense_too: true}
   - {releases: ">=0.10", requests: [preemption, own-id], traits: [async], dense_too: true}

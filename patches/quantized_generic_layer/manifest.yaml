@@ -10,6 +10,7 @@ cause: >
   sums. On 0.10.1rc1 the all-gather of graph mode does not quantize its rows.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {without: [custom-layer], traits: [float-moe-layer]}
   - {releases: "<0.10", quantized: true, without: [custom-layer], min_pp: 2}

@@ -8,6 +8,7 @@ cause: >
   that scales the expert's output.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {models: [qwen2_moe, qwen3_5_moe, qwen3_5_moe_text, qwen3_next], quantized: true,
      traits: [shared-expert]}

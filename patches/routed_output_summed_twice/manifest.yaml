@@ -10,6 +10,7 @@ cause: >
   but only for blocks that ask it.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {releases: "<0.10.2", expert_parallel: true, min_tp: 2, min_ranks: 16,
      without: [custom-layer], except_models: [dbrx, granitemoe, granitemoeshared, mixtral, olmoe, phimoe]}

@@ -10,6 +10,7 @@ cause: >
   scores do, and is left as it is.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {releases: ">=0.11,<0.23", dtypes: [float16, bfloat16], traits: [large-bias]}
   - {releases: ">=0.23", except_models: [deepseek_v2, deepseek_v3, kimi_k2],

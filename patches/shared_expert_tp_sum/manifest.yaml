@@ -9,6 +9,7 @@ cause: >
   that the profile run made is compiled in for every step, also where there is no shared expert.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - releases: "<0.11"
     soc: a3

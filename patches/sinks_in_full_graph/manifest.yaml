@@ -6,6 +6,7 @@ cause: >
   A full graph captures and updates attention with an operator that knows no sinks.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {models: [gpt_oss], eager: false, traits: [full-graph]}
 upstream:

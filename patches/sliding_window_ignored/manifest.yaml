@@ -9,6 +9,7 @@ cause: >
   ignores without a mask. That decode takes no padded batch, and 0.12.0rc1 drops its result.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {dense_too: true, traits: [beyond-window]}
   - {dense_too: true, releases: ">=0.10.1,!=0.11.0", traits: [window]}

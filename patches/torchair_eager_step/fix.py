@@ -70,7 +70,8 @@ def join_the_caches(original: Function, *args: Any) -> Any:
     if step.attn_state.name == "PrefillNoCache":
         return original(*args)
     table = step.prefill.block_table[:, : -(-step.prefill.max_seq_lens // latents.shape[1])]
-    joined = torch.cat([latents[table.flatten()], rotated[table.flatten()]], dim=-1)
+    blocks = torch.nn.functional.pad(table.flatten(), (0, 1))  # upstream squeezes a lone block away
+    joined = torch.cat([latents[blocks], rotated[blocks]], dim=-1)
     in_order = torch.arange(table.numel(), dtype=table.dtype, device=table.device).view_as(table)
     return original(
         *others, joined, replace(step, prefill=replace(step.prefill, block_table=in_order))

@@ -11,6 +11,7 @@ cause: >
   expects one cache, and TorchAir has two.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {models: [deepseek_v2, deepseek_v3, kimi_k2], traits: [torchair]}
 upstream:

@@ -7,6 +7,9 @@ from typing import Any
 
 from vllm_ascend_patches.runtime.hooks import Function, Switch, before, wraps
 
+_TORCHAIRS = "vllm_ascend.torchair.ops.torchair_fused_moe"
+_OF_EPLB = ("expert_map_path", "expert_map_record_path", "dynamic_eplb")
+
 _UNDER_TORCHAIR = Switch()
 
 
@@ -14,7 +17,9 @@ _UNDER_TORCHAIR = Switch()
 def notice_torchair(runner: Any) -> None:
     from vllm_ascend.ascend_config import get_ascend_config
 
-    if get_ascend_config().torchair_graph_config.enabled:
+    config = get_ascend_config()
+    has_replicas = any(getattr(config, name, None) for name in _OF_EPLB)  # each would count
+    if config.torchair_graph_config.enabled and not has_replicas:
         _UNDER_TORCHAIR.turn_on()
 
 
@@ -29,3 +34,14 @@ def gather_in_the_graph(original: Function, ep_size: int, with_prefill: bool, is
     return (
         type(method).AllGather if method.name.startswith("All2All") and not with_prefill else method
     )
+
+
+@wraps("vllm_ascend.ops.fused_moe:fused_experts", releases="<0.10.1", when=_UNDER_TORCHAIR)
+@wraps(f"{_TORCHAIRS}:torchair_fused_experts", releases=">=0.10.1", when=_UNDER_TORCHAIR)
+def number_the_experts_locally(original: Function, **call: Any) -> Any:
+    """Given a map, the float experts sort by an operator that TorchAir cannot convert."""
+    if call["expert_map"] is not None:
+        ids = call["expert_map"][call["topk_ids"]]
+        call["topk_weights"] = call["topk_weights"].masked_fill(ids < 0, 0)
+        call.update(topk_ids=ids.clamp(min=0).int(), expert_map=None)
+    return original(**call)

@@ -9,7 +9,7 @@ cause: >
 severity: crash
 evidence: reproduced
 trigger:
-  - {traits: [torchair], expert_parallel: true, min_ranks: 2, max_ranks: 15}
+  - {traits: [torchair], expert_parallel: true, min_ranks: 2, max_ranks: 15, without: [eplb]}
 upstream: []
 witnesses:
   - releases: "<0.10.1"

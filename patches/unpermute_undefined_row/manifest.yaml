@@ -8,6 +8,7 @@ cause: >
   than two rows leaves that row unwritten, and 0 times NaN is NaN.
 severity: wrong-output
 evidence: reported
+changes_kv_cache: true
 trigger:
   - {soc: a2, expert_parallel: true, min_ranks: 2}
 upstream:

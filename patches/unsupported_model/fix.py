@@ -46,14 +46,14 @@ def refuse_fewer(config: Any) -> None:
 
 
 def _refuse(config: Any, missing: dict[str, str]) -> None:
-    from vllm_ascend_patches.runtime.engines import is_v0
+    from vllm_ascend_patches.runtime.engines import uncovered_engine
 
     model = config.model_config
     if model is None:
         return
     reason = _no_layout_works(model.hf_text_config, missing)
     reason = reason or _layout_fails(model, config.parallel_config)
-    if reason and not is_v0():  # we know nothing of what that can serve
+    if reason and not uncovered_engine(config):  # we know nothing of what those can serve
         raise UnsupportedLaunchError(reason)
 
 

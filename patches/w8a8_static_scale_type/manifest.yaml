@@ -8,6 +8,7 @@ cause: >
   loader converts between the two by value, which gives zero, or about a billion.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {dense_too: true, traits: [static-w8a8-recast]}
 upstream:

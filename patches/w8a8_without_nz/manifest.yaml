@@ -7,6 +7,7 @@ cause: >
   and the experts call that operator all the same.
 severity: wrong-output
 evidence: reported
+changes_kv_cache: true
 trigger:
   - {variables_off: [VLLM_ASCEND_ENABLE_NZ], traits: [dynamic-w8a8]}
 upstream:

@@ -7,6 +7,7 @@ cause: >
   A full graph captures and updates attention with a plain causal mask.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {dense_too: true, eager: false, traits: [full-graph, beyond-window]}
   - {releases: "==0.11.0", dense_too: true, eager: false, traits: [full-graph, window]}

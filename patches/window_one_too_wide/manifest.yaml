@@ -9,6 +9,7 @@ cause: >
   sinks, and there also passes a mask that the operator does not take.
 severity: wrong-output
 evidence: reproduced
+changes_kv_cache: true
 trigger:
   - {releases: ">=0.23", dense_too: true, traits: [beyond-window]}
   - {models: [gpt_oss], traits: [beyond-window]}

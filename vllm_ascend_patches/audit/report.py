@@ -16,13 +16,18 @@ from vllm_ascend_patches.launch.checkpoint import Unknown
 from vllm_ascend_patches.launch.expert_map import checked_map
 from vllm_ascend_patches.launch.model import Launch
 from vllm_ascend_patches.launch.offers import read_offers
-from vllm_ascend_patches.launch.triggers import in_words, match, read_trigger
+from vllm_ascend_patches.launch.triggers import Trigger, in_words, match, read_trigger
 from vllm_ascend_patches.plan.chip import warnings_about
 from vllm_ascend_patches.plan.diagnosis import Decision, State
 from vllm_ascend_patches.plan.matrix import parse_version
 from vllm_ascend_patches.plan.planner import Plan
 
 VERDICTS = ("fine", "covered", "unknown", "exposed")  # worst last
+
+_UNCOVERED_ENGINES: Trigger = [
+    {"traits": ["torchair"], "without": ["mla"], "dense_too": True},
+    {"traits": ["v0"], "dense_too": True},
+]
 
 
 @dataclass(frozen=True)
@@ -104,7 +109,7 @@ def _cannot_start(launch: Launch, plan: Plan) -> Iterator[Finding]:
 
 
 def _patched(launch: Launch, plan: Plan) -> Iterator[Finding]:
-    engine = match([{"traits": [name], "dense_too": True} for name in ("torchair", "v0")], launch)
+    engine = match(_UNCOVERED_ENGINES, launch)
     for decision in sorted(plan.decisions.values(), key=lambda each: each.patch.id):
         patch = decision.patch
         if not decision.state.is_unneeded and (met := match(read_trigger(patch.trigger), launch)):
@@ -120,7 +125,7 @@ def _cover(decision: Decision, *, passed_through: bool) -> tuple[str, str | None
         status = "uncovered" if patch.in_default else "caution"
         return status, f"Its patch is {decision.state.value}: {decision.reason}."
     if passed_through:
-        return "uncovered", "Patches do nothing under TorchAir graphs or the V0 engine."
+        return "uncovered", "Patches do nothing under the V0 engine, or under TorchAir without MLA."
     if patch.refuses:
         return "refused", "The server stops before it loads weights, and says what works."
     return "covered", None

@@ -65,8 +65,8 @@ class _Saver:
         with register_bytecode_hook(self._save):
             return self._compiled(*args, **kwargs)
 
-    def _save(self, original: CodeType, traced: CodeType) -> None:
-        if original is not self._code:
+    def _save(self, code: CodeType, new_code: CodeType) -> None:
+        if code is not self._code:
             return
         if len(self._graphs) > 1:
             shutil.rmtree(self._file.parent, ignore_errors=True)
@@ -74,7 +74,7 @@ class _Saver:
         (graph,) = self._graphs
         names = [node.target for node in graph.graph.nodes if node.op == "get_attr"]
         saved = {
-            "caller": marshal.dumps(traced),
+            "caller": marshal.dumps(new_code),
             "source": graph.code,
             "constants": {name: getattr(graph, name) for name in names},
         }

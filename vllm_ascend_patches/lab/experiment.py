@@ -232,6 +232,12 @@ def with_torchair(experiment: Experiment, **settings: Any) -> Experiment:
     return experiment.but(options=options)
 
 
+def tiny_under_torchair(**changes: Any) -> Experiment:
+    """A tiny DeepSeek-V3 in float16, with as many heads as the oldest release's graphs take."""
+    config = {"num_attention_heads": 32, "num_key_value_heads": 32, **changes.pop("config", {})}
+    return with_torchair(tiny("deepseek_v3", dtype="float16", config=config).but(**changes))
+
+
 def _options_for(changes: Mapping[str, Any]) -> dict[str, Any]:
     """None takes a flag away."""
     options = {flag: changes[name] for name, flag in _FLAGS.items() if name in changes}

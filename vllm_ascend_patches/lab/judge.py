@@ -40,6 +40,8 @@ _REFUSALS = re.compile(
     r"|recompute_scheduler_enable can only be enabled"
     r"|speculative decoding is not supported with async scheduling"
 )
+# Two servers learn of each other only through a request, so that is what they refuse.
+_OF_A_PAIR = re.compile(r"HTTP status 400.*vllm-ascend-patches: ")
 _FIRST_EXCEPTION = re.compile(
     r"Traceback \(most.*?[\n\]\)] ?"
     r"([\w.]*(?:Error|Exception|NotEmulated|\.exc\.\w+)(?:: [^\n]*|(?=\n)))",
@@ -190,4 +192,5 @@ def explain_failure(log: str, trace: Trace, *, has_started: bool) -> tuple[str, 
         rf"{re.escape(cause)}\n.*?((?:Value error|Assertion failed), .*?)( \[type=|\n)", log
     ):
         cause = f"{cause}: {reason[1]}"  # pydantic gives it in the next line
-    return "refused" if _REFUSALS.search(cause) and not has_started else "crash", cause
+    is_refusal = _OF_A_PAIR.search(cause) if has_started else _REFUSALS.search(cause)
+    return "refused" if is_refusal else "crash", cause

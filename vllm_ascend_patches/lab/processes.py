@@ -80,6 +80,7 @@ def _furnish(folder: Path, experiment: Experiment) -> None:
         for shared in ("model", "log", drafts.FILE):
             (folder / PEERS_FOLDER / shared).symlink_to(folder / shared)
     for file, data in experiment.files.items():
+        (folder / file).parent.mkdir(parents=True, exist_ok=True)
         (folder / file).write_bytes(data)
     if experiment.plugin:
         install_plugin(experiment.plugin, folder)

@@ -77,6 +77,7 @@ def serve_rank(
     # transformers copies a checkpoint's code there by the folder's name, which all our runs share.
     dynamic_module_utils.HF_MODULES_CACHE = os.environ["HF_MODULES_CACHE"] = str(folder / "modules")
     os.chdir(folder)
+    _move_torchairs_cache(os.environ.get("TORCHAIR_CACHE_HOME", str(folder / ".torchair_cache")))
     sys.path.insert(0, str(folder))
     threading.Thread(target=_die_with_parent, args=[os.getppid()], daemon=True).start()
     try:
@@ -111,6 +112,13 @@ def _offline_steps(experiment: Experiment, checkpoint: Path, rank: int) -> Itera
         engine.collective_rpc("describe", args=(None,))
     yield answers
     yield engine.collective_rpc("describe", args=(experiment.probe,))
+
+
+def _move_torchairs_cache(folder: str) -> None:
+    """vllm-ascend has chosen one at its import, which came before the fork."""
+    for name, module in sys.modules.copy().items():
+        if name.startswith("vllm_ascend.") and hasattr(module, "TORCHAIR_CACHE_DIR"):
+            vars(module)["TORCHAIR_CACHE_DIR"] = folder
 
 
 def _collect_garbage_cheaply() -> None:

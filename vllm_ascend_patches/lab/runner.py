@@ -17,7 +17,7 @@ from typing import Any, Callable
 
 import torch
 
-from vllm_ascend_patches.emulator import transfers
+from vllm_ascend_patches.emulator import gaps, transfers
 from vllm_ascend_patches.emulator.meter import read_trace, was_a_rank
 from vllm_ascend_patches.lab import drafts
 from vllm_ascend_patches.lab.checkpoints import checkpoint_for
@@ -120,6 +120,13 @@ def _run_once(experiment: Experiment, selection: str, progress: Callable[[str], 
         progress("scoring the answers against transformers")
         dtype = "W8A8" if launch.quantized else launch.dtype
         outcome = replace(_judge(heard, reference, dtype), log=_log(folder))
+        # A connector's thread swallows its errors, and the request goes on without its KV cache.
+        if (
+            experiment.peer
+            and outcome.verdict != "right"
+            and (gap := gaps.explain(outcome.log, ""))
+        ):
+            return Outcome("not-emulated", gap, log=outcome.log)
         if launch.speculation and outcome.score:
             # A draft has the rounding of the model, and then that of the MTP layer.
             counts = drafts.count(folder, reference, heard.answers, launch, 2 * TOLERANCE[dtype])

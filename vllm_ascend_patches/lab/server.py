@@ -7,6 +7,7 @@ import multiprocessing
 import os
 import sys
 import time
+import traceback
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from types import SimpleNamespace
@@ -90,7 +91,11 @@ def _serve(words: list[str]) -> None:
     from vllm.entrypoints.cli.main import main
 
     sys.argv = words
-    main()
+    try:
+        main()
+    except Exception:  # multiprocessing would first wait for the engines, which never end
+        traceback.print_exc()
+        os._exit(1)
 
 
 def _send(client: Client, experiment: Experiment, number: int) -> list[Reply]:

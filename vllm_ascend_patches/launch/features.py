@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Callable, NamedTuple
 
 from vllm_ascend_patches.formats import COMPRESSED, MODELSLIM
+from vllm_ascend_patches.launch import transfer
 from vllm_ascend_patches.launch.model import EXPERTS_PER_TOKEN, SHARED_EXPERT, Launch
 from vllm_ascend_patches.launch.weights import DYNAMIC, FLOAT, STATIC
 from vllm_ascend_patches.plan.matrix import in_range
@@ -217,6 +218,10 @@ _MODEL = {
         "vllm-ascend's own MoE layer (DeepSeek; eager Qwen3-MoE on 0.10)", _has_custom_layer
     ),
     "shared-expert": Feature("a shared expert", lambda launch: launch.setting(*SHARED_EXPERT)),
+    "mla": Feature(
+        "MLA",
+        lambda launch: launch.setting("kv_lora_rank") and not launch.variable("VLLM_MLA_DISABLE"),
+    ),
     "state-space": Feature(
         "state-space layers",
         lambda launch: "mamba" in str(launch.config.get("layer_types") or "mamba"),
@@ -301,6 +306,9 @@ _LAYOUT = {
             "static" not in launch.eplb and (launch.experts + launch.redundant) % launch.ep
         ),
     ),
+    "graph-heads": Feature(
+        "32, 64 or 128 heads per rank", lambda launch: launch.heads // launch.tp in GRAPH_HEADS
+    ),
     "uneven-width": Feature("an expert width that DP x TP does not divide", _has_uneven_width),
     "one-expert-a-rank": Feature(
         "one expert per rank", lambda launch: launch.ep > 1 and launch.experts <= launch.ep
@@ -308,6 +316,7 @@ _LAYOUT = {
     "over-24-experts-a-rank": Feature(
         "over 24 experts per rank", lambda launch: launch.experts > 24 * launch.ep
     ),
+    "eplb": Feature("EPLB", lambda launch: launch.eplb),
     "flashlb": Feature(
         "eplb_policy_type 3",
         lambda launch: launch.eplb_settings.get("eplb_policy_type") == 3,
@@ -339,6 +348,9 @@ _ENGINE = {
         "cudagraph_mode FULL", lambda launch: _graph_mode(launch) == "FULL"
     ),
     "speculation": Feature("speculative decoding", lambda launch: launch.speculation),
+    "front-end-metrics": Feature(
+        "no --disable-log-stats", lambda launch: not launch.switch("disable-log-stats")
+    ),
     "ngram": Feature("ngram speculation", lambda launch: launch.speculation == "ngram"),
     "mtp": Feature("MTP", lambda launch: launch.speculation == "mtp"),
     "newer-mtp-name": Feature('MTP by another name than "deepseek_mtp"', _has_newer_mtp_name),
@@ -413,6 +425,11 @@ _ENGINE = {
             launch.settings("kv-transfer-config").get("kv_role") in ("kv_consumer", "kv_both")
         ),
     ),
+    "kv-producer": Feature("a prefill node", lambda launch: transfer.side(launch) == "prefill"),
+    "mooncake": Feature(transfer.MOONCAKE, lambda x: transfer.connector(x) == transfer.MOONCAKE),
+    "layerwise": Feature(transfer.LAYERWISE, lambda x: transfer.connector(x) == transfer.LAYERWISE),
+    "datadist": Feature(transfer.DATADIST, lambda x: transfer.connector(x) == transfer.DATADIST),
+    "unequal-tp": Feature("prefill and decode nodes of unequal TP", transfer.has_unequal_tp),
     "flashcomm1": Feature("FlashComm1", _has_flashcomm1),
     "sizes-uneven-for-tp": Feature(
         "a longest step or a graph that the TP size does not divide", _has_sizes_uneven_for_tp
@@ -428,6 +445,12 @@ _ENGINE = {
     ),
     "long-decodes": Feature("over 1024 tokens per decode step", _has_long_decodes),
     "torchair": Feature("TorchAir graphs", _has_torchair),
+    "stored-cache-size": Feature(
+        "use_cached_kv_cache_bytes",
+        lambda launch: launch.settings("additional-config", "torchair_graph_config").get(
+            "use_cached_kv_cache_bytes"
+        ),
+    ),
     "torchair-model": Feature("the model classes of TorchAir", _has_torchair_model),
     "v0": Feature(
         "the V0 engine",

@@ -16,6 +16,7 @@ from vllm_ascend_patches.launch.differences import Differences
 from vllm_ascend_patches.launch.features import FEATURES, GRAPH_HEADS
 from vllm_ascend_patches.launch.model import HEADS, HIDDEN_SIZE, KV_HEADS, LAYERS, Launch
 from vllm_ascend_patches.launch.shaped import VOCABULARY, Shaped
+from vllm_ascend_patches.launch.transfer import side
 
 _HIDDEN_SIZES = (256, 512, 1024)
 _MLA_HEADS_PER_RANK, _KV_HEADS_PER_RANK, _HEADS_PER_KV_HEAD = 4, 2, 2
@@ -34,8 +35,8 @@ def shrink_model(real: Launch, small: Launch, differences: Differences) -> Shape
     origins = _shrink_depth(real, config)
     _shrink_heads(real, small, config)
     config.set(HIDDEN_SIZE, _hidden_size(real, config))
-    # MLAPO's kernel has the rank of the queries built in.
-    kept = ["q_lora_rank"] if real.variable("VLLM_ASCEND_ENABLE_MLAPO") else []
+    # MLAPO's kernel has the rank of the queries built in. Later decode nodes take it by default.
+    kept = ["q_lora_rank"] if real.variable("VLLM_ASCEND_ENABLE_MLAPO") or side(real) else []
     for section, key in config.places():
         if _WIDTH.search(key) and section[key] and key not in kept:
             config.set([key], _narrower(section[key], small.ranks, real.ranks))

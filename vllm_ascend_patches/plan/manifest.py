@@ -29,6 +29,7 @@ class Manifest(NamedTuple):
     evidence: str
     in_default: bool
     refuses: bool  # its answer to a launch within the trigger is a clear error
+    changes_kv_cache: bool  # of a prompt, so that a prefill node needs it as much as a decode node
     upstream: tuple[str, ...]
     requires: tuple[str, ...]
     since: str | None  # the first vllm-ascend release that has the fault
@@ -46,7 +47,7 @@ def read_manifest(folder: Path, patch_ids: Collection[str]) -> Manifest:
     prose = ("summary", "symptom", "cause")
     top = document.read(folder / "manifest.yaml").fields(
         ["id", *prose, "severity", "evidence", "trigger", "upstream", "expires"],
-        ["requires", "witnesses", "since", "refuses", "default"],
+        ["requires", "witnesses", "since", "refuses", "default", "changes_kv_cache"],
     )
     if top["id"].matching("[a-z0-9]+(-[a-z0-9]+)+", "words-with-hyphens") != patch_id(folder):
         top["id"].reject(f"must match its folder's name, as {patch_id(folder)!r} does")
@@ -62,6 +63,7 @@ def read_manifest(folder: Path, patch_ids: Collection[str]) -> Manifest:
         evidence=evidence,
         in_default=top["default"].flag() if "default" in top else evidence != "contract",
         refuses="refuses" in top and top["refuses"].flag(),
+        changes_kv_cache="changes_kv_cache" in top and top["changes_kv_cache"].flag(),
         upstream=read_links(top["upstream"]),
         requires=tuple(other.one_of(patch_ids) for other in requires),
         since=top["since"].version() if "since" in top else None,

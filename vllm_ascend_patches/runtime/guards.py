@@ -36,12 +36,13 @@ class Guards:
         self, original: Function, worker: Any, vllm_config: Any, *args: Any, **kwargs: Any
     ) -> None:
         """Every worker derives from vLLM's base, so this finds it wherever its module is."""
-        from vllm_ascend_patches.runtime.engines import is_v0
+        from vllm_ascend_patches.runtime.engines import uncovered_engine
 
         self._model_config = vllm_config.model_config
-        self._edits.pass_through(is_v0())
-        if is_v0():
-            log.warning("The V0 engine is not covered: this worker runs unpatched.")
+        engine = uncovered_engine(vllm_config)
+        self._edits.pass_through(engine is not None)
+        if engine:
+            log.warning(f"{engine} not covered: this worker runs unpatched.")
         else:
             self._edits.install(
                 GUARDS, type(worker), "worker:load_model", self._read_back_override, math.inf

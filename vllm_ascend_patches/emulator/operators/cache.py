@@ -121,3 +121,22 @@ def paged_cache_load(
             torch.cat([read_sequence(cache, *row) for row in zip(block_table, lengths, starts)])
         )
     return key, value
+
+
+def transpose_by_block(
+    kCache: list[Tensor],
+    vCache: list[Tensor],
+    blockIDs: Tensor,
+    blockSize: int,
+    headNum: int,
+    headDim: int,
+    splitNum: int,
+    layerNum: int,
+) -> None:
+    """Each block has arrived in parts, one from each prefill rank. It joins their heads."""
+    require(headNum % splitNum == 0, "splitNum must divide headNum")
+    require_dtype(torch.int64, blockIDs=blockIDs)
+    for cache in (*kCache[:layerNum], *vCache[:layerNum]):
+        require_shape(None, blockSize, headNum, headDim, cache=cache)
+        parts = cache[blockIDs].view(len(blockIDs), splitNum, blockSize, -1)
+        cache[blockIDs] = parts.transpose(1, 2).reshape(-1, blockSize, headNum, headDim)

@@ -8,6 +8,7 @@ from torch import Tensor
 from vllm_ascend_patches.plan.installation import is_release
 
 from . import fused_layer, lora, mlapo, shapes
+from .cache import transpose_by_block
 from .contract import emulated_only
 from .experts import dequant_swiglu_quant, grouped_matmul_swiglu_quant, swiglu_quant_of_lists
 from .gating import compiled_gating_top_k
@@ -26,6 +27,10 @@ _GATING = (
     "moe_gating_top_k(Tensor x, int k, int k_group, int group_count, int group_select_mode, "
     "int renorm, int norm_type, bool out_flag, float routed_scaling_factor, float eps, "
     "Tensor? bias_opt=None) -> (Tensor, Tensor, Tensor)"
+)
+_TRANSPOSE = (
+    "transpose_kv_cache_by_block(Tensor[] kCache, Tensor[] vCache, Tensor blockIDs, "
+    "int blockSize, int headNum, int headDim, int splitNum, int layerNum) -> ()"
 )
 _NORM = (
     "npu_add_rms_norm_bias(Tensor x1, Tensor x2, Tensor gamma, Tensor? beta=None, "
@@ -87,6 +92,7 @@ def kernels() -> dict[str, Function]:
     if is_release(">=0.18"):
         functions[_GEMMA_NORM] = gemma_rms_norm
         functions[_TOP_K_TOP_P] = filter_logits
+        functions[_TRANSPOSE] = transpose_by_block
     if is_release(">=0.23"):
         functions[_SWIGLU.format("", "Tensor", limit)] = grouped_matmul_swiglu_quant
         functions[_DEQUANTIZED_SWIGLU] = _dequantized_swiglu

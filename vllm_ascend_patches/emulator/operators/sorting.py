@@ -160,6 +160,30 @@ def init_routing_v2(
     return pad_undefined(x[tokens], active_num), places, counts, pad_undefined(scales, active_num)
 
 
+@emulates("npu_moe_init_routing_quant")
+def init_routing_quant(
+    x: Tensor,
+    expert_idx: Tensor,
+    active_num: int,
+    expert_num: int,
+    expert_tokens_num_mode: int,
+    quant_mode: int,
+) -> tuple[Tensor, ...]:
+    """The sort of the operator above, over all experts, with each row in int8."""
+    emulated_only(0, active_num=active_num)  # no limit
+    emulated_only(2, expert_tokens_num_mode=expert_tokens_num_mode)  # counts
+    emulated_only(1, quant_mode=quant_mode)  # dynamic
+    require_floats(x=x)
+    require_dtype(torch.int32, expert_idx=expert_idx)
+    require_shape(None, None, x=x)
+    require_shape(len(x), None, expert_idx=expert_idx)
+    require_range(0, expert_num - 1, expert_idx=expert_idx)
+    slots, places = sort_slots(expert_idx, torch.ones_like(expert_idx, dtype=torch.bool))
+    rows, scales = quantize_rows(x[slots // expert_idx.shape[1]])
+    counts = torch.bincount(expert_idx.flatten(), minlength=expert_num).int()
+    return rows, places, counts, undefined(expert_num, dtype=torch.int32), scales
+
+
 @emulates("npu_moe_re_routing")
 def re_routing(
     tokens: Tensor, expert_token_num_per_rank: Tensor, per_token_scales: Tensor | None

@@ -7,14 +7,13 @@ from __future__ import annotations
 import functools
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Callable
 
 import yaml
 
 from vllm_ascend_patches.lab import eplb
-from vllm_ascend_patches.lab.apart import HANGS_UP, apart
+from vllm_ascend_patches.lab.apart import apart
 from vllm_ascend_patches.lab.experiment import BLOCK, Experiment, Request, with_torchair
 from vllm_ascend_patches.lab.probes import LOAD_ADAPTER
 from vllm_ascend_patches.lab.published import CONFIGS, as_published
@@ -165,7 +164,7 @@ WORDS: dict[str, Change] = {
     "finegrained-lmhead": _extra(finegrained_tp_config={"lmhead_tensor_parallel_size": 2}),
 }
 # These choose the checkpoint.
-_FLOAT_MTP, _FUSED = "float-mtp", "fused-mc2"
+_FLOAT_MTP, _FUSED, _ALL_EXPERTS = "float-mtp", "fused-mc2", "all-experts"
 # The last word of a row may be, say, "decode-for-1x4-mooncake": the other side has DP1 x TP4.
 _APART = re.compile(r"(prefill|decode)-for-(\d+)x(\d+)-(\w+)")
 _CONNECTORS = {"mooncake": MOONCAKE, "layerwise": LAYERWISE, "datadist": DATADIST}
@@ -193,24 +192,16 @@ def in_mode(row: str) -> Experiment:
     if "window" in words:  # one that the requests pass
         words.remove("window")
         config["sliding_window"] = 8
-    config.update({name: _EXPERTS for name in EXPERT_COUNT if name in config})
+    if _ALL_EXPERTS not in words:
+        config.update({name: _EXPERTS for name in EXPERT_COUNT if name in config})
     if _FUSED in words:
         config["quantize"] = "w8a8_dynamic"
     stored = {"w8a8": kind.startswith("w8a8"), "float_mtp": _FLOAT_MTP in words}
     experiment = as_published(experiment, config, **stored)
     for word in words:
-        if word not in (_FLOAT_MTP, _FUSED) and not _APART.fullmatch(word):
+        if word not in (_FLOAT_MTP, _FUSED, _ALL_EXPERTS) and not _APART.fullmatch(word):
             experiment = WORDS[word](experiment)
     if found := _APART.fullmatch(words[-1]):
-        experiment = _as_one_side(experiment, *found.groups())
+        side, dp, tp, connector = found.groups()
+        experiment = apart(experiment, side, (int(dp), int(tp)), _CONNECTORS[connector])
     return as_published(experiment, config, **stored)  # a word may have added the MTP layer
-
-
-def _as_one_side(experiment: Experiment, side: str, dp: str, tp: str, connector: str) -> Experiment:
-    """A lone request leaves the other DP ranks idle. The last ones follow a hang-up."""
-    several = [Request(5, 7), Request(1, 4), Request(BLOCK, 5), Request(2 * BLOCK + 9, 9, story=0)]
-    last = [Request(2 * BLOCK + 30, 6, story=0), Request(22, 14)]
-    waves = [[Request(11, 6)], several, [HANGS_UP], last]
-    lengths = {"max-model-len": 3 * BLOCK, "max-num-batched-tokens": 3 * BLOCK}
-    experiment = replace(experiment.but(options=lengths), requests=waves)
-    return apart(experiment, side, (int(dp), int(tp)), _CONNECTORS[connector])

@@ -107,3 +107,28 @@ as upstream's own launches:
     - qwen3_moe    4 1 4  EP  a3  eager  w8a8      async flashcomm1 recording 16-redundant
     - glm4_moe     2 1 2  EP  a3  graph  bfloat16  one-graph block-16 expert-map
     - glm4_moe     2 1 8  EP  a3  eager  bfloat16  block-16 expert-map
+
+TorchAir:
+  "<0.12":
+    - deepseek_v3  1 1 1  -   a2  graph  float16   cached-graph uneven all-experts
+    - deepseek_v3  2 1 1  -   a3  graph  w8a8      cached-graph ascend-scheduler long-prompt
+    - deepseek_v3  2 1 2  EP  a3  graph  bfloat16  torchair chunks
+    - deepseek_v3  1 1 2  EP  a2  graph  w8a8-float16  torchair ascend-scheduler crowded
+    - deepseek_v3  4 1 4  EP  a2  graph  w8a8      torchair ascend-scheduler
+  ">=0.10,<0.12":
+    - deepseek_v3  2 1 1  EP  a2  graph  w8a8      torchair mtp 2-drafts crowded
+    - deepseek_v3  1 1 1  -   a3  graph  float16   cached-graph mtp 3-drafts ascend-scheduler edges
+
+prefill and decode apart:
+  ">=0.10,<0.12":
+    - deepseek_v3  2 1 1  EP  a3  graph  w8a8      torchair mtp chunks decode-for-1x2-datadist
+    - qwen3_moe    1 1 2  EP  a2  graph  bfloat16  ascend-scheduler decode-for-1x2-datadist
+  ">=0.10.1":
+    - deepseek_v3  2 1 1  EP  a3  eager  w8a8      mtp chunks decode-for-1x2-mooncake
+    - deepseek_v3  2 1 2  -   a3  eager  bfloat16  prefill-for-1x2-mooncake
+    - qwen3_moe    1 1 2  EP  a2  graph  bfloat16  prefill-for-2x1-mooncake
+  ">=0.11":
+    - qwen3_moe    2 1 1  EP  a3  graph  w8a8      full-decode decode-for-1x2-layerwise
+    - deepseek_v3  1 1 2  EP  a3  eager  w8a8      mtp chunks prefill-for-2x1-layerwise
+  ">=0.12":
+    - glm4_moe     2 1 1  EP  a3  graph  w8a8      mtp 2-drafts full-decode async recompute-scheduler decode-for-1x2-mooncake

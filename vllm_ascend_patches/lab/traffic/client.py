@@ -100,7 +100,7 @@ def _read(response: HTTPResponse, request: Request, prompt: list[int]) -> Reply:
         text = response.read().decode()
         if "Out of range float values" in text:  # the server cannot put NaN into JSON
             return Reply(request, prompt, [Choice("", [0], [{0: math.nan}])])
-        raise RuntimeError(f"The server answered with HTTP status {response.status}: {text[:300]}")
+        raise RuntimeError(f"The server answered with HTTP status {response.status}: {text[:600]}")
     messages = _events(response) if request.fields.get("stream") else iter([json.load(response)])
     choices: dict[int, Choice] = {}
     for message in itertools.islice(messages, request.hangs_up_after):

@@ -1,0 +1,24 @@
+"""Only the decode node is patched, and this model needs a patch in each layer."""
+
+from dataclasses import replace
+
+from vllm_ascend_patches.lab.case import Case
+from vllm_ascend_patches.lab.sweep.modes import in_mode
+from vllm_ascend_patches.variables import VARIABLE
+
+
+def _behind_an_unpatched_node(row: str) -> Case:
+    pair = in_mode(row)
+    assert pair.peer
+    pair = replace(pair, peer=replace(pair.peer, variables={VARIABLE: "none"}))
+    return Case(pair, masked=True, alone=False, refused_saying="Patch the prefill nodes first")
+
+
+_FP16 = "deepseek_v3 1 1 1 - a2 eager float16 decode-for-1x1"
+_WINDOW = "mixtral 1 1 1 - a2 eager float16 window decode-for-1x1-mooncake"
+
+CASES = [
+    replace(_behind_an_unpatched_node(f"{_FP16}-datadist"), releases="<0.11"),
+    replace(_behind_an_unpatched_node(_WINDOW), releases=">=0.11,<0.23"),
+    replace(_behind_an_unpatched_node(f"{_FP16}-mooncake"), releases=">=0.23"),
+]
