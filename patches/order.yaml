@@ -135,6 +135,7 @@
 - ascend-scheduler-last-draft
 
 # Under TorchAir. They wrap what other patches have finished.
+- kv-cache-by-layer-name
 - mla-pipeline-rotary
 - torchair-eager-step
 - torchair-few-expert-ranks
@@ -142,6 +143,7 @@
 - torchair-missing-drafts
 
 # Between a prefill node and a decode node.
+- kv-cache-layout
 - kv-spare-block
 - kv-decode-prefix-hit
 - kv-failed-transfer-used

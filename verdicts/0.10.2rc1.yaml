@@ -73,7 +73,9 @@ id-reused-within-a-step: faulty
 idle-graph-overwrites-cache: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
 idle-rank-skips-graph: faulty
 idle-rank-too-many-requests: {verdict: absent, read: "it has no full graph for a prefill"}
+kv-blocks-never-freed: faulty
 kv-cache-by-layer-name: faulty
+kv-cache-layout: faulty
 kv-decode-prefix-hit: faulty
 kv-failed-transfer-used: faulty
 kv-from-unpatched-node: faulty

@@ -73,7 +73,9 @@ id-reused-within-a-step: faulty
 idle-graph-overwrites-cache: faulty
 idle-rank-skips-graph: {verdict: fixed, run: 1}
 idle-rank-too-many-requests: {verdict: absent, read: "there it is one of the causes of full-graph-request-padding"}
+kv-blocks-never-freed: {verdict: fixed, read: a rank that is not read reports at once}
 kv-cache-by-layer-name: {verdict: fixed, run: 1}
+kv-cache-layout: {verdict: fixed, read: its cache has the scheduler's blocks}
 kv-decode-prefix-hit: {verdict: fixed, read: it asks only for the tokens that are not cached}
 kv-failed-transfer-used: faulty
 kv-from-unpatched-node: faulty

@@ -75,7 +75,9 @@ id-reused-within-a-step: faulty
 idle-graph-overwrites-cache: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
 idle-rank-skips-graph: {verdict: absent, run: 1, with: dp-token-exchange}
 idle-rank-too-many-requests: {verdict: absent, read: "it has no full graph for a prefill"}
+kv-blocks-never-freed: {verdict: absent, read: it has no Mooncake connector}
 kv-cache-by-layer-name: {verdict: absent, run: 1}
+kv-cache-layout: {verdict: absent, read: its KV connectors serve only the V0 engine}
 kv-decode-prefix-hit: {verdict: absent, read: it has no Mooncake connector}
 kv-failed-transfer-used: {verdict: absent, read: it has no Mooncake connector}
 kv-from-unpatched-node: {verdict: absent, read: its KV connectors serve only the V0 engine}

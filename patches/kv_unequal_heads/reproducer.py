@@ -12,6 +12,8 @@ CASES = [
         in_mode(f"{_ROW}-datadist").but(answer_within=10),
         *("hang", "no answer"),
         releases="<0.12",
+        masked=True,
+        alone=False,
         refused_saying=_SAYS,
     ),
 ]

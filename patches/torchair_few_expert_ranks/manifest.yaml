@@ -2,7 +2,8 @@ id: torchair-few-expert-ranks
 summary: Lets TorchAir graphs run with expert parallelism on fewer than 16 ranks.
 symptom: >
   With --enable-expert-parallel on 2 to 15 ranks the server stops while it compiles its graphs:
-  "Could not guard on data-dependent expression", or an error about bincount.
+  "Could not guard on data-dependent expression", "Backend compiler exception", or an error
+  about bincount.
 cause: >
   Below 16 ranks a decode takes all-to-all. That reads its split sizes from the device, which no
   graph can do.

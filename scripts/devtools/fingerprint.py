@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import sys
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -88,12 +89,18 @@ def _fixes(release: Release, made: Mapping[str, Any], versions: list[Sources]) -
     return {"sources": sources, "fixes": fixes}
 
 
-def _findings(made: Mapping[str, Any]) -> dict[str, Any]:
-    patches = {
-        name: {key: each[key] for key in ("verdict", "evidence", "symbols")}
-        for name, each in made["patches"].items()
-    }
-    return {"guards": made["guards"], "patches": patches}
+def _findings(made: Mapping[str, Mapping[str, Any]]) -> str:
+    """By patch, with a line for each release."""
+    lines = defaultdict(list)
+    for release, found in made.items():
+        for name, each in found["patches"].items():
+            entry = {key: each[key] for key in ("verdict", "evidence", "symbols")}
+            lines[name].append(f' "{release}": {json.dumps(entry)}')
+    patches = ",\n".join(
+        f'"{name}": {{\n' + ",\n".join(lines[name]) + "}" for name in sorted(lines)
+    )
+    guards = json.dumps({release: found["guards"] for release, found in made.items()}, indent=1)
+    return f'{{"guards": {guards},\n"patches": {{\n{patches}\n}}}}\n'
 
 
 def _default_plan(catalog: Catalog, release: str) -> dict[str, Any]:
@@ -130,10 +137,10 @@ def _write_all(downloaded: list[str], check: bool) -> None:
         made[name] = _fingerprints(catalog, release, targets, sources)
     check_symbols(made, versions)
     check_told_apart(made, versions)
+    update((catalog.root / shortcut.INDEX).with_name(findings.FILE), _findings(made), check=check)
     index: dict[str, list[str]] = {}
     for name, release in catalog.releases.items():
         fixes = _fixes(release, made[name], versions.get(name, []))
-        update(release.folder / findings.FILE, _as_text(_findings(made[name])), check=check)
         update(release.folder / shortcut.FIXES, _as_text(fixes), check=check)
         update(release.folder / shortcut.PLAN, _as_text(_default_plan(catalog, name)), check=check)
         if set(made[name]["patches"]) == set(catalog.patches):  # else the planner must warn

@@ -1,7 +1,8 @@
-"""A release's fingerprints.json and fixes.json: each verdict, its source, and its hooks."""
+"""fingerprints.json and a release's fixes.json: each verdict, its source, and its hooks."""
 
 from __future__ import annotations
 
+import functools
 import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from vllm_ascend_patches.plan.matrix import Release
 from vllm_ascend_patches.plan.shortcut import FIXES
 from vllm_ascend_patches.plan.sources import Snapshot
 
-FILE = "fingerprints.json"
+FILE = "fingerprints.json"  # one for all releases, as they share most names and so pack well
 VERDICTS = ("faulty", "fixed", "absent")
 
 
@@ -31,10 +32,16 @@ class Findings(NamedTuple):
 
 
 def read_findings(release: Release) -> Findings:
-    if not (release.folder / FILE).exists():
+    if not (release.folder / FIXES).exists():
         return Findings({}, {})
     try:
-        data, known = (json.loads(read_bytes(release.folder / each)) for each in (FILE, FIXES))
+        data = _parsed(read_bytes(release.folder.with_name(FILE)))
+        known = json.loads(read_bytes(release.folder / FIXES))
+        own = {
+            name: each[release.name]
+            for name, each in data["patches"].items()
+            if release.name in each
+        }
         files = by_module(known["sources"][-1])
         patches = {
             name: Finding(
@@ -42,14 +49,17 @@ def read_findings(release: Release) -> Findings:
                 Snapshot(dict(entry["symbols"]), files),
                 Fix(name, **known["fixes"][name]) if entry["verdict"] == "faulty" else None,
             )
-            for name, entry in data["patches"].items()
+            for name, entry in own.items()
         }
-        return Findings(patches, dict(data["guards"]))
+        return Findings(patches, dict(data["guards"][release.name]))
     except (OSError, ValueError, LookupError, TypeError) as error:
         raise InputError(
-            f"{FILE} or {FIXES} in {release.folder} is damaged. Reinstall the package or, in a "
-            "checkout, run scripts/fingerprint."
+            f"{FIXES} in {release.folder}, or {FILE} above it, is damaged. Reinstall the package "
+            "or, in a checkout, run scripts/fingerprint."
         ) from error
+
+
+_parsed = functools.lru_cache(maxsize=1)(json.loads)
 
 
 def by_module(digests: Mapping[str, str | None]) -> dict[str, str | None]:

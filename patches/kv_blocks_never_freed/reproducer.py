@@ -1,0 +1,8 @@
+"""The prefill node has two ranks, and a cache that the first waves fill."""
+
+from vllm_ascend_patches.lab.case import Case
+from vllm_ascend_patches.lab.sweep.modes import in_mode
+
+_PAIR = in_mode("deepseek_v3 1 1 2 - a2 eager bfloat16 prefill-for-1x1-mooncake")
+
+CASES = [Case(_PAIR.but(answer_within=15), "hang", "no answer", masked=True, alone=False)]
