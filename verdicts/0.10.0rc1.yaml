@@ -76,12 +76,12 @@ id-reused-within-a-step: faulty
 idle-graph-overwrites-cache: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
 idle-rank-skips-graph: {verdict: absent, run: 1, with: dp-token-exchange}
 idle-rank-too-many-requests: {verdict: absent, read: "it has no full graph for a prefill"}
-kv-blocks-never-freed: {verdict: absent, read: it has no Mooncake connector}
+kv-blocks-never-freed: {verdict: faulty, with: expert-routing-rule}
 kv-cache-by-layer-name: {verdict: absent, run: 1}
 kv-cache-layout: {verdict: fixed, read: its cache has the scheduler's blocks and is aligned}
 kv-decode-prefix-hit: {verdict: absent, read: it has no Mooncake connector}
 kv-failed-transfer-used: {verdict: absent, read: it has no Mooncake connector}
-kv-from-unpatched-node: faulty
+kv-from-unpatched-node: {verdict: faulty, with: deepseek-fp16-scale}
 kv-layerwise-mla-ranks: {verdict: absent, read: "it has no layerwise connector"}
 kv-mtp-layer-left-out: {verdict: absent, read: "its connectors read every cache that is registered"}
 kv-spare-block: {verdict: fixed, run: 2, with: default}
@@ -104,7 +104,7 @@ lora-with-mla: {verdict: absent, read: "vLLM has no LoRA for DeepSeek, and says 
 mc2-on-one-rank: {verdict: absent, run: 1}
 mc2-over-a2-limits: {verdict: absent, run: 1}
 mla-context-ignored: faulty
-mla-draft-count-check: faulty
+mla-draft-count-check: {verdict: faulty, with: torchair-missing-drafts}
 mla-fp16-context: {verdict: absent, read: "its MLA prefill stays in the model's type"}
 mla-many-context-chunks: {verdict: absent, read: "its MLA joins each chunk as it reads it"}
 mla-pipeline-rotary: faulty
@@ -165,7 +165,7 @@ torchair-cache-of-fewer-ranks: faulty
 torchair-eager-step: faulty
 torchair-few-expert-ranks: faulty
 torchair-float-factor: {verdict: fixed, read: "its builder indexes the tables, and cuts nothing"}
-torchair-missing-drafts: faulty
+torchair-missing-drafts: {verdict: faulty, with: mtp-draft-step}
 unpermute-negative-index: {verdict: absent, lacks: "vllm_ascend.distributed.moe_comm_method:AllGatherCommImpl"}
 unpermute-undefined-row: {verdict: absent, lacks: "vllm_ascend.distributed.moe_comm_method:AllGatherCommImpl"}
 unsupported-model: faulty

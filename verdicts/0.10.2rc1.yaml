@@ -73,16 +73,16 @@ id-reused-within-a-step: faulty
 idle-graph-overwrites-cache: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
 idle-rank-skips-graph: faulty
 idle-rank-too-many-requests: {verdict: absent, read: "it has no full graph for a prefill"}
-kv-blocks-never-freed: faulty
+kv-blocks-never-freed: {verdict: faulty, with: "expert-routing-rule,kv-decode-prefix-hit"}
 kv-cache-by-layer-name: faulty
 kv-cache-layout: faulty
 kv-decode-prefix-hit: faulty
-kv-failed-transfer-used: faulty
-kv-from-unpatched-node: faulty
+kv-failed-transfer-used: {verdict: faulty, with: "kv-cache-layout,kv-decode-prefix-hit"}
+kv-from-unpatched-node: {verdict: faulty, with: deepseek-fp16-scale}
 kv-layerwise-mla-ranks: {verdict: absent, read: "it has no layerwise connector"}
 kv-mtp-layer-left-out: {verdict: absent, read: "its connectors read every cache that is registered"}
-kv-spare-block: faulty
-kv-unequal-heads: faulty
+kv-spare-block: {verdict: faulty, with: mtp-draft-step}
+kv-unequal-heads: {verdict: faulty, with: "kv-blocks-never-freed,kv-cache-layout,kv-decode-prefix-hit"}
 llama4-chunked-attention: faulty
 lmhead-tp-logits: faulty
 logits-processors-ignored: {verdict: fixed, run: 1}
@@ -160,7 +160,7 @@ torchair-cache-of-fewer-ranks: faulty
 torchair-eager-step: faulty
 torchair-few-expert-ranks: faulty
 torchair-float-factor: {verdict: fixed, read: "its builder indexes the tables, and cuts nothing"}
-torchair-missing-drafts: faulty
+torchair-missing-drafts: {verdict: faulty, with: mtp-draft-step}
 unpermute-negative-index: faulty
 unpermute-undefined-row: {verdict: absent, read: "it passes row -1, which is unpermute-negative-index"}
 unsupported-model: faulty

@@ -78,10 +78,10 @@ kv-cache-by-layer-name: {verdict: fixed, run: 1}
 kv-cache-layout: {verdict: fixed, read: its cache has the scheduler's blocks and is aligned}
 kv-decode-prefix-hit: {verdict: fixed, read: it asks only for the tokens that are not cached}
 kv-failed-transfer-used: faulty
-kv-from-unpatched-node: faulty
-kv-layerwise-mla-ranks: faulty
+kv-from-unpatched-node: {verdict: faulty, with: sliding-window-ignored}
+kv-layerwise-mla-ranks: {verdict: faulty, with: expert-routing-rule}
 kv-mtp-layer-left-out: {verdict: absent, read: "its connectors read every cache that is registered"}
-kv-spare-block: faulty
+kv-spare-block: {verdict: faulty, with: mtp-draft-step}
 kv-unequal-heads: faulty
 llama4-chunked-attention: faulty
 lmhead-tp-logits: faulty
@@ -157,10 +157,10 @@ static-kernel-with-drafts: {verdict: absent, read: "its MoE layer knows no stati
 thinking-budget-ignored: {verdict: absent, lacks: "vllm.config.reasoning:ReasoningConfig"}
 top-p-ignores-top-k: faulty
 torchair-cache-of-fewer-ranks: faulty
-torchair-eager-step: faulty
+torchair-eager-step: {verdict: faulty, with: expert-routing-rule}
 torchair-few-expert-ranks: faulty
 torchair-float-factor: {verdict: fixed, read: "its builder indexes the tables, and cuts nothing"}
-torchair-missing-drafts: faulty
+torchair-missing-drafts: {verdict: faulty, with: mtp-draft-step}
 unpermute-negative-index: {verdict: fixed, read: "it takes abs(), which leads to unpermute-undefined-row"}
 unpermute-undefined-row: faulty
 unsupported-model: faulty

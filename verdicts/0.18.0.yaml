@@ -78,10 +78,10 @@ kv-cache-by-layer-name: {verdict: fixed, run: 1}
 kv-cache-layout: {verdict: fixed, read: its cache has the scheduler's blocks}
 kv-decode-prefix-hit: {verdict: fixed, read: it asks only for the tokens that are not cached}
 kv-failed-transfer-used: faulty
-kv-from-unpatched-node: faulty
+kv-from-unpatched-node: {verdict: faulty, with: window-one-too-wide}
 kv-layerwise-mla-ranks: {verdict: fixed, read: "each decode rank is given its prefill ranks"}
 kv-mtp-layer-left-out: {verdict: fixed, read: "the last stage gets the MTP layer"}
-kv-spare-block: faulty
+kv-spare-block: {verdict: faulty, with: drafts-of-paused-request}
 kv-unequal-heads: {verdict: fixed, read: "it has no LLMDataDist, and Mooncake gathers the heads"}
 llama4-chunked-attention: faulty
 lmhead-tp-logits: faulty

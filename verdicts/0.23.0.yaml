@@ -78,7 +78,7 @@ kv-cache-by-layer-name: {verdict: fixed, run: 1}
 kv-cache-layout: {verdict: fixed, read: its cache has the scheduler's blocks}
 kv-decode-prefix-hit: {verdict: fixed, read: it asks only for the tokens that are not cached}
 kv-failed-transfer-used: {verdict: fixed, read: it reports the blocks of a failed transfer}
-kv-from-unpatched-node: faulty
+kv-from-unpatched-node: {verdict: faulty, with: fp16-moe-output-scale}
 kv-layerwise-mla-ranks: {verdict: fixed, read: "each decode rank is given its prefill ranks"}
 kv-mtp-layer-left-out: {verdict: fixed, read: "the last stage gets the MTP layer"}
 kv-spare-block: {verdict: fixed, run: 1, with: default}

@@ -75,7 +75,7 @@ id-reused-within-a-step: faulty
 idle-graph-overwrites-cache: {verdict: absent, lacks: "vllm_ascend.compilation.acl_graph:update_attn_params"}
 idle-rank-skips-graph: {verdict: absent, run: 1, with: dp-token-exchange}
 idle-rank-too-many-requests: {verdict: absent, read: "it has no full graph for a prefill"}
-kv-blocks-never-freed: {verdict: absent, read: it has no Mooncake connector}
+kv-blocks-never-freed: {verdict: absent, read: its KV connectors serve only the V0 engine}
 kv-cache-by-layer-name: {verdict: absent, run: 1}
 kv-cache-layout: {verdict: absent, read: its KV connectors serve only the V0 engine}
 kv-decode-prefix-hit: {verdict: absent, read: it has no Mooncake connector}
@@ -160,9 +160,9 @@ sliding-window-ignored: faulty
 static-kernel-with-drafts: {verdict: absent, read: "its MoE layer knows no static kernels"}
 thinking-budget-ignored: {verdict: absent, lacks: "vllm.config.reasoning:ReasoningConfig"}
 top-p-ignores-top-k: {verdict: absent, read: "it takes vLLM's code, or the operator"}
-torchair-cache-of-fewer-ranks: faulty
-torchair-eager-step: faulty
-torchair-few-expert-ranks: faulty
+torchair-cache-of-fewer-ranks: {verdict: faulty, with: torchair-float-factor}
+torchair-eager-step: {verdict: faulty, with: torchair-float-factor}
+torchair-few-expert-ranks: {verdict: faulty, with: torchair-float-factor}
 torchair-float-factor: faulty
 torchair-missing-drafts: {verdict: absent, read: its graphs take no drafts}
 unpermute-negative-index: {verdict: absent, lacks: "vllm_ascend.distributed.moe_comm_method:AllGatherCommImpl"}

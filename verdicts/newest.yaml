@@ -118,6 +118,10 @@ patches:
     verdict: gone
     read: >
       The engine keeps one backend of each kind and takes the one that the request names.
+  kv-from-unpatched-node:
+    verdict: unclear
+    read: >
+      The cause is a prefill node without these patches, which is no fault of upstream's.
   llama4-chunked-attention:
     verdict: faulty
     at: vllm_ascend/attention/attention_v1.py:390

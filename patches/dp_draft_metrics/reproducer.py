@@ -1,8 +1,9 @@
 """vLLM's offline engine keeps no such metrics."""
 
 from vllm_ascend_patches.lab.case import Case
-from vllm_ascend_patches.lab.sweep.modes import in_mode
+from vllm_ascend_patches.lab.experiment import Request, served
 
-_ROW = in_mode("qwen3_moe 2 1 1 EP a2 eager bfloat16 ngram")
+_NGRAM = {"method": "ngram", "num_speculative_tokens": 1, "prompt_lookup_max": 3}
+_OPTIONS = {"data-parallel-size": 2, "speculative-config": _NGRAM}
 
-CASES = [Case(_ROW.but(served=True, quick=False), "crash", "Prometheus metrics", alone=False)]
+CASES = [Case(served("qwen3", [[Request(5, 1)]], options=_OPTIONS), "crash", "Prometheus metrics")]

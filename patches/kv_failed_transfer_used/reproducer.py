@@ -12,6 +12,6 @@ def fail_first_transfer() -> None:
     fail_transfers(itertools.chain([True], itertools.repeat(False)))
 
 
-_PAIR = in_mode("qwen3_moe 1 1 1 - a2 eager bfloat16 decode-for-1x1-mooncake")
+_PAIR = in_mode("mixtral 1 1 1 - a2 eager bfloat16 decode-for-1x1-mooncake")
 
-CASES = [Case(_PAIR.but(plugin=f"{__name__}:fail_first_transfer"), masked=True, alone=False)]
+CASES = [Case(_PAIR.but(plugin=f"{__name__}:fail_first_transfer"), masked=True)]

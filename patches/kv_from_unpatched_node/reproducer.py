@@ -11,7 +11,7 @@ def _behind_an_unpatched_node(row: str) -> Case:
     pair = in_mode(row)
     assert pair.peer
     pair = replace(pair, peer=replace(pair.peer, variables={VARIABLE: "none"}))
-    return Case(pair, masked=True, alone=False, refused_saying="Patch the prefill nodes first")
+    return Case(pair, masked=True, refused_saying="Patch the prefill nodes first")
 
 
 _FP16 = "deepseek_v3 1 1 1 - a2 eager float16 decode-for-1x1"

@@ -6,6 +6,6 @@ from vllm_ascend_patches.lab.sweep.modes import in_mode
 _ROW = "deepseek_v3 1 1 1 - a2 eager bfloat16 mtp chunks decode-for-1x1"
 
 CASES = [
-    Case(in_mode(f"{_ROW}-mooncake"), releases=">=0.11", masked=True, alone=False),
-    Case(in_mode(f"{_ROW}-datadist"), releases="<0.11", masked=True, alone=False),
+    Case(in_mode(f"{_ROW}-mooncake"), releases=">=0.11", masked=True),
+    Case(in_mode(f"{_ROW}-datadist"), releases="<0.11", masked=True),
 ]

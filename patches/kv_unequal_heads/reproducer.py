@@ -13,7 +13,6 @@ CASES = [
         *("hang", "no answer"),
         releases="<0.12",
         masked=True,
-        alone=False,
         refused_saying=_SAYS,
     ),
 ]

@@ -43,5 +43,5 @@ def number_the_experts_locally(original: Function, **call: Any) -> Any:
     if call["expert_map"] is not None:
         ids = call["expert_map"][call["topk_ids"]]
         call["topk_weights"] = call["topk_weights"].masked_fill(ids < 0, 0)
-        call.update(topk_ids=ids.clamp(min=0).int(), expert_map=None)
+        call["topk_ids"], call["expert_map"] = ids.clamp(min=0).int(), None
     return original(**call)

@@ -1,9 +1,9 @@
 """Two ranks share the experts."""
 
 from vllm_ascend_patches.lab.case import Case
-from vllm_ascend_patches.lab.sweep.modes import in_mode
+from vllm_ascend_patches.lab.experiment import tiny_under_torchair
 
-_TWO_RANKS = in_mode("deepseek_v2 1 1 2 EP a3 eager bfloat16 torchair")
+_TWO_RANKS = tiny_under_torchair(tp=2, expert_parallel=True)
 
 CASES = [
     Case(
@@ -11,6 +11,5 @@ CASES = [
         "crash",
         "data.dependent|bincount|Backend compiler exception|graph break|dynamic shape",
         masked=True,
-        alone=False,
     )
 ]

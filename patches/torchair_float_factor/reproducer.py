@@ -1,8 +1,8 @@
-"""transformers reads the published factor of 40 as 40.0."""
+"""transformers' configuration class makes the factor a float."""
 
 from vllm_ascend_patches.lab.case import Case
-from vllm_ascend_patches.lab.sweep.modes import in_mode
+from vllm_ascend_patches.lab.experiment import tiny_under_torchair
 
-_V3 = in_mode("deepseek_v3 1 1 1 - a2 eager bfloat16 torchair")
+_V3 = tiny_under_torchair()
 
-CASES = [Case(_V3, "crash", "slice", alone=False)]
+CASES = [Case(_V3, "crash", "slice")]

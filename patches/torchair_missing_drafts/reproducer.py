@@ -8,4 +8,4 @@ _ONE_LEFT = in_mode("deepseek_v3 1 1 1 - a2 eager bfloat16 torchair mtp").but(
     requests=[[Request(17, 12)]], options={"max-num-batched-tokens": 16}
 )
 
-CASES = [Case(_ONE_LEFT, masked=True, alone=False)]
+CASES = [Case(_ONE_LEFT, masked=True)]

@@ -35,12 +35,14 @@ _ALIASES = {
     "qwen3235b": "qwen3235ba22b",
 }
 _OURS = {"qwen15moe": "qwen2_moe"}  # where MODELS lacks it
-# No release is held to these yet: in a model's name, and in the flags.
-_EXCUSED_MODELS = re.compile(r"V3\.2|Next|Qwen3\.[5-9]|VL|Omni|w4a|fp8|mxfp", re.I)
+# No release is held to these yet: in a model's name, and in the flags. DeepSeek-V4 and GLM-5 have
+# sparse attention, C8 is a quantized KV cache, and Kimi-K2-Thinking has 4-bit weights.
+_EXCUSED_MODELS = re.compile(
+    r"V3\.2|Next|Qwen3\.[5-9]|VL|Omni|w4a|fp8|mxfp|V4|GLM-?5|w8a8c8|K2-Thinking", re.I
+)
 _EXCUSED_FLAGS = re.compile(
     r'"ray"|eagle|context-parallel|"multistream_overlap_shared_expert": true|Store', re.I
 )
-_APART = re.compile(r'kv-transfer-config|"torchair_graph_config": \{[^}]*"enabled": true')
 
 
 @dataclass(frozen=True)
@@ -103,8 +105,7 @@ def _reasons(result: Audit) -> set[str]:
 
 def _is_in_scope(row: dict[str, Any]) -> bool:
     flags = json.dumps(row["flags"])
-    is_excused = _EXCUSED_MODELS.search(str(row["model"])) or _EXCUSED_FLAGS.search(flags)
-    return not (is_excused or _APART.search(flags))
+    return not (_EXCUSED_MODELS.search(str(row["model"])) or _EXCUSED_FLAGS.search(flags))
 
 
 def main() -> None:
@@ -134,8 +135,7 @@ def main() -> None:
         in_scope = [each for each, row in zip(reasons, launches) if _is_in_scope(row)]
         print(
             f"{release:12} {reasons.count(set())} of {len(launches)} inside; "
-            f"{in_scope.count(set())} of the {len(in_scope)} with no TorchAir, KV connector "
-            "or excused feature"
+            f"{in_scope.count(set())} of the {len(in_scope)} with no excused feature"
         )
     print("\nLaunches that each reason keeps outside:")
     for reason, count in sorted(costs.items(), key=lambda each: (-each[1], each[0]))[: args.top]:

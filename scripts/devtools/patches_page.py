@@ -64,6 +64,8 @@ def _section(catalog: Catalog, patch: Manifest) -> Iterator[str]:
     default = "in the default set" if patch.in_default else "not in the default set"
     yield f"- **Applies to** vllm-ascend {_releases(catalog, patch)}; {default}."
     yield f"- **Evidence:** {patch.evidence}"
+    if patch.changes_kv_cache:
+        yield "- **Changes the KV cache**, so [prefill nodes need it too](prefill-and-decode.md)."
     if patch.requires:
         yield f"- **Requires:** {', '.join(f'[`{each}`](#{each})' for each in patch.requires)}"
     yield from _links(patch.upstream)

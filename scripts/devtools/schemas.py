@@ -17,7 +17,7 @@ import yaml
 
 from devtools import stack, wheels
 from devtools.workspace import CACHE, REPO, exclusive, update
-from vllm_ascend_patches.launch.features import WITH_TORCHAIR
+from vllm_ascend_patches.launch.engine_features import WITH_TORCHAIR
 from vllm_ascend_patches.plan.matrix import in_range
 
 _OPERATORS = REPO / "vllm_ascend_patches" / "emulator" / "operators"

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from devtools.recorded import Recorded
-from vllm_ascend_patches.lab.records import Run
+from vllm_ascend_patches.audit.coverage import aspects_of
+from vllm_ascend_patches.lab.records import VERDICTS, Run
 from vllm_ascend_patches.lab.sweep.cases import SweepCase
 from vllm_ascend_patches.lab.sweep.sides import BOTH
 from vllm_ascend_patches.plan.catalog import Catalog
@@ -21,6 +23,16 @@ MARKS = {
     "crash": "\N{COLLISION SYMBOL}",
     "hang": "\N{HOURGLASS}",
     "wrong-output": "\N{CROSS MARK}",
+}
+_MAIN_MODELS = {"deepseek_v3": "DeepSeek-V3", "qwen3_moe": "Qwen3-MoE", "glm4_moe": "GLM-4.5"}
+_MODES = {  # and how their aspects start
+    "Eager": "eager mode",
+    "Piecewise graphs": "piecewise graphs",
+    "Full graphs": "full graphs",
+    "TorchAir": "TorchAir graphs",
+    "W8A8": "dynamic W8A8",
+    "MTP": "speculative decoding (MTP)",
+    "Prefill and decode apart": "KV transfer",
 }
 _TOP = """\
 # Which model works in which layout
@@ -63,6 +75,11 @@ def render(sweeps: Sequence[Sweep]) -> str:
             )
     lines = [
         _TOP,
+        *_table(["vllm-ascend", "Model", *_MODES], list(_by_mode(sweeps))),
+        "",
+        f"With the patches. {MARKS['right']}: a launch in that mode is right. {MARKS['refused']}: "
+        "each one is refused. Empty: none has run.",
+        "",
         *_table(["vllm-ascend", "", *(f"{mark} {name}" for name, mark in MARKS.items())], rows),
     ]
     lines += [
@@ -72,6 +89,21 @@ def render(sweeps: Sequence[Sweep]) -> str:
     for sweep in sweeps:
         lines += _release(sweep)
     return "\n".join(lines) + "\n"
+
+
+def _by_mode(sweeps: Sequence[Sweep]) -> Iterator[list[str]]:
+    for sweep in sweeps:
+        verdicts = defaultdict(set)
+        for case, runs in sweep.runs:
+            launch = replace(case.experiment.launch, release=sweep.release)
+            aspects = [each for group in aspects_of(launch).values() for each in group]
+            for mode, aspect in _MODES.items():
+                if any(each.startswith(aspect) for each in aspects):
+                    verdicts[launch.model, mode].add(runs["patched"].verdict)
+        for model, name in _MAIN_MODELS.items():
+            best = [min(verdicts[model, mode], key=VERDICTS.index, default="") for mode in _MODES]
+            if any(best):
+                yield [sweep.release, name, *(MARKS.get(each, "") for each in best)]
 
 
 def _release(sweep: Sweep) -> Iterator[str]:

@@ -137,7 +137,12 @@ def test_no_address_or_path_of_the_command_is_left(prepared):
 @pytest.mark.parametrize(
     ("flags", "named"),
     [
-        ("--additional-config.torchair_graph_config.enabled true", "TorchAir graphs"),
+        (
+            "--kv-transfer-config.kv_connector MooncakeConnectorV1 "
+            "--kv-transfer-config.kv_role kv_consumer "
+            "--kv-transfer-config.kv_connector_module_path my.own",
+            "KV transfer (MooncakeConnectorV1)",
+        ),
         ("--speculative-config.method eagle3", "speculative decoding (eagle3)"),
         ("--kv-transfer-config.kv_connector Mooncake", "KV transfer (Mooncake)"),
         ("--distributed-executor-backend ray", "--distributed-executor-backend ray"),

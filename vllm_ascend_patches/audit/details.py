@@ -51,6 +51,7 @@ class Details(Listed):
     expires: Expires | None
     run_on_npu: bool = False
     newest: Newest | None = None
+    changes_kv_cache: bool = False
 
 
 def describe_patch(catalog: Catalog, decision: Decision) -> Details:
@@ -69,6 +70,7 @@ def describe_patch(catalog: Catalog, decision: Decision) -> Details:
         verdicts=[_verdict(catalog, patch, release) for release in catalog.releases],
         expires=Expires(expiry.release, _vllms(catalog, fixed), expiry.symbol) if expiry else None,
         newest=in_the_newest(catalog, patch),
+        changes_kv_cache=patch.changes_kv_cache,
     )
 
 

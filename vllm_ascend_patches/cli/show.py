@@ -36,6 +36,11 @@ def _render(patch: Details) -> None:
         ("Trigger", [first, *(f"or {each}" for each in others)]),
         ("Cause", [patch.cause]),
         ("Requires", patch.requires),
+        (
+            "KV cache",
+            ["It changes what the cache holds, so prefill nodes need it too."]
+            * patch.changes_kv_cache,
+        ),
     ]
     for variant in patch.variants:
         sections += [

@@ -38,15 +38,18 @@ def place(tensor: Tensor, side: Side) -> Tensor:
     return tensor
 
 
-def set_nz(tensor: Tensor, is_nz: bool) -> Tensor:
-    setattr(tensor.untyped_storage(), _NZ_MARK, is_nz)
+def set_nz(tensor: Tensor, is_tiled: bool) -> Tensor:
+    setattr(tensor.untyped_storage(), _NZ_MARK, is_tiled)
     return tensor
+
+
+def is_nz(tensor: Tensor) -> bool:
+    return getattr(storage_of(tensor), _NZ_MARK, False)
 
 
 def is_part_of_nz(tensor: Tensor) -> bool:
     """NZ is tiled, so to reach a part of such a tensor a device converts all of it."""
-    storage = storage_of(tensor)
-    return getattr(storage, _NZ_MARK, False) and tensor.nbytes < tensor.untyped_storage().nbytes()
+    return is_nz(tensor) and tensor.nbytes < tensor.untyped_storage().nbytes()
 
 
 def share_storage(first: Tensor, second: Tensor) -> bool:

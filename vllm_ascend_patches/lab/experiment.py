@@ -234,8 +234,10 @@ def with_torchair(experiment: Experiment, **settings: Any) -> Experiment:
 
 def tiny_under_torchair(**changes: Any) -> Experiment:
     """A tiny DeepSeek-V3 in float16, with as many heads as the oldest release's graphs take."""
-    config = {"num_attention_heads": 32, "num_key_value_heads": 32, **changes.pop("config", {})}
-    return with_torchair(tiny("deepseek_v3", dtype="float16", config=config).but(**changes))
+    heads = dict.fromkeys(["num_attention_heads", "num_key_value_heads"], 32 * changes.get("tp", 1))
+    config = {**heads, **changes.pop("config", {})}
+    eager = tiny("deepseek_v3", dtype="float16", config=config).but(**changes)
+    return with_torchair(eager, graph_batch_sizes=[8])  # one graph, as each takes seconds
 
 
 def _options_for(changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from vllm_ascend_patches.emulator import transfers
 from vllm_ascend_patches.lab.experiment import Answer, Experiment
 from vllm_ascend_patches.lab.models import WORDS_OF_THE_PARSER
 from vllm_ascend_patches.lab.ports import claimed_ports
+from vllm_ascend_patches.lab.probes import watching
 from vllm_ascend_patches.lab.proxy import Proxy
 from vllm_ascend_patches.lab.traffic.client import HOST, Client, Reply
 from vllm_ascend_patches.lab.traffic.vocabulary import write_tokenizer
@@ -25,6 +26,7 @@ from vllm_ascend_patches.launch import transfer
 from vllm_ascend_patches.launch.flags import as_words
 from vllm_ascend_patches.launch.model import Launch
 from vllm_ascend_patches.plan.installation import is_release
+from vllm_ascend_patches.runtime.hooks import Function
 
 
 def served_steps(experiment: Experiment, checkpoint: Path) -> Iterator[list[Any]]:
@@ -64,6 +66,8 @@ def _start(experiment: Experiment, checkpoint: Path, port: int) -> Client:
         # It always has a reasoning parser, and the small model never ends its reasoning.
         grammars = experiment.launch.settings("structured-outputs-config")
         own["structured-outputs-config"] = {**grammars, "enable_in_reasoning": True}
+    if transfer.connector(experiment.launch) == transfer.DATADIST:
+        _listen_on_loopback_only()
     if experiment.launch.dp > 1:
         own["data-parallel-address"] = HOST
     if is_release("<0.18"):  # later there is no such flag
@@ -85,6 +89,15 @@ def _do_without_harmony(folder: Path) -> None:
 
     os.environ["TIKTOKEN_ENCODINGS_BASE"] = str(folder)  # any other reader fails, and asks no host
     harmony_utils._harmony_encoding = SimpleNamespace(stop_tokens_for_assistant_actions=list)
+
+
+def _listen_on_loopback_only() -> None:
+    """On 0.10.0 this connector listens on all addresses, whatever it is told."""
+    import zmq
+
+    @watching(zmq.Socket, "bind")  # the workers are forked from here
+    def bind(original: Function, socket: Any, address: str) -> Any:
+        return original(socket, address.replace("//0.0.0.0:", f"//{HOST}:"))
 
 
 def _serve(words: list[str]) -> None:

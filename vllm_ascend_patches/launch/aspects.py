@@ -11,7 +11,8 @@ from typing import Any, Callable
 
 from vllm_ascend_patches.launch import transfer
 from vllm_ascend_patches.launch.checkpoint import Unknown
-from vllm_ascend_patches.launch.features import DEEPSEEK, FEATURES
+from vllm_ascend_patches.launch.feature import DEEPSEEK
+from vllm_ascend_patches.launch.features import FEATURES
 from vllm_ascend_patches.launch.model import Launch
 from vllm_ascend_patches.launch.weights import DYNAMIC, FLOAT, STATIC
 from vllm_ascend_patches.plan.matrix import in_range

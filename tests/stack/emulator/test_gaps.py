@@ -34,7 +34,7 @@ ANNOUNCED = {
     "an argument": lambda: torch.npu.graph(torch.npu.NPUGraph(), auto_dispatch_capture=True),
     "a submodule's name": lambda: torch_npu._C._npu_setOption,
     "TorchAir": lambda: importlib.import_module("torchair").get_npu_backend(),
-    "TorchAir's names": lambda: importlib.import_module("torchair").inference,
+    "TorchAir's names": lambda: importlib.import_module("torchair").dynamo_export,
     "the runtime": lambda: importlib.import_module("acl.rt").memcpy(),
     "an operator": lambda: torch_npu.npu_fast_gelu(X),
     "an operator by its namespace": lambda: torch.ops.npu.npu_fast_gelu(X),

@@ -177,8 +177,8 @@ def test_a_worker_whose_module_has_moved_keeps_its_read_back():
     [
         pytest.param(
             {"additional-config": {"torchair_graph_config": {"enabled": True}}},
-            "TorchAir graphs are not covered",
-            marks=pytest.mark.releases("<0.11"),
+            "TorchAir graphs of a model without MLA are not covered",
+            marks=pytest.mark.releases(">=0.10.1,<0.12"),
         ),
         pytest.param({}, "The V0 engine is not covered", marks=pytest.mark.releases("<0.10")),
     ],
@@ -187,7 +187,7 @@ def test_uncovered_engines_say_so(settings, says):
     """The emulator runs neither to the end. What counts is the line, before the model loads."""
     variables = {} if settings else {"VLLM_USE_V1": "0"}
     experiment = tiny(
-        "deepseek_v3",
+        "qwen3_moe" if settings else "deepseek_v3",
         eager=not settings,
         options={**settings, "compilation-config": 0},
         variables=variables,

@@ -233,3 +233,20 @@ def test_mtp_in_full_graphs_is_right_and_so_are_its_drafts(rehearse):
     assert (report["stock"]["verdict"], report["verdict"]) == ("crash", "right")
     assert 0 < drafts["accepted"] < drafts["scheduled"]
     assert drafts["right"] == drafts["checked"] > 0
+
+
+@pytest.mark.releases(">=0.11")
+def test_a_decode_node_is_rehearsed_with_a_prefill_node_of_its_own(rehearse):
+    with socket.create_server(("127.0.0.1", 0)) as theirs:
+        sizes = {"prefill": {"dp_size": 4, "tp_size": 2}, "decode": {"dp_size": 1, "tp_size": 1}}
+        config = {
+            "kv_connector": "MooncakeConnectorV1",
+            "kv_role": "kv_consumer",
+            "kv_port": theirs.getsockname()[1],
+            "kv_connector_extra_config": sizes,
+        }
+        report = rehearse(QWEN, f"--kv-transfer-config={json.dumps(config)}").report()
+        assert not select.select([theirs], [], [], 0)[0]
+    assert report["verdict"] == "right", report["patched"]
+    assert "a prefill side in eager mode, with DP2 x TP2" in report["changed"]
+    assert report["unchecked"] == ["your own prefill side: give both commands with --script"]

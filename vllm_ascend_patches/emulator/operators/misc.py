@@ -9,7 +9,7 @@ from torch import Tensor
 
 from vllm_ascend_patches.plan.installation import has_cann
 
-from ..memory import set_nz
+from ..memory import is_nz, set_nz
 from .contract import (
     emulated_only,
     require,
@@ -27,6 +27,8 @@ _FORMAT_ND, _FORMAT_FRACTAL_NZ = 2, 29
 @emulates("npu_format_cast")
 def format_cast(input: Tensor, acl_format: int) -> Tensor:
     """A format changes how a device stores values, and not the values."""
+    if acl_format == _FORMAT_ND and input.is_contiguous() and not is_nz(input):
+        return input.detach()  # as torch_npu; upstream aligns a KV cache before it casts it
     return format_cast_in_place(input.clone(memory_format=torch.contiguous_format), acl_format)
 
 

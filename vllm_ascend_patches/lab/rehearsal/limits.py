@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from vllm_ascend_patches.launch import aspects, transfer
+from vllm_ascend_patches.launch.features import FEATURES
 from vllm_ascend_patches.launch.model import Launch
 from vllm_ascend_patches.launch.weights import DYNAMIC, FLOAT, STATIC
 
@@ -33,6 +34,8 @@ def beyond_the_emulator(launch: Launch, loadable_formats: Sequence[str]) -> Iter
     )
     if (connector := transfer.connector(launch)) and not transfer.is_between_two_servers(launch):
         yield f"KV transfer ({connector})"
+    if FEATURES["torchair"].is_in(launch) and not FEATURES["mla"].is_in(launch):
+        yield "TorchAir graphs of a model without MLA"
     if launch.speculation not in (None, "mtp", "ngram"):
         yield f"speculative decoding ({launch.speculation})"
     if STATIC in launch.weights.expert_kinds:
