@@ -149,3 +149,4 @@
 - kv-failed-transfer-used
 - kv-unequal-heads
 - kv-from-unpatched-node
+- kv-prompt-logprobs

@@ -84,6 +84,7 @@ kv-failed-transfer-used: {verdict: faulty, with: kv-decode-prefix-hit}
 kv-from-unpatched-node: {verdict: faulty, with: deepseek-fp16-scale}
 kv-layerwise-mla-ranks: {verdict: absent, read: "it has no layerwise connector"}
 kv-mtp-layer-left-out: {verdict: absent, read: "its connectors read every cache that is registered"}
+kv-prompt-logprobs: faulty
 kv-spare-block: {verdict: faulty, with: mtp-draft-step}
 kv-unequal-heads: {verdict: faulty, with: "kv-blocks-never-freed,kv-decode-prefix-hit"}
 llama4-chunked-attention: {verdict: absent, run: 1, with: model-routing-function}

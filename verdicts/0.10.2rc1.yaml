@@ -81,6 +81,7 @@ kv-failed-transfer-used: {verdict: faulty, with: "kv-cache-layout,kv-decode-pref
 kv-from-unpatched-node: {verdict: faulty, with: deepseek-fp16-scale}
 kv-layerwise-mla-ranks: {verdict: absent, read: "it has no layerwise connector"}
 kv-mtp-layer-left-out: {verdict: absent, read: "its connectors read every cache that is registered"}
+kv-prompt-logprobs: {verdict: faulty, with: kv-cache-layout}
 kv-spare-block: {verdict: faulty, with: mtp-draft-step}
 kv-unequal-heads: {verdict: faulty, with: "kv-blocks-never-freed,kv-cache-layout,kv-decode-prefix-hit"}
 llama4-chunked-attention: faulty

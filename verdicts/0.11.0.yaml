@@ -81,6 +81,7 @@ kv-failed-transfer-used: faulty
 kv-from-unpatched-node: {verdict: faulty, with: sliding-window-ignored}
 kv-layerwise-mla-ranks: {verdict: faulty, with: expert-routing-rule}
 kv-mtp-layer-left-out: {verdict: absent, read: "its connectors read every cache that is registered"}
+kv-prompt-logprobs: faulty
 kv-spare-block: {verdict: faulty, with: mtp-draft-step}
 kv-unequal-heads: faulty
 llama4-chunked-attention: faulty

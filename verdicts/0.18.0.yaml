@@ -81,6 +81,7 @@ kv-failed-transfer-used: faulty
 kv-from-unpatched-node: {verdict: faulty, with: window-one-too-wide}
 kv-layerwise-mla-ranks: {verdict: fixed, read: "each decode rank is given its prefill ranks"}
 kv-mtp-layer-left-out: {verdict: fixed, read: "the last stage gets the MTP layer"}
+kv-prompt-logprobs: faulty
 kv-spare-block: {verdict: faulty, with: drafts-of-paused-request}
 kv-unequal-heads: {verdict: fixed, read: "it has no LLMDataDist, and Mooncake gathers the heads"}
 llama4-chunked-attention: faulty

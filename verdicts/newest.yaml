@@ -118,6 +118,10 @@ patches:
     verdict: gone
     read: >
       The engine keeps one backend of each kind and takes the one that the request names.
+  kv-prompt-logprobs:
+    verdict: unclear
+    read: >
+      Nobody has read how its runner fills the rows of a prompt that came from another node.
   kv-from-unpatched-node:
     verdict: unclear
     read: >

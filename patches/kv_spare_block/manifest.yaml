@@ -5,12 +5,13 @@ symptom: >
   ends at the end of a block, or just before, and that comes in chunks or is partly in the prefix
   cache.
 cause: >
-  Each node may keep a spare block for drafts, and lists it with the prompt's. The decode node pairs
-  the two lists from their ends.
+  Each node may keep a spare block for drafts, and lists it with the prompt's. The two lists are
+  paired from their ends.
 severity: wrong-output
 evidence: reproduced
 trigger:
   - {dense_too: true, traits: [kv-consumer, mtp], without: [layerwise]}
+  - {releases: "<0.13", dense_too: true, traits: [kv-producer, mtp, layerwise]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/8908
 witnesses:

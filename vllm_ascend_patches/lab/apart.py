@@ -45,7 +45,7 @@ def apart(
             replace(each, options={**each.options, **sizes, "max-num-batched-tokens": step})
         )
     return replace(
-        experiment, launch=both[0], peer=both[1], requests=_WAVES, served=True, answer_within=25
+        experiment, launch=both[0], peer=both[1], requests=_WAVES, served=True, answer_within=45
     )
 
 

@@ -12,11 +12,14 @@ from dataclasses import replace
 from vllm_ascend_patches.lab.experiment import Experiment
 from vllm_ascend_patches.lab.running_code import running_code
 from vllm_ascend_patches.lab.seeded import Seeded
+from vllm_ascend_patches.launch.features import FEATURES
 from vllm_ascend_patches.launch.triggers import match, read_trigger
 from vllm_ascend_patches.plan.catalog import Catalog
 from vllm_ascend_patches.plan.files import digest, read_bytes
 from vllm_ascend_patches.plan.fingerprint import whole_module
 from vllm_ascend_patches.plan.selection import select
+
+_TORCHAIRS_CLASSES = "vllm_ascend.torchair."  # no other launch runs them
 
 
 def experiment_digest(experiment: Experiment) -> str:
@@ -43,7 +46,7 @@ class Stamps:
         self.catalog = catalog
         self.release = catalog.releases[release]
         self.needed = [name for name in catalog.needed_on(release) if name not in unavailable]
-        self._code_digests: dict[str, str] = {}
+        self._code_digests: dict[tuple[str, bool], str] = {}
         self._needs: dict[str, set[str]] = {}
         for name, patch in catalog.patches.items():
             direct = set(patch.requires) & set(self.needed) if name in self.needed else set()
@@ -71,22 +74,30 @@ class Stamps:
         """`also` has patches that count whatever their triggers say."""
         patches = {*self.triggered(experiment, selection), *self.active(selection) & set(also)}
         patches = patches.union(*(self._needs[name] for name in patches))
-        return self.stamp_of(experiment_digest(experiment), patches)
+        launches = (replace(each, release=self.release.name) for each in experiment.launches)
+        with_torchair = any(map(FEATURES["torchair-model"].is_in, launches))
+        return self.stamp_of(experiment_digest(experiment), patches, with_torchair)
 
-    def stamp_of(self, experiment: str, patches: Collection[str]) -> str:
+    def stamp_of(
+        self, experiment: str, patches: Collection[str], with_torchair: bool = False
+    ) -> str:
         release = [self.release.pins, self.release.lock, self.release.schemas]
-        parts = [experiment, release, {name: self._fix(name) for name in patches}]
+        parts = [experiment, release, {name: self._fix(name, with_torchair) for name in patches}]
         return digest(json.dumps(parts, sort_keys=True).encode())[:8]
 
-    def _fix(self, patch: str) -> list[object]:
+    def _fix(self, patch: str, with_torchair: bool) -> list[object]:
         """Its code for this release, less comments and docstrings, and what it overrides."""
         fix = self.catalog.findings(self.release.name).patches[patch].fix
         assert fix
-        if patch not in self._code_digests:
+        hooks = [
+            x for x in fix.hooks if with_torchair or not x.symbol.startswith(_TORCHAIRS_CLASSES)
+        ]
+        if (patch, with_torchair) not in self._code_digests:
             files = {
                 file.removesuffix(".py").replace("/", "."): read_bytes(self.catalog.root / file)
                 for file in fix.code
             }
-            code = running_code(files, [hook.function for hook in fix.hooks])
-            self._code_digests[patch] = whole_module(code)
-        return [self._code_digests[patch], [(hook.function, hook.symbol) for hook in fix.hooks]]
+            code = running_code(files, [hook.function for hook in hooks])
+            self._code_digests[patch, with_torchair] = whole_module(code)
+        code_digest = self._code_digests[patch, with_torchair]
+        return [code_digest, [(hook.function, hook.symbol) for hook in hooks]]

@@ -27,6 +27,8 @@ def waves(
     last = [longest, Request(5, 3)]
     room = min(launch.max_model_len, (peer or launch).max_model_len)
     not_plain = [as_taken_by(launch, each) for each in _not_plain()]
+    if peer:  # no decode node has these, so the right answer is to reject the request
+        not_plain = [x._replace(is_invalid="prompt_logprobs" in x.fields) for x in not_plain]
     all_waves = (
         alone,
         mixed,
