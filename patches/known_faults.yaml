@@ -508,7 +508,7 @@
   trigger:
     - {releases: "==0.18.0", traits: [mtp, kv-consumer, recompute-scheduler]}
   workaround: Take recompute_scheduler_enable out of --additional-config.
-  unpatched_because: No run has a decode node, so none proves a fix.
+  unpatched_because: A decode node's run does not show it, so none proves a fix.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/10307]
 
 - id: step3p5-drafts

@@ -4,6 +4,7 @@ all-to-all-splits-read-early: {verdict: absent, run: 1}
 allowed-tokens-leak: faulty
 ascend-scheduler-grammar: faulty
 ascend-scheduler-last-draft: faulty
+async-rejection-counted-twice: {verdict: absent, read: its async scheduling takes no drafts}
 async-stale-grammar: faulty
 async-token-placeholders: {verdict: absent, lacks: "vllm_ascend.worker.model_runner_v1:AsyncNPUModelRunnerOutput"}
 dbrx-experts: faulty

@@ -4,6 +4,7 @@ all-to-all-splits-read-early: faulty
 allowed-tokens-leak: faulty
 ascend-scheduler-grammar: faulty
 ascend-scheduler-last-draft: faulty
+async-rejection-counted-twice: {verdict: absent, read: its async scheduling takes no drafts}
 async-stale-grammar: faulty
 async-token-placeholders: {verdict: absent, lacks: "vllm_ascend.worker.model_runner_v1:AsyncNPUModelRunnerOutput"}
 dbrx-experts: faulty
@@ -85,7 +86,7 @@ kv-from-unpatched-node: {verdict: faulty, with: deepseek-fp16-scale}
 kv-layerwise-mla-ranks: {verdict: absent, read: "it has no layerwise connector"}
 kv-mtp-layer-left-out: {verdict: absent, read: "its connectors read every cache that is registered"}
 kv-prompt-logprobs: faulty
-kv-spare-block: {verdict: faulty, with: mtp-draft-step}
+kv-spare-block: {verdict: faulty, with: "drafts-ignore-sampling,drafts-not-stored,expert-routing-rule,kv-blocks-never-freed,mtp-draft-step"}
 kv-unequal-heads: {verdict: faulty, with: "kv-blocks-never-freed,kv-decode-prefix-hit"}
 llama4-chunked-attention: {verdict: absent, run: 1, with: model-routing-function}
 lmhead-tp-logits: faulty

@@ -4,6 +4,7 @@ all-to-all-splits-read-early: faulty
 allowed-tokens-leak: faulty
 ascend-scheduler-grammar: faulty
 ascend-scheduler-last-draft: faulty
+async-rejection-counted-twice: {verdict: absent, read: its async scheduling takes no drafts}
 async-stale-grammar: faulty
 async-token-placeholders: faulty
 dbrx-experts: faulty
@@ -82,7 +83,7 @@ kv-from-unpatched-node: {verdict: faulty, with: deepseek-fp16-scale}
 kv-layerwise-mla-ranks: {verdict: absent, read: "it has no layerwise connector"}
 kv-mtp-layer-left-out: {verdict: absent, read: "its connectors read every cache that is registered"}
 kv-prompt-logprobs: {verdict: faulty, with: kv-cache-layout}
-kv-spare-block: {verdict: faulty, with: mtp-draft-step}
+kv-spare-block: {verdict: faulty, with: "drafts-ignore-sampling,drafts-not-stored,expert-routing-rule,kv-blocks-never-freed,mtp-draft-step"}
 kv-unequal-heads: {verdict: faulty, with: "kv-blocks-never-freed,kv-cache-layout,kv-decode-prefix-hit"}
 llama4-chunked-attention: faulty
 lmhead-tp-logits: faulty

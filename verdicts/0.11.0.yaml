@@ -4,6 +4,7 @@ all-to-all-splits-read-early: {verdict: fixed, run: 1}
 allowed-tokens-leak: faulty
 ascend-scheduler-grammar: faulty
 ascend-scheduler-last-draft: faulty
+async-rejection-counted-twice: {verdict: absent, read: its async scheduling takes no drafts}
 async-stale-grammar: faulty
 async-token-placeholders: faulty
 dbrx-experts: faulty

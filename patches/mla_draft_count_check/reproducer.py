@@ -13,7 +13,7 @@ CASES = [
     Case(
         in_mode("deepseek_v3 1 1 1 - a2 eager bfloat16 torchair mtp 3-drafts"),
         "crash",
-        "ssert",
+        "ssert|data-dependent branching",
         releases="<0.10.2",
         masked=True,
     ),

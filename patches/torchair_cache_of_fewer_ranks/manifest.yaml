@@ -9,7 +9,7 @@ cause: >
 severity: crash
 evidence: reproduced
 trigger:
-  - {releases: "<0.10.2", dense_too: true, traits: [torchair], min_ranks: 2}
+  - {releases: "<0.10.1", dense_too: true, traits: [torchair], min_ranks: 2}
   - {dense_too: true, traits: [torchair, stored-cache-size], min_ranks: 2}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/2532

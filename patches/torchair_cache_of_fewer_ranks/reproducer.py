@@ -10,6 +10,6 @@ _STORING = with_torchair(
 )
 
 CASES = [
-    Case(_TWO_RANKS, "crash", "FileNotFoundError", releases="<0.10.2"),
-    Case(_STORING, "crash", "FileNotFoundError", releases=">=0.10.2"),
+    Case(_TWO_RANKS, "crash", "FileNotFoundError", releases="<0.10.1"),
+    Case(_STORING, "crash", "FileNotFoundError", releases=">=0.10.1"),
 ]

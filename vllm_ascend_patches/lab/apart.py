@@ -58,7 +58,8 @@ def with_addresses(launch: Launch, first_port: int, rank_table: Path) -> Launch:
         "VLLM_LLMDD_RPC_PORT": str(kv_port),  # its name on 0.10.0
         "DISAGGREGATED_PREFILL_RANK_TABLE_PATH": str(rank_table),
     }
-    options = {**launch.options, "port": first_port}
+    # From 0.18.0 on each DP rank would get an API server, which takes a minute to start.
+    options = {"api-server-count": 1, **launch.options, "port": first_port}
     return replace(launch, options=options, variables={**launch.variables, **variables})
 
 
