@@ -136,6 +136,8 @@
 
 # Under TorchAir. They wrap what other patches have finished.
 - kv-cache-by-layer-name
+- kv-layerwise-mla-ranks
+- kv-layerwise-short-step
 - mla-pipeline-rotary
 - torchair-eager-step
 - torchair-few-expert-ranks

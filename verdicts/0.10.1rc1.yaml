@@ -84,6 +84,7 @@ kv-decode-prefix-hit: faulty
 kv-failed-transfer-used: {verdict: faulty, with: kv-decode-prefix-hit}
 kv-from-unpatched-node: {verdict: faulty, with: deepseek-fp16-scale}
 kv-layerwise-mla-ranks: {verdict: absent, read: "it has no layerwise connector"}
+kv-layerwise-short-step: {verdict: absent, read: it has no layerwise connector}
 kv-mtp-layer-left-out: {verdict: absent, read: "its connectors read every cache that is registered"}
 kv-prompt-logprobs: faulty
 kv-spare-block: {verdict: faulty, with: "drafts-ignore-sampling,drafts-not-stored,expert-routing-rule,kv-blocks-never-freed,mtp-draft-step"}

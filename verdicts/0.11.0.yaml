@@ -80,10 +80,11 @@ kv-cache-layout: {verdict: fixed, read: its cache has the scheduler's blocks and
 kv-decode-prefix-hit: {verdict: fixed, read: it asks only for the tokens that are not cached}
 kv-failed-transfer-used: faulty
 kv-from-unpatched-node: {verdict: faulty, with: sliding-window-ignored}
-kv-layerwise-mla-ranks: {verdict: faulty, with: expert-routing-rule}
+kv-layerwise-mla-ranks: {verdict: faulty, with: "expert-routing-rule,kv-layerwise-short-step"}
+kv-layerwise-short-step: {verdict: faulty, with: expert-routing-rule}
 kv-mtp-layer-left-out: {verdict: absent, read: "its connectors read every cache that is registered"}
 kv-prompt-logprobs: faulty
-kv-spare-block: {verdict: faulty, with: mtp-draft-step}
+kv-spare-block: {verdict: absent, read: its scheduler keeps no spare block for MTP}
 kv-unequal-heads: faulty
 llama4-chunked-attention: faulty
 lmhead-tp-logits: faulty

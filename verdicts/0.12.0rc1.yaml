@@ -81,9 +81,10 @@ kv-decode-prefix-hit: {verdict: fixed, read: it asks only for the tokens that ar
 kv-failed-transfer-used: faulty
 kv-from-unpatched-node: {verdict: faulty, with: sliding-window-ignored}
 kv-layerwise-mla-ranks: {verdict: fixed, read: "each decode rank is given its prefill ranks"}
-kv-mtp-layer-left-out: {verdict: faulty, with: "kv-spare-block,mtp-unfinished-prompt"}
+kv-layerwise-short-step: faulty
+kv-mtp-layer-left-out: {verdict: faulty, with: "drafts-ignore-sampling,kv-spare-block,mtp-unfinished-prompt"}
 kv-prompt-logprobs: faulty
-kv-spare-block: {verdict: faulty, with: "kv-mtp-layer-left-out,mtp-unfinished-prompt"}
+kv-spare-block: {verdict: faulty, with: "drafts-ignore-sampling,kv-mtp-layer-left-out,mtp-unfinished-prompt"}
 kv-unequal-heads: {verdict: fixed, read: "it has no LLMDataDist, and Mooncake gathers the heads"}
 llama4-chunked-attention: faulty
 lmhead-tp-logits: faulty

@@ -4,7 +4,7 @@ all-to-all-splits-read-early: {verdict: fixed, run: 1}
 allowed-tokens-leak: faulty
 ascend-scheduler-grammar: {verdict: fixed, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
 ascend-scheduler-last-draft: {verdict: fixed, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
-async-rejection-counted-twice: {verdict: fixed, run: 1}
+async-rejection-counted-twice: {verdict: fixed, run: 1, with: mtp-later-drafts}
 async-stale-grammar: {verdict: fixed, run: 1}
 async-token-placeholders: {verdict: fixed, run: 1}
 dbrx-experts: faulty
@@ -81,6 +81,7 @@ kv-decode-prefix-hit: {verdict: fixed, read: it asks only for the tokens that ar
 kv-failed-transfer-used: {verdict: fixed, read: it reports the blocks of a failed transfer}
 kv-from-unpatched-node: {verdict: faulty, with: fp16-moe-output-scale}
 kv-layerwise-mla-ranks: {verdict: fixed, read: "each decode rank is given its prefill ranks"}
+kv-layerwise-short-step: {verdict: fixed, read: MLA hands its layer over in every step}
 kv-mtp-layer-left-out: {verdict: fixed, read: "the last stage gets the MTP layer"}
 kv-prompt-logprobs: faulty
 kv-spare-block: {verdict: fixed, run: 1, with: default}

@@ -7,10 +7,11 @@ from vllm_ascend_patches.lab.sweep.modes import in_mode
 from vllm_ascend_patches.variables import VARIABLE
 
 
-def _behind_an_unpatched_node(row: str) -> Case:
+def _behind_an_unpatched_node(row: str, waves: int | None = None) -> Case:
     pair = in_mode(row)
     assert pair.peer
     pair = replace(pair, peer=replace(pair.peer, variables={VARIABLE: "none"}))
+    pair = replace(pair, requests=pair.requests[:waves])
     return Case(pair, masked=True, refused_saying="Patch the prefill nodes first")
 
 
@@ -20,5 +21,6 @@ _WINDOW = "mixtral 1 1 1 - a2 eager float16 window decode-for-1x1-mooncake"
 CASES = [
     replace(_behind_an_unpatched_node(f"{_FP16}-datadist"), releases="<0.11"),
     replace(_behind_an_unpatched_node(_WINDOW), releases=">=0.11,<0.23"),
-    replace(_behind_an_unpatched_node(f"{_FP16}-mooncake"), releases=">=0.23"),
+    # A later wave hits the prefix cache, which ends an unpatched node in float16.
+    replace(_behind_an_unpatched_node(f"{_FP16}-mooncake", waves=2), releases=">=0.23"),
 ]

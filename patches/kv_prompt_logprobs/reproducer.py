@@ -28,4 +28,8 @@ def _case(connector: str, releases: str) -> Case:
     return Case(asking, releases=releases, refused_saying="no log-probabilities of the prompt")
 
 
-CASES = [_case("datadist", "<0.10.1"), _case("mooncake", ">=0.10.1")]
+CASES = [
+    _case("datadist", "<0.10.1"),
+    _case("mooncake", ">=0.10.1,!=0.12.0"),
+    replace(_case("mooncake", "==0.12.0"), masked=True),
+]

@@ -13,7 +13,7 @@ _LATER = "vllm_ascend.distributed.kv_transfer.kv_p2p.mooncake_connector:Mooncake
 _LAYERWISE = "vllm_ascend.distributed.mooncake_layerwise_connector:MooncakeLayerwiseConnector"
 
 
-@wraps(f"{_DATADIST}.update_state_after_alloc", releases="<0.12")
+@wraps(f"{_DATADIST}.update_state_after_alloc", releases="<0.11")
 @wraps(f"{_EARLIER}.update_state_after_alloc", releases="<0.18")
 @wraps(f"{_LATER}.update_state_after_alloc", releases=">=0.18")
 def pair_the_prompts_blocks(
@@ -27,7 +27,7 @@ def pair_the_prompts_blocks(
     original(connector, request, blocks, tokens)
 
 
-@wraps(f"{_LAYERWISE}Scheduler.build_connector_meta", releases=">=0.11,<0.13")
+@wraps(f"{_LAYERWISE}Scheduler.build_connector_meta", releases="==0.12.0")
 def send_the_prompts_blocks(original: Function, connector: Any, step: Any) -> Any:
     """Here the prefill node pairs them."""
     prompts = {name: each[0] for name, each in connector._reqs_need_send_layerwise.items()}

@@ -95,17 +95,26 @@ def leave_both_results_open(original: Function, **call: Any) -> Any:
     return (None, None) if _is_ours(call["custom_routing_function"]) else original(**call)
 
 
-@wraps("float_method.apply", releases="<0.10.1", when=_WITH_FUSED_ROUTER)
+@wraps("float_method.apply", releases=">=0.10,<0.10.1", when=_WITH_FUSED_ROUTER)
 @wraps(
     f"{_TORCHAIRS}:TorchairAscendUnquantizedFusedMoEMethod.apply",
     releases=">=0.10.1,<0.12",
     when=_WITH_FUSED_ROUTER,
 )
-@wraps("quantized_method.apply", releases="<0.12", when=_WITH_FUSED_ROUTER)
+@wraps("quantized_method.apply", releases=">=0.10,<0.12", when=_WITH_FUSED_ROUTER)
 def note_running_layer(original: Function, method: Any, **call: Any) -> Any:
     """These call the operator themselves, and never look for a routing function."""
     is_ours = _is_ours(call.get("custom_routing_function"))
     with _RUNNING_LAYER.holding(call["layer"] if is_ours else None):
+        return original(method, **call)
+
+
+@wraps("float_method.apply", releases="<0.10", when=_WITH_FUSED_ROUTER)
+@wraps("quantized_method.apply", releases="<0.10", when=_WITH_FUSED_ROUTER)
+def note_any_routed_layer(original: Function, method: Any, **call: Any) -> Any:
+    """When torch 2.5.1 traces _is_ours for TorchAir, it always answers no."""
+    has_function = call.get("custom_routing_function") is not None
+    with _RUNNING_LAYER.holding(call["layer"] if has_function else None):
         return original(method, **call)
 
 
