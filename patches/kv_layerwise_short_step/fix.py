@@ -36,7 +36,8 @@ def send_after_a_decode(
     output = original(attention, layer, states, cache, metadata, *rest)
     is_scheduled = getattr(get_kv_transfer_group(), "_connector_metadata", None) is not None
     if is_scheduled and metadata is not None and not metadata.num_prefills:
-        metadata.reshape_cache_event = torch.npu.Event()  # 0.13.0 sends once this has passed
+        # 0.13.0 sends once this event has passed.
+        metadata.reshape_cache_event = torch.npu.Event()  # type: ignore[attr-defined]
         metadata.reshape_cache_event.record()
         maybe_save_kv_layer_to_connector(layer, list(cache))
     return output

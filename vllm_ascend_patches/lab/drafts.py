@@ -100,7 +100,12 @@ def count(
     }
     if launch.runs_mtp_layer:
         # An MTP layer sees no token at the first position, which leaves its router with ties.
-        asked = [(context, note["drafts"]) for context, note in steps if len(context) > 2]
+        # Before the first token there is no draft: the recompute scheduler pads that step.
+        asked = [
+            (context, note["drafts"])
+            for context, note in steps
+            if len(context) > max(2, len(note["prompt"]))
+        ]
         if is_release(">=0.18"):  # after a step off the batch, async scheduling checks blanks
             asked = [(context, drafts) for context, drafts in asked if max(drafts) > 0]
         passes_normed = launch.model == "deepseek_v3" and is_release(">=0.23")
