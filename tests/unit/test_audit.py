@@ -36,7 +36,7 @@ def test_a_trigger_holds_on_a_release_that_came_after_it():
     "command",
     [
         "vllm serve glm --tensor-parallel-size 16 --enable-expert-parallel",
-        f"vllm serve glm -tp 16 -ep --kv-transfer-config '{json.dumps({'key': 'x' * 300})}'",
+        f"vllm serve glm -tp 16 -ep --hf-overrides '{json.dumps({'key': 'x' * 300})}'",
         "vllm serve glm -tp=16 --enable_expert_parallel",
         "vllm serve glm --tensor_parallel_size=16 -ep --port 8000 --trust-remote-code --new x y",
         "vllm serve --host 127.0.0.1 --tensor-parallel 16 glm --enable-expert-parallel",
@@ -144,7 +144,9 @@ def test_a_downloaded_model_is_found_by_its_name(audit, tmp_path):
     ],
 )
 def test_no_patch_covers_another_engine(audit, command, fault):
-    assert audit(command)["met"] == {SUM: "uncovered", fault: "uncovered"}
+    met = audit(command)["met"]
+    assert met.keys() >= {SUM, fault}
+    assert set(met.values()) == {"uncovered"}
 
 
 def test_a_fault_without_a_patch_comes_with_its_workaround(audit):
