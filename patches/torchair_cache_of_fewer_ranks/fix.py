@@ -1,6 +1,6 @@
 """Upstream: a rank reads its stored size of the KV cache if any rank has stored one.
 Right: a rank that has stored none measures it anew.
-Fix: count the stored sizes as absent where this rank's file is.
+Fix: count the stored sizes as absent if this rank's file is missing.
 """
 
 import sys

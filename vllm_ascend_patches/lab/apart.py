@@ -37,7 +37,6 @@ def apart(
     launch = transfer.with_declared_sizes(launch, other, {"dp_size": peer[0], "tp_size": peer[1]})
     # The cache is so small that a later wave waits for ever if blocks are never freed.
     sizes = {"max-model-len": 3 * BLOCK, "num-gpu-blocks-override": 13}
-    launch = replace(launch, options={**launch.options, **sizes})
     both = []
     for each in (launch, transfer.other_side(launch)):
         step = BLOCK + 8 if in_chunks and transfer.side(each) == "prefill" else 3 * BLOCK
