@@ -159,11 +159,11 @@ sliding-window-ignored: faulty
 static-kernel-with-drafts: {verdict: absent, read: "its MoE layer knows no static kernels"}
 thinking-budget-ignored: {verdict: absent, lacks: "vllm.config.reasoning:ReasoningConfig"}
 top-p-ignores-top-k: faulty
-torchair-cache-of-fewer-ranks: {verdict: absent, read: it has no TorchAir runner}
-torchair-eager-step: {verdict: absent, read: it has no TorchAir runner}
-torchair-few-expert-ranks: {verdict: absent, read: it has no TorchAir runner}
-torchair-float-factor: {verdict: absent, read: it has no TorchAir runner}
-torchair-missing-drafts: {verdict: absent, read: it has no TorchAir runner}
+torchair-cache-of-fewer-ranks: {verdict: fixed, read: it has dropped the TorchAir runner}
+torchair-eager-step: {verdict: fixed, read: it has dropped the TorchAir runner}
+torchair-few-expert-ranks: {verdict: fixed, read: it has dropped the TorchAir runner}
+torchair-float-factor: {verdict: fixed, read: it has dropped the TorchAir runner}
+torchair-missing-drafts: {verdict: fixed, read: it has dropped the TorchAir runner}
 unpermute-negative-index: {verdict: fixed, read: "it takes abs(), which leads to unpermute-undefined-row"}
 unpermute-undefined-row: faulty
 unsupported-model: faulty

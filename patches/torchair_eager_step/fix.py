@@ -27,7 +27,8 @@ def notice_torchair(attention: Any) -> None:
 @wraps(f"{_SHARED}Impl.forward", releases="<0.10.1", when=_UNDER_TORCHAIR)
 def attend_twice(original: Function, *args: Any, **kwargs: Any) -> Any:
     *_, step = args
-    if step is None or not step.num_decodes or step.attn_state.name in _IN_THE_GRAPH:
+    # The state comes first: a graph that reads the count is compiled again for each count.
+    if step is None or step.attn_state.name in _IN_THE_GRAPH or not step.num_decodes:
         return original(*args, **kwargs)
     attention, layer, queries, states, _, cache, _ = args
     output, split, end = kwargs["output"], step.num_decode_tokens, step.num_actual_tokens

@@ -8,7 +8,15 @@ from dataclasses import replace
 
 from devtools.recorded import PARTS, Recorded
 from vllm_ascend_patches.audit.coverage import aspects_of
+from vllm_ascend_patches.lab.respelling import in_later_words
 from vllm_ascend_patches.launch.aspects import family
+from vllm_ascend_patches.launch.model import Launch
+from vllm_ascend_patches.plan.matrix import in_range
+
+
+def as_it_ran(launch: Launch, release: str) -> Launch:
+    respelt = in_later_words(launch) if in_range(release, ">=0.18") else launch
+    return replace(respelt, release=release)
 
 
 def render(recorded: Recorded) -> str:
@@ -22,7 +30,7 @@ def render(recorded: Recorded) -> str:
                 continue
             if recorded.records[part].of(job.case)[job.side].verdict == "right":
                 for server in job.experiment.launches:
-                    launch = replace(server, release=recorded.release.name)
+                    launch = as_it_ran(server, recorded.release.name)
                     groups = aspects_of(launch).values()
                     runs[family(launch)].add(tuple(each for group in groups for each in group))
     families = [

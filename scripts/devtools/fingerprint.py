@@ -19,6 +19,7 @@ from vllm_ascend_patches.lab.stamps import Stamps
 from vllm_ascend_patches.plan import findings, shortcut
 from vllm_ascend_patches.plan.catalog import Catalog
 from vllm_ascend_patches.plan.files import module_of
+from vllm_ascend_patches.plan.fixes import FIXES
 from vllm_ascend_patches.plan.installation import find_in
 from vllm_ascend_patches.plan.matrix import Release
 from vllm_ascend_patches.plan.sources import Sources
@@ -77,16 +78,27 @@ def _fingerprints(
     return {"guards": guarded, "files": files, "patches": patches}
 
 
-def _fixes(release: Release, made: Mapping[str, Any], versions: list[Sources]) -> dict[str, Any]:
-    """What a server needs too. Without `versions`, the last digests stay if they are all there."""
+def _sources(release: Release, made: Mapping[str, Any], versions: list[Sources]) -> list[Any]:
+    """Each version's file digests. Without `versions`, the last ones stay if they are all there."""
     modules = [*made["files"], shortcut.INDEXED_BY.removesuffix(".py").replace("/", ".")]
     sources = [{each.path(m): each.file_digest(m) for m in modules} for each in versions]
     if not versions:
-        sources = json.loads((release.folder / shortcut.FIXES).read_bytes())["sources"]
+        sources = json.loads((release.folder / shortcut.SOURCES).read_bytes())["sources"]
         for module in sorted(set(modules) ^ set(findings.by_module(sources[-1]))):
             sources[-1][module] = "not taken yet"
-    fixes = {name: each["fix"] for name, each in made["patches"].items() if "fix" in each}
-    return {"sources": sources, "fixes": fixes}
+    return sources
+
+
+def _fixes(made: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+    """By patch. Each hook stands once, and each release has the numbers of its own."""
+    fixes: dict[str, Any] = {}
+    for release, found in made.items():
+        for name, each in found["patches"].items():
+            if own := each.get("fix"):
+                fix = fixes.setdefault(name, {"code": own["code"], "hooks": [], "releases": {}})
+                fix["hooks"] += [hook for hook in own["hooks"] if hook not in fix["hooks"]]
+                fix["releases"][release] = [fix["hooks"].index(hook) for hook in own["hooks"]]
+    return dict(sorted(fixes.items()))
 
 
 def _findings(made: Mapping[str, Mapping[str, Any]]) -> str:
@@ -138,13 +150,14 @@ def _write_all(downloaded: list[str], check: bool) -> None:
     check_symbols(made, versions)
     check_told_apart(made, versions)
     update((catalog.root / shortcut.INDEX).with_name(findings.FILE), _findings(made), check=check)
+    update((catalog.root / shortcut.INDEX).with_name(FIXES), _as_text(_fixes(made)), check=check)
     index: dict[str, list[str]] = {}
     for name, release in catalog.releases.items():
-        fixes = _fixes(release, made[name], versions.get(name, []))
-        update(release.folder / shortcut.FIXES, _as_text(fixes), check=check)
+        digests = _sources(release, made[name], versions.get(name, []))
+        update(release.folder / shortcut.SOURCES, _as_text({"sources": digests}), check=check)
         update(release.folder / shortcut.PLAN, _as_text(_default_plan(catalog, name)), check=check)
         if set(made[name]["patches"]) == set(catalog.patches):  # else the planner must warn
-            index.setdefault(fixes["sources"][-1][shortcut.INDEXED_BY], []).append(name)
+            index.setdefault(digests[-1][shortcut.INDEXED_BY], []).append(name)
     update(catalog.root / shortcut.INDEX, json.dumps(index) + "\n", check=check)
 
 

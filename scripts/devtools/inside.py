@@ -7,8 +7,10 @@ folder with a NAME.json for each model, which is its config.json. docs/developme
 from __future__ import annotations
 
 import argparse
+import contextlib
 import json
 import re
+import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -17,31 +19,40 @@ from typing import Any
 
 from devtools import stack, wheels
 from vllm_ascend_patches.audit.report import Audit, audit
+from vllm_ascend_patches.lab.eplb import shuffled_map
 from vllm_ascend_patches.lab.published import CONFIGS
 from vllm_ascend_patches.launch.checkpoint import Unknown
 from vllm_ascend_patches.launch.command import Command
 from vllm_ascend_patches.launch.flags import as_words, parse
-from vllm_ascend_patches.launch.model import SOCS
+from vllm_ascend_patches.launch.model import SOCS, Launch
 from vllm_ascend_patches.launch.offers import read_offers
 from vllm_ascend_patches.launch.weights import DYNAMIC, FLOAT, STATIC
 from vllm_ascend_patches.plan.catalog import Catalog
 from vllm_ascend_patches.plan.installation import find_in
 from vllm_ascend_patches.plan.planner import Plan, make_plan
 
+# GLM-4.6 and 4.7 have the shape of 4.5, and a longer context.
+_LATER_GLM, _LONGER = r"glm4[67](?!flash)", {"max_position_embeddings": 202752}
 # Names under which the same config.json is served.
 _ALIASES = {
     r"r1|dsv3|kimik2": "deepseekv3",
     "qwen3coder30b": "qwen330ba3b",
     "qwen3235b": "qwen3235ba22b",
+    _LATER_GLM: "glm45",
 }
-_OURS = {"qwen15moe": "qwen2_moe"}  # where MODELS lacks it
+_OURS = {  # where MODELS lacks it
+    "qwen15moe": "qwen2_moe",
+    "mixtral8x7b": "mixtral",
+    "hunyuana13b": "hunyuan_v1_moe",
+    "minimaxm2": "minimax_m2",
+}
 # No release is held to these yet: in a model's name, and in the flags. DeepSeek-V4 and GLM-5 have
 # sparse attention, C8 is a quantized KV cache, and Kimi-K2-Thinking has 4-bit weights.
 _EXCUSED_MODELS = re.compile(
     r"V3\.2|Next|Qwen3\.[5-9]|VL|Omni|w4a|fp8|mxfp|V4|GLM-?5|w8a8c8|K2-Thinking", re.I
 )
 _EXCUSED_FLAGS = re.compile(
-    r'"ray"|eagle|context-parallel|"multistream_overlap_shared_expert": true|Store', re.I
+    r'"ray"|eagle|context-parallel|multistream\w*": true|Store|limit-mm-per-prompt', re.I
 )
 
 
@@ -82,7 +93,8 @@ def _config_of(name: str, models: Path) -> dict[str, Any] | None:
     names = [plain(name), *(new for old, new in _ALIASES.items() if re.search(old, plain(name)))]
     files = [f for f in sorted(models.glob("*.json")) if any(plain(f.stem) in n for n in names)]
     if files:
-        return dict(json.loads(files[0].read_bytes()))
+        is_longer = re.search(_LATER_GLM, plain(name))
+        return {**json.loads(files[0].read_bytes()), **(_LONGER if is_longer else {})}
     return next((CONFIGS[model] for old, model in _OURS.items() if old in plain(name)), None)
 
 
@@ -91,7 +103,18 @@ def _audit(row: dict[str, Any], models: Path, plan: Plan) -> Audit:
     flags = read_offers(release).flags
     launch = parse(Command(as_words(row["flags"]), row["variables"]), row["soc"] or "a3", flags)
     checkpoint = _Published(name, _config_of(name, models), "quantization" in row["flags"])
-    return audit(replace(launch, release=release, checkpoint=checkpoint), plan)
+    launch = replace(launch, release=release, checkpoint=checkpoint)
+    with tempfile.TemporaryDirectory() as folder:
+        _write_expert_map(launch, Path(folder))
+        return audit(replace(launch, folder=folder), plan)
+
+
+def _write_expert_map(launch: Launch, folder: Path) -> None:
+    """A launch only names its map. It is taken to fit the model and the ranks."""
+    with contextlib.suppress(Unknown):
+        if name := launch.eplb_settings.get("expert_map_path"):
+            fitting = shuffled_map(launch.ep, layers=launch.moe_layers, experts=launch.experts)
+            (folder / Path(name).name).write_bytes(fitting)
 
 
 def _reasons(result: Audit) -> set[str]:

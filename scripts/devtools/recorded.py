@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
+from vllm_ascend_patches.lab import combinations
 from vllm_ascend_patches.lab.jobs import Job, stale
 from vllm_ascend_patches.lab.models import MODELS
 from vllm_ascend_patches.lab.published import CONFIGS
@@ -15,7 +16,7 @@ from vllm_ascend_patches.lab.sweep.cases import SweepCase, cases
 from vllm_ascend_patches.lab.traffic import cases as traffic
 from vllm_ascend_patches.plan.catalog import Catalog
 
-PARTS = ("reproducers", "sweep", "traffic")
+PARTS = ("reproducers", "sweep", "traffic", "combinations")
 
 
 class Recorded:
@@ -39,6 +40,8 @@ class Recorded:
             return [job for job, _ in evidence(self.stamps, self.patches)]
         if part == "traffic":
             return traffic.jobs(self.stamps)
+        if part == "combinations":
+            return combinations.jobs(self.stamps)
         return [
             sides.job(case, side, self.stamps)
             for case in self.sweep_cases()

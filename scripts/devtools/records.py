@@ -37,7 +37,7 @@ def _forget(recorded: Recorded, part: str) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/records", description=__doc__)
     parser.add_argument("releases", nargs="*", metavar="RELEASE", help="default: all")
-    parser.add_argument("--only", choices=PARTS, help="default: all three")
+    parser.add_argument("--only", choices=PARTS, help="default: all")
     parser.add_argument(
         "--patch", nargs="+", default=[], metavar="ID", help="only these patches' reproducers"
     )

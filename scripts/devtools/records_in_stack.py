@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 
 from devtools.recorded import Recorded
+from vllm_ascend_patches.lab import combinations
 from vllm_ascend_patches.lab.jobs import renew
 from vllm_ascend_patches.lab.reproducers import evidence
 from vllm_ascend_patches.lab.sweep.driver import Choice, run_sweep
@@ -34,19 +35,21 @@ def _renew_sweep(recorded: Recorded) -> Iterator[str]:
         yield from (f"{row.case}: {each}. {row.runs['patched'].detail}" for each in row.problems)
 
 
-def _renew_traffic(recorded: Recorded) -> Iterator[str]:
-    records, jobs = recorded.records["traffic"], recorded.jobs("traffic")
+def _renew_patched_only(recorded: Recorded, part: str) -> Iterator[str]:
+    records, jobs = recorded.records[part], recorded.jobs(part)
+    judge = traffic.problems if part == "traffic" else combinations.problems
     renew(jobs, records)
     for job in jobs:
-        if problems := list(traffic.problems(job, records.of(job.case)[job.side])):
+        if problems := list(judge(job, records.of(job.case)[job.side])):
             del records.of(job.case)[job.side]  # so that it stays due
             yield from (f"{job.case}: {problem}" for problem in problems)
     records.save()
 
 
 def main(release: str, part: str, *patches: str) -> int:
-    parts = {"reproducers": _renew_reproducers, "sweep": _renew_sweep, "traffic": _renew_traffic}
-    problems = list(parts[part](Recorded(Catalog(), release, patches)))
+    renewers = {"reproducers": _renew_reproducers, "sweep": _renew_sweep}
+    renew_part = renewers.get(part, lambda recorded: _renew_patched_only(recorded, part))
+    problems = list(renew_part(Recorded(Catalog(), release, patches)))
     Recorded(Catalog(), release).drop_what_is_not_current(part)
     for problem in problems:
         print(f"FAILED: {problem}")

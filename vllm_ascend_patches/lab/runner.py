@@ -57,7 +57,8 @@ _IMPORT_ONCE = (
 # The front end logs a traceback for a request that it answers with status 400, and vLLM one for
 # an optional module that it cannot import.
 _HARMLESS = re.compile(r".*(\[serving_completion|WARNING .*\[import_utils)\.py:.*\n")
-_REJECTED_REQUEST = re.compile(r"(?m)^\(APIServer pid=\d+\) (?!ERROR).*\n")  # from 0.18 on
+# From 0.18 on. A forked engine's lines start alike, but its own name follows.
+_REJECTED_REQUEST = re.compile(r"(?m)^(\(APIServer pid=\d+\) )+(?!ERROR|\().*\n")
 
 
 class _NoAnswer(Exception):

@@ -92,7 +92,10 @@ def try_case(patch: str, case: Case, others: str = "") -> Iterator[Trial]:
         ending = f"{record.verdict} ({record.seconds:.0f} s)"
         print(f"  {VARIABLE}={claim.selection}: {ending}", file=sys.stderr)
         problem = claim.problem(record)
-        if any((patch in each["status"]) != claim.patched for each in outcome.workers):
+        peer = case.experiment.peer
+        # A server describes itself once. The other one of a pair may have a selection of its own.
+        workers = outcome.workers[:1] if peer and VARIABLE in peer.variables else outcome.workers
+        if any((patch in each["status"]) != claim.patched for each in workers):
             problem = f"expected the patch in {'every' if claim.patched else 'no'} worker"
         name = str(case.experiment)
         yield Trial(name, outcome.detail, record, claim.selection, claim.patched, problem)

@@ -1,6 +1,7 @@
 """The aspects of a launch, in words. `audit` calls one unchecked until a recorded run has had it.
 
-A flag, setting or switch is an aspect unless it is listed here as one that cannot change an answer.
+A flag, setting or switch is an aspect, unless the release never reads it, or it is listed here as
+one that cannot change an answer.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ from vllm_ascend_patches.launch import transfer
 from vllm_ascend_patches.launch.checkpoint import Unknown
 from vllm_ascend_patches.launch.feature import DEEPSEEK
 from vllm_ascend_patches.launch.features import FEATURES
+from vllm_ascend_patches.launch.ignored import ignored_names
 from vllm_ascend_patches.launch.model import Launch
 from vllm_ascend_patches.launch.weights import DYNAMIC, FLOAT, STATIC
 from vllm_ascend_patches.plan.matrix import in_range
@@ -27,6 +29,8 @@ _NO_ASPECT = re.compile(
     r"|num-gpu-blocks-override|kv-cache-memory-bytes|cuda-?graph-(capture-)?sizes|seed|headless"
     r"|data-parallel-(size-local|start-rank|rank|address|rpc-port|(hybrid|external)-lb)"
     r"|nnodes|node-rank|master-(addr|port)"
+    # These act only on a multimodal model, which is an aspect of its own.
+    r"|mm-processor-cache-(gb|type)"
     # Where the files come from.
     r"|trust-remote-code|(code-|tokenizer-)?revision|download-dir|hf-token|tokenizer(-mode)?"
     # The HTTP front end, and logs.
@@ -58,6 +62,13 @@ _SETTING_NAMES = {
     "expert_map_record_path": "recording an expert map",
     "init_redundancy_expert": "redundant experts",
     "num_redundant_experts": "redundant experts",
+}
+_FUSED, _NZ = "VLLM_ASCEND_ENABLE_FUSED_MC2", "VLLM_ASCEND_ENABLE_NZ"
+# Each number of these stands for other code. With the aspect's name, and the default number.
+_NUMBERED = {
+    **dict.fromkeys([_FUSED, "enable_fused_mc2"], (_FUSED, 0)),
+    **dict.fromkeys([_NZ, "weight_nz_mode"], (_NZ, 1)),
+    "eplb_policy_type": ("eplb_policy_type", 1),
 }
 _DRAFT_KERNELS = "draft sampling in Triton"
 _ROTARY_KERNEL = "a norm and rotary embedding fused in Triton"
@@ -165,33 +176,47 @@ def of_features(launch: Launch) -> Iterator[str]:
         yield from ["another TP size on the other side"] * transfer.has_unequal_tp(launch)
     if (backend := launch.option("distributed-executor-backend", "mp")) not in ("mp", "uni"):
         yield f"--distributed-executor-backend {backend}"
+    ignored = ignored_names(launch)
     for key, value in _settings(launch).items():
         is_on = value.get("enabled", value) if isinstance(value, dict) else value
-        if is_on and key not in _TUNING:
+        if key in _NUMBERED and key not in ignored:
+            yield from _numbered(launch, key, value)
+        elif is_on and key not in _TUNING and key not in ignored:
             yield _SETTING_NAMES.get(key, key)
     plain = ("level", "mode", "cudagraph_mode", "cudagraph_capture_sizes", "cache_dir")
     yield from (key for key in launch.settings("compilation-config") if key not in plain)
     for name, value in launch.options.items():
         is_plain = value is False or _NO_ASPECT.fullmatch(name) or str(value) == _DEFAULTS.get(name)
+        if name == "enable-chunked-prefill" and launch.release:  # earlier, it chose a scheduler
+            is_plain = is_plain or in_range(launch.release, ">=0.12")
         if not is_plain:
             yield f"--{name}" if value is True else f"--{name} {launch.option(name)}"
-    for name in sorted(launch.variables):
-        if _SWITCHES.fullmatch(name):
-            if name == "VLLM_ASCEND_ENABLE_NZ":  # the one that is on by default
-                yield from [f"{name}=0"] * (launch.variable(name) is False)
-            elif launch.variable(name):
-                yield _SWITCH_NAMES.get(name, name)
-                if name == "VLLM_ASCEND_ENABLE_FUSED_MC2" and launch.variables[name].strip() == "2":
-                    yield f"{name}=2"  # another operator
+    for name in sorted(set(launch.variables) - set(ignored)):
+        if name in _NUMBERED and (is_on := launch.variable(name)) is not None:
+            yield from _numbered(
+                launch, name, 2 if launch.variables[name].strip() == "2" else is_on
+            )
+        elif _SWITCHES.fullmatch(name) and launch.variable(name):
+            yield _SWITCH_NAMES.get(name, name)
     yield from _in_triton(launch)
 
 
+def _numbered(launch: Launch, key: str, value: object) -> Iterator[str]:
+    name, usual = _NUMBERED[key]
+    if key == "eplb_policy_type" and launch.release and in_range(launch.release, ">=0.23"):
+        usual = 2
+    number = int(value) if isinstance(value, bool) else value
+    if number not in (usual, None):
+        yield name if (usual, number) == (0, 1) else f"{name}={number}"
+
+
 def _settings(launch: Launch) -> dict[str, Any]:
-    """EPLB's are the same whether or not they are in their own group."""
+    """Each one in these groups counts by itself, as it did before it was moved there."""
     settings = dict(launch.settings("additional-config"))
-    if launch.release and in_range(launch.release, ">=0.13") and "eplb_config" in settings:
-        del settings["eplb_config"]
-        settings.update(launch.settings("additional-config", "eplb_config"))
+    for group, releases in [("eplb_config", ">=0.13"), ("finegrained_tp_config", ">=0.12")]:
+        if launch.release and in_range(launch.release, releases) and group in settings:
+            del settings[group]
+            settings.update(launch.settings("additional-config", group))
     return settings
 
 

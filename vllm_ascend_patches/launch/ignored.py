@@ -10,7 +10,7 @@ from vllm_ascend_patches.launch.offers import PREFIX, read_offers
 from vllm_ascend_patches.variables import VARIABLE
 
 
-def _ignored(launch: Launch) -> list[str]:
+def ignored_names(launch: Launch) -> list[str]:
     if not launch.release:
         return []
     offers = read_offers(launch.release)
@@ -24,4 +24,4 @@ def _ignored(launch: Launch) -> list[str]:
 
 
 def warnings(launch: Launch) -> list[str]:
-    return [f"vllm-ascend {launch.release} ignores {name}." for name in _ignored(launch)]
+    return [f"vllm-ascend {launch.release} ignores {name}." for name in ignored_names(launch)]

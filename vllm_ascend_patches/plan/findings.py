@@ -1,4 +1,4 @@
-"""fingerprints.json and a release's fixes.json: each verdict, its source, and its hooks."""
+"""What scripts/fingerprint has found for a release: each verdict, its source, and its hooks."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from vllm_ascend_patches.errors import InputError
 from vllm_ascend_patches.plan.files import read_bytes
-from vllm_ascend_patches.plan.fixes import Fix
+from vllm_ascend_patches.plan.fixes import FIXES, Fix, read_fixes
 from vllm_ascend_patches.plan.matrix import Release
-from vllm_ascend_patches.plan.shortcut import FIXES
+from vllm_ascend_patches.plan.shortcut import SOURCES
 from vllm_ascend_patches.plan.sources import Snapshot
 
 FILE = "fingerprints.json"  # one for all releases, as they share most names and so pack well
@@ -32,11 +32,12 @@ class Findings(NamedTuple):
 
 
 def read_findings(release: Release) -> Findings:
-    if not (release.folder / FIXES).exists():
+    if not (release.folder / SOURCES).exists():
         return Findings({}, {})
     try:
         data = _parsed(read_bytes(release.folder.with_name(FILE)))
-        known = json.loads(read_bytes(release.folder / FIXES))
+        known = json.loads(read_bytes(release.folder / SOURCES))
+        fixes = read_fixes(str(release.folder.parent), release.name)
         own = {
             name: each[release.name]
             for name, each in data["patches"].items()
@@ -47,15 +48,15 @@ def read_findings(release: Release) -> Findings:
             name: Finding(
                 *(release.name, entry["verdict"], entry["evidence"]),
                 Snapshot(dict(entry["symbols"]), files),
-                Fix(name, **known["fixes"][name]) if entry["verdict"] == "faulty" else None,
+                fixes[name] if entry["verdict"] == "faulty" else None,
             )
             for name, entry in own.items()
         }
         return Findings(patches, dict(data["guards"][release.name]))
     except (OSError, ValueError, LookupError, TypeError) as error:
         raise InputError(
-            f"{FIXES} in {release.folder}, or {FILE} above it, is damaged. Reinstall the package "
-            "or, in a checkout, run scripts/fingerprint."
+            f"{SOURCES} in {release.folder}, or {FILE} or {FIXES} above it, is damaged. "
+            "Reinstall the package or, in a checkout, run scripts/fingerprint."
         ) from error
 
 

@@ -5,6 +5,7 @@ These are plain classes, as a NamedTuple takes longer to define than three fixes
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -13,6 +14,7 @@ from vllm_ascend_patches.plan.files import digest, read_bytes
 
 # Not pathlib, whose joins would take longer than the reads.
 PACKAGE = os.path.dirname(os.path.dirname(__file__))
+FIXES = "fixes.json"  # one for all releases, as they share most hooks
 
 
 class Hook:
@@ -40,6 +42,15 @@ class Orders:
         self.fixes = fixes
         self.guards = guards  # the symbol of each
         self.disabled = disabled
+
+
+def read_fixes(folder: str, release: str) -> dict[str, Fix]:
+    """Those that the release needs, by patch."""
+    return {
+        patch: Fix(patch, [fix["hooks"][n] for n in fix["releases"][release]], fix["code"])
+        for patch, fix in json.loads(read_bytes(f"{folder}/{FIXES}")).items()
+        if release in fix["releases"]
+    }
 
 
 def plan_digest(fixes: Sequence[Fix], root: str = PACKAGE) -> str:

@@ -1,6 +1,6 @@
 """The default plan for the very bytes of a released source, without parsing any of it.
 
-Each release's plan.json holds the planner's own answer, and fixes.json the source and the hooks.
+Each release's plan.json holds the planner's own answer, and sources.json the source it holds for.
 Whatever differs, in the selection, a manifest or a source file, is left to the planner.
 """
 
@@ -12,10 +12,10 @@ import os
 from collections.abc import Iterable, Mapping
 
 from vllm_ascend_patches.plan.files import digest, read_bytes
-from vllm_ascend_patches.plan.fixes import PACKAGE, Fix, Orders
+from vllm_ascend_patches.plan.fixes import PACKAGE, Orders, read_fixes
 from vllm_ascend_patches.variables import VARIABLE, is_strict, words
 
-PLAN, FIXES = "plan.json", "fixes.json"
+PLAN, SOURCES = "plan.json", "sources.json"
 # The index leads from this file's digest to the releases that have it, so no other plan is read.
 INDEX, INDEXED_BY = "releases/index.json", "vllm_ascend/platform.py"
 
@@ -29,11 +29,13 @@ def default_plan(environment: Mapping[str, str], root: str = PACKAGE) -> Orders 
         folders = {name: folder_of(name) for name in ("vllm", "vllm_ascend")}
         for release in json.loads(read_bytes(f"{root}/{INDEX}"))[_digest_of(INDEXED_BY, folders)]:
             plan = json.loads(read_bytes(f"{root}/releases/{release}/{PLAN}"))
-            known = json.loads(read_bytes(f"{root}/releases/{release}/{FIXES}"))
+            known = json.loads(read_bytes(f"{root}/releases/{release}/{SOURCES}"))
             is_installed = any(_has_files(folders, files) for files in known["sources"])
-            if is_installed and plan["manifests"] == manifests_digest(root, known["fixes"]):
-                fixes = [Fix(patch, **known["fixes"][patch]) for patch in plan["active"]]
-                return Orders(fixes, plan["guards"], plan["disabled"])
+            needed = [*plan["active"], *plan["disabled"]]
+            if is_installed and plan["manifests"] == manifests_digest(root, needed):
+                fixes = read_fixes(f"{root}/releases", release)
+                active = [fixes[patch] for patch in plan["active"]]
+                return Orders(active, plan["guards"], plan["disabled"])
     except (OSError, ValueError, LookupError, TypeError):
         pass  # the planner names what is wrong
     return None

@@ -58,7 +58,7 @@ def test_the_wheel_is_small_and_adds_one_name(distributions):
     for file in (REPO / "patches").glob("[!_]*/[!_]*.*"):
         assert f"vllm_ascend_patches/{file.relative_to(REPO)}" in names
     for file in REPO.glob("vllm_ascend_patches/**/*.json"):
-        is_a_record = file.stem in ("reproducers", "sweep", "traffic")
+        is_a_record = file.stem in ("reproducers", "sweep", "traffic", "combinations")
         assert (str(file.relative_to(REPO)) in names) is not is_a_record
 
 

@@ -89,6 +89,8 @@ def kernels() -> dict[str, Function]:
         functions[mlapo.SCHEMA] = mlapo.mla_preprocess
     else:
         functions[mlapo.EARLIER_SCHEMA] = mlapo.without_inner_out
+    if is_release(">=0.13"):
+        functions[fused_layer.DECODE_SCHEMA] = fused_layer.dispatch_gmm_combine_decode
     if is_release(">=0.18"):
         functions[_GEMMA_NORM] = gemma_rms_norm
         functions[_TOP_K_TOP_P] = filter_logits

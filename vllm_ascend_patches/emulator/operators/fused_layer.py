@@ -1,8 +1,8 @@
-"""vllm-ascend's kernel for a whole MoE layer: dispatch, both matrices and combine."""
+"""vllm-ascend's kernels for a whole MoE layer: dispatch, both matrices and combine."""
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 import torch.distributed as dist
@@ -24,6 +24,7 @@ from .mc2 import exchange
 from .quantization import quantize_rows
 from .registry import Function
 from .sorting import sort_by_local_expert, sort_slots, weighted_sum
+from .waivers import Waiver, waive
 
 _SCHEMA = (
     "dispatch_ffn_combine(Tensor x, {0} weight1, {0} weight2, Tensor expert_idx, {0} scale1, "
@@ -32,6 +33,15 @@ _SCHEMA = (
 _BIASES = "Tensor[] bias1, Tensor[] bias2, "
 _COUNTS = ", Tensor! expert_token_nums"
 _MASK_AND_LIMIT = ", Tensor? x_active_mask=None, float swiglu_limit=1000000.0"
+_SCALE_FOR = {torch.float16: torch.float32, torch.bfloat16: torch.bfloat16}
+DECODE_SCHEMA = (
+    "dispatch_gmm_combine_decode(Tensor x, Tensor expert_ids, Tensor[] gmm1_permuted_weight, "
+    "Tensor[] gmm1_permuted_weight_scale, Tensor[] gmm2_weight, Tensor[] gmm2_weight_scale, "
+    "Tensor expert_scales, Tensor? expert_smooth_scales=None, Tensor? x_active_mask=None, "
+    "str group_ep='', int ep_rank_size=0, int ep_rank_id=0, int moe_expert_num=0, "
+    "int shared_expert_num=1, int shared_expert_rank_num=0, int quant_mode=0, int global_bs=0) "
+    "-> (Tensor, Tensor)"
+)
 
 
 def kernel() -> dict[str, Function]:
@@ -58,46 +68,109 @@ def _dispatch_ffn_combine(
     out: Tensor,
     expert_token_nums: Tensor | None = None,
 ) -> Tensor:
-    """The whole W8A8 layer. Expert p lives on rank p // len(weight1)."""
-    ranks = collectives.group_named(group)
-    emulated_only(torch.int8, weights=weight1.dtype)
-    require_halves(x=x, out=out)
-    require_dtype(torch.int32, expert_idx=expert_idx)
+    require_halves(out=out)
+    require_shape(None, x.shape[-1], None, weight1=weight1)
+    require_shape(*x.shape, out=out)
+    weights = _Experts(weight1, _unpacked(scale1, weight1), weight2, _unpacked(scale2, weight2))
+    result, counts = _layer(operator, x, expert_idx, probs, weights, group, torch.float16)
+    require(int(counts.sum()) <= max_output_size, "more rows arrive than max_output_size")
+    if expert_token_nums is not None:
+        expert_token_nums.view(-1).copy_(counts)
+    return out.copy_(result)
+
+
+def dispatch_gmm_combine_decode(
+    operator: str,
+    x: Tensor,
+    expert_ids: Tensor,
+    gmm1_permuted_weight: list[Tensor],
+    gmm1_permuted_weight_scale: list[Tensor],
+    gmm2_weight: list[Tensor],
+    gmm2_weight_scale: list[Tensor],
+    expert_scales: Tensor,
+    group_ep: str,
+    ep_rank_size: int,
+    ep_rank_id: int,
+    moe_expert_num: int,
+    global_bs: int,
+) -> tuple[Tensor, Tensor]:
+    """In spite of its name, the first matrix is in the usual order, as in upstream's own test."""
+    lists = gmm1_permuted_weight, gmm1_permuted_weight_scale, gmm2_weight, gmm2_weight_scale
+    weights, ranks = _Experts(*map(_stacked, lists)), collectives.group_named(group_ep)
+    require((ep_rank_size, ep_rank_id) == (ranks.size(), ranks.rank()), "group_ep has other ranks")
+    require(len(weights.first) * ep_rank_size == moe_expert_num, "each rank needs its share")
+    require_range(1, 256, tokens=len(x))
+    require_range(1, 512, moe_expert_num=moe_expert_num)
+    require_range(1, 24, experts_per_rank=len(weights.first))
+    require_range(1, 12, experts_per_token=expert_ids.shape[1])
+    require(
+        not global_bs or (not global_bs % ep_rank_size and global_bs >= len(x) * ep_rank_size),
+        "global_bs must be 0, or the most tokens on any rank times ep_rank_size",
+    )
+    hidden, both = weights.first.shape[1:]
+    require(hidden <= 7168 and both <= 6144, "the first matrix may be at most 7168 x 6144")
+    waive(Waiver.FUSED_DECODE_WIDTHS, hidden < 512 or both < 1024)
+    result, counts = _layer(operator, x, expert_ids, expert_scales, weights, group_ep, x.dtype)
+    return result.to(x.dtype), counts
+
+
+class _Experts(NamedTuple):
+    first: Tensor
+    first_scale: Tensor
+    second: Tensor
+    second_scale: Tensor
+
+
+def _layer(
+    operator: str,
+    x: Tensor,
+    ids: Tensor,
+    probs: Tensor,
+    weights: _Experts,
+    group: str,
+    row_type: torch.dtype,
+) -> tuple[Tensor, Tensor]:
+    """The whole W8A8 layer, and the rows of each local expert. The experts lie in rank order."""
+    ranks, first, second = collectives.group_named(group), weights.first, weights.second
+    emulated_only(torch.int8, weights=first.dtype)
+    require_halves(x=x)
+    require_dtype(torch.int32, expert_idx=ids)
     require_dtype(torch.float32, probs=probs)
     require_shape(None, None, x=x)
-    require_shape(*x.shape, out=out)
-    require_shape(len(x), None, expert_idx=expert_idx)
-    require_shape(*expert_idx.shape, probs=probs)
-    require_shape(None, x.shape[1], None, weight1=weight1)
-    require_shape(len(weight1), weight1.shape[2] // 2, x.shape[1], weight2=weight2)
-    experts = len(weight1) * ranks.size()
-    require_range(0, experts - 1, expert_idx=expert_idx)
+    require_shape(len(x), None, expert_idx=ids)
+    require_shape(*ids.shape, probs=probs)
+    require_shape(None, x.shape[1], None, weight1=first)
+    require_shape(len(first), first.shape[2] // 2, x.shape[1], weight2=second)
+    experts = len(first) * ranks.size()
+    require_range(0, experts - 1, expert_idx=ids)
 
-    slots, places = sort_slots(expert_idx)
-    sent = torch.bincount(expert_idx.flatten(), minlength=experts).view(ranks.size(), -1)
+    slots, places = sort_slots(ids)
+    sent = torch.bincount(ids.flatten(), minlength=experts).view(ranks.size(), -1)
     received = torch.empty_like(sent)
     with collectives.fused(operator, ranks):
         dist.all_to_all_single(received, sent, group=ranks)
-        arrived = exchange(x[slots // expert_idx.shape[1]], sent, received, ranks)
+        arrived = exchange(x[slots // ids.shape[1]], sent, received, ranks)
         order, arrival_places = sort_by_local_expert(received)
         rows, scales = quantize_rows(arrived[order])
         ends = received.sum(0).cumsum(0)
-        if expert_token_nums is not None:
-            expert_token_nums.view(-1).copy_(received.sum(0))
-        first, second = _unpacked(scale1, weight1), _unpacked(scale2, weight2)
-        rows, scales, _ = swiglu_quant_of_lists(rows, [weight1], [first], scales, ends)
+        first_scale = weights.first_scale.float()
+        second_scale = weights.second_scale.to(_SCALE_FOR[row_type])
+        rows, scales, _ = swiglu_quant_of_lists(rows, [first], [first_scale], scales, ends)
         (rows,) = grouped_matmul(
-            [rows], [weight2], [second], [scales], ends, 2, 0, 0, torch.float16
+            [rows], [second], [second_scale], [scales], ends, 2, 0, 0, row_type
         )
         rows = exchange(rows[arrival_places], received, sent, ranks)
-    require(len(arrived) <= max_output_size, "more rows arrive than max_output_size")
-    return out.copy_(weighted_sum(rows[places.view_as(expert_idx)].float(), probs))
+    return weighted_sum(rows[places.view_as(ids)].float(), probs), received.sum(0)
+
+
+def _stacked(tensors: list[Tensor]) -> Tensor:
+    """A list holds one stack or, under dynamic EPLB, one tensor an expert."""
+    return tensors[0] if len(tensors) == 1 else torch.stack(tensors)
 
 
 def _of_lists(operator: str, **call: Any) -> Tensor:
-    """A list holds one stack or, under dynamic EPLB, one tensor an expert."""
     for name in ("weight1", "weight2", "scale1", "scale2"):
-        call[name] = call[name][0] if len(call[name]) == 1 else torch.stack(call[name])
+        call[name] = _stacked(call[name])
     return _dispatch_ffn_combine(operator, **call)
 
 

@@ -11,6 +11,7 @@ class Waiver(enum.Enum):
     GATING_SHAPE = "before CANN 8.3, grouped gating takes 256 experts, 4 of 8 groups and a bias"
     MC2_RANKS = "MC2 takes 16, 32, 64, 128 or 256 ranks on A2, and 8 or more in v1 on A3"
     MC2_HIDDEN_SIZE = "MC2 on A3 takes a hidden size of 7168 in v1, and 1024 or more in v2"
+    FUSED_DECODE_WIDTHS = "dispatch_gmm_combine_decode takes a first matrix of 512 x 1024 or more"
     ONE_GROUP = "a grouped matmul takes no list of counts for a single expert"
     SWIGLU_WIDTH = "npu_dequant_swiglu_quant takes groups only for a multiple of 64 outputs"
     FINALIZE_WIDTH = "npu_grouped_matmul_finalize_routing takes 256 or more outputs"

@@ -23,9 +23,7 @@ from vllm_ascend_patches.launch.transfer import DATADIST, LAYERWISE, MOONCAKE
 from vllm_ascend_patches.plan.matrix import in_range
 
 Change = Callable[[Experiment], Experiment]
-_ROWS: dict[str, dict[str, list[str]]] = yaml.safe_load(
-    Path(__file__).with_suffix(".yaml").read_bytes()
-)
+_FILE = Path(__file__).with_suffix(".yaml")
 
 
 def _flag(name: str, value: Any = True) -> Change:
@@ -158,9 +156,22 @@ WORDS: dict[str, Change] = {
     "dense-optimize": _variable("VLLM_ASCEND_ENABLE_DENSE_OPTIMIZE"),
     "balanced": _variable("VLLM_ASCEND_BALANCE_SCHEDULING"),
     "fused-switch": _variable("VLLM_ASCEND_ENABLE_FUSED_MC2"),  # from 0.13 on
+    "fused-decode": _variable("VLLM_ASCEND_ENABLE_FUSED_MC2", "2"),
+    "hierarchical": lambda each: each.but(
+        variables={"HCCL_INTRA_PCIE_ENABLE": "1", "HCCL_INTRA_ROCE_ENABLE": "0"}
+    ),
+    "all-nz": _variable("VLLM_ASCEND_ENABLE_NZ", "2"),
+    "profiled-chunks": _extra(profiling_chunk_config={"enabled": True}),
+    "policy-2": _extra(eplb_policy_type=2),
+    "policy-3": _extra(eplb_policy_type=3),
     "no-nz": _variable("VLLM_ASCEND_ENABLE_NZ", "0"),
     "second-stream": _extra(multistream_overlap_shared_expert=True),
     "lmhead-tp": _extra(lmhead_tensor_parallel_size=2),  # before 0.12
+    "finegrained": _extra(
+        finegrained_tp_config={
+            f"{part}_tensor_parallel_size": 2 for part in ("embedding", "lmhead", "mlp")
+        }
+    ),
     "finegrained-lmhead": _extra(finegrained_tp_config={"lmhead_tensor_parallel_size": 2}),
 }
 # These choose the checkpoint.
@@ -171,8 +182,8 @@ _CONNECTORS = {"mooncake": MOONCAKE, "layerwise": LAYERWISE, "datadist": DATADIS
 _EXPERTS = 32  # loading the published number would take most of a run's time
 
 
-def rows(release: str) -> Iterator[str]:
-    for topic in _ROWS.values():
+def rows(release: str, file: Path = _FILE) -> Iterator[str]:
+    for topic in yaml.safe_load(file.read_bytes()).values():
         for releases, listed in topic.items():
             yield from listed if in_range(release, releases) else ()
 

@@ -154,15 +154,61 @@ def test_dispatch_quantizes_each_row_by_itself(on_ranks):
     on_ranks(run)
 
 
+class QuantizedExperts:
+    def __init__(self):
+        torch.manual_seed(9)
+        shapes = (EXPERTS, HIDDEN, 16), (EXPERTS, 8, HIDDEN)
+        self.weights = [torch.randint(-127, 128, shape).char() for shape in shapes]
+        self.scales = [(0.2 + torch.rand(EXPERTS, shape[2])) / 300 for shape in shapes]
+
+    def error_of(self, out, x, ids, weights):
+        first, second = (w * scale[:, None] for w, scale in zip(self.weights, self.scales))
+        gate, up = torch.einsum("th,tkhn->tkn", x.float(), first[ids]).chunk(2, 2)
+        inner = gate * gate.sigmoid() * up
+        expected = torch.einsum("tk,tki,tkih->th", weights, inner, second[ids])
+        return (out - expected).norm() / expected.norm()
+
+
+def rows_for(own):
+    chosen = torch.cat([inputs_of(each, 2 + 3 * each)[1].flatten() for each in range(2)])
+    return chosen.bincount(minlength=EXPERTS)[own].tolist()
+
+
+@pytest.mark.releases(">=0.13")
+def test_the_fused_decode_is_a_whole_layer_on_stacks_or_lists(on_ranks):
+    def run(rank):
+        import vllm_ascend.vllm_ascend_C  # noqa: F401
+
+        experts, (x, ids, weights) = (
+            QuantizedExperts(),
+            inputs_of(rank, 2 + 3 * rank, torch.bfloat16),
+        )
+        own = slice(rank * EXPERTS // 2, (rank + 1) * EXPERTS // 2)
+        stacks = [each[own] for pair in zip(experts.weights, experts.scales) for each in pair]
+
+        def call(lists, global_bs=10):
+            group = {"group_ep": group_arguments()["group_ep"], "ep_rank_size": 2}
+            sizes = {"ep_rank_id": rank, "moe_expert_num": EXPERTS, "global_bs": global_bs}
+            operator = torch.ops._C_ascend.dispatch_gmm_combine_decode
+            return operator(x, ids, *lists, weights, **group, **sizes)
+
+        for lists in ([[each] for each in stacks], [list(each) for each in stacks]):
+            out, counts = call(lists)
+            assert experts.error_of(out, x, ids, weights) < 0.02
+            assert counts.tolist() == rows_for(own)
+        with pytest.raises(ContractError, match="global_bs must be 0, or the most tokens"):
+            call(lists, global_bs=2)
+
+    on_ranks(run)
+
+
 @pytest.mark.releases(">=0.12")
 def test_the_fused_all_to_all_is_a_whole_layer_over_physical_ids(on_ranks):
     def run(rank):
         import vllm_ascend.vllm_ascend_C  # noqa: F401
 
-        torch.manual_seed(9)
-        shapes = (EXPERTS, HIDDEN, 16), (EXPERTS, 8, HIDDEN)
-        first, second = (torch.randint(-127, 128, shape).char() for shape in shapes)
-        scale1, scale2 = ((0.2 + torch.rand(EXPERTS, shape[2])) / 300 for shape in shapes)
+        experts = QuantizedExperts()
+        (first, second), (scale1, scale2) = experts.weights, experts.scales
         x, ids, weights = inputs_of(rank, 2 + 3 * rank)
         own = slice(rank * EXPERTS // 2, (rank + 1) * EXPERTS // 2)
         out = torch.empty_like(x)
@@ -181,14 +227,8 @@ def test_the_fused_all_to_all_is_a_whole_layer_over_physical_ids(on_ranks):
         counts = torch.zeros(EXPERTS // 2, dtype=torch.int32)
         call(first[own])
         if is_release(">=0.18"):
-            chosen = torch.cat([inputs_of(each, 2 + 3 * each)[1].flatten() for each in range(2)])
-            assert counts.tolist() == chosen.bincount(minlength=EXPERTS)[own].tolist()
-        gate, up = torch.einsum("th,tkhn->tkn", x.float(), (first * scale1[:, None])[ids]).chunk(
-            2, 2
-        )
-        inner = gate * gate.sigmoid() * up
-        expected = torch.einsum("tk,tki,tkih->th", weights, inner, (second * scale2[:, None])[ids])
-        assert (out - expected).norm() < 0.02 * expected.norm()
+            assert counts.tolist() == rows_for(own)
+        assert experts.error_of(out, x, ids, weights) < 0.02
         with pytest.raises(ContractError, match="weight1 must have shape"):
             call(first[0])
 
