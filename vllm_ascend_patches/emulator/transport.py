@@ -7,8 +7,9 @@ import json
 import os
 import time
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import timedelta
+from functools import partial
 from typing import Any, NamedTuple
 
 import torch
@@ -18,6 +19,9 @@ from vllm_ascend_patches.emulator import collectives, deadlock, launch, meter
 from vllm_ascend_patches.emulator.collectives import CollectiveDeadlock, CollectiveMismatch
 
 _POLL_SECONDS = 0.5
+# A message costs far more than its bytes. So in a large group, short ones go through the first
+# rank: that takes 2 N messages instead of N x N.
+_FEW_RANKS, _SHORT_BYTES = 4, 1 << 15
 
 
 class Call(NamedTuple):
@@ -43,11 +47,10 @@ class Channel:
         self.rank: int = gloo.rank()
         self.size: int = gloo.size()
         self._entered = 0
+        self._longest = 0  # of all messages of the current collective, in elements
         self._work: Any
         own = (uuid.uuid4().hex, deadlock.own_address(), meter.global_rank(), os.getpid())
-        texts = self._post_to_all(own)
-        self._work.wait()
-        names, self._addresses, ranks, pids = zip(*_decoded(texts))
+        names, self._addresses, ranks, pids = zip(*self._tell_all(own, self._wait))
         self.name: str = names[0]
         # Without global ranks this is the world itself, or a group of vLLM's engine cores.
         self.ranks: tuple[int, ...] = tuple(range(self.size)) if None in ranks else ranks
@@ -62,19 +65,25 @@ class Channel:
         if operator:
             call = call._replace(name=f"{operator} ({call.name})")
         self._entered += 1
-        texts = self._post_to_all(call)
-        if not self._completes_soon():
-            self._wait_watchfully(call)
-        self._check([Call(*fields) for fields in _decoded(texts)])
+        told = self._tell_all(call, partial(self._wait_watchfully, call))
+        calls = [Call(*fields) for fields in told]
+        self._check(calls)
+        self._longest = max(max(each.sends) for each in calls)
 
     def exchange(self, outgoing: Sequence[torch.Tensor], incoming: Sequence[torch.Tensor]) -> None:
         """Send one tensor to each rank, and fill one from each."""
-        sizes = [tensor.nbytes for tensor in incoming]
-        received = torch.empty(sum(sizes), dtype=torch.uint8, device="cpu")
-        sent = torch.cat([_as_bytes(tensor) for tensor in outgoing])
-        self._start(received, sent, sizes, [tensor.nbytes for tensor in outgoing])
-        self._work.wait()
-        for tensor, part in zip(incoming, received.split_with_sizes(sizes)):
+        sizes, width = [each.nbytes for each in incoming], self._longest * outgoing[0].itemsize
+        if self.size > _FEW_RANKS and 0 < width <= _SHORT_BYTES:
+            rows = _room(self.size, width)
+            for row, tensor in zip(rows, outgoing):
+                row[: tensor.nbytes] = _as_bytes(tensor)
+            parts = [row[:size] for row, size in zip(self._swap(rows, self._wait), sizes)]
+        else:
+            received, sent = _room(sum(sizes)), torch.cat(list(map(_as_bytes, outgoing)))
+            self._start(received, sent, sizes, [tensor.nbytes for tensor in outgoing])
+            self._wait()
+            parts = list(received.split_with_sizes(sizes))
+        for tensor, part in zip(incoming, parts):
             if part.numel():
                 tensor.detach().copy_(part.view(tensor.dtype).view(tensor.shape))
 
@@ -82,13 +91,29 @@ class Channel:
         # Kept, or gloo's thread could be the one to free the tensors while Python shuts down.
         self._work = self.gloo.alltoall_base(out, data, *split_sizes, dist.AllToAllOptions())
 
-    def _post_to_all(self, value: object) -> torch.Tensor:
-        """Start to swap a short JSON text with every rank. The result has a row for each."""
+    def _swap(self, rows: torch.Tensor, wait: Callable[[], None]) -> torch.Tensor:
+        """Each rank gets one row, and the result has a row from each."""
+        result = _room(*rows.shape)
+        if self.size <= _FEW_RANKS:
+            self._start(result, rows, [], [])
+        else:
+            by_sender = [_room(self.size, *rows.shape)] if self.rank == 0 else []
+            self._work = self.gloo.gather([list(each) for each in by_sender], [rows])
+            wait()
+            by_receiver = [list(each.transpose(0, 1).contiguous()) for each in by_sender]
+            self._work = self.gloo.scatter([result], by_receiver)
+        wait()
+        return result
+
+    def _tell_all(self, value: object, wait: Callable[[], None]) -> list[Any]:
+        """Swap a short JSON text with every rank."""
         width = 256 + 32 * self.size
         text = bytearray(json.dumps(value).encode().ljust(width) * self.size)
-        texts = torch.empty(self.size, width, dtype=torch.uint8, device="cpu")
-        self._start(texts, torch.frombuffer(text, dtype=torch.uint8).view_as(texts), [], [])
-        return texts
+        rows = torch.frombuffer(text, dtype=torch.uint8).view(self.size, width)
+        return _decoded(self._swap(rows, wait))
+
+    def _wait(self) -> None:
+        self._work.wait()
 
     def _completes_soon(self) -> bool:
         try:
@@ -100,6 +125,8 @@ class Channel:
         return True
 
     def _wait_watchfully(self, call: Call) -> None:
+        if self._completes_soon():
+            return
         limit = launch.collective_timeout()
         deadline = time.monotonic() + limit
         deadlock.post(
@@ -147,6 +174,10 @@ class Channel:
                         f"  {self._labels[j]} entered {receiver}{reason}"
                     )
                 )
+
+
+def _room(*shape: int) -> torch.Tensor:
+    return torch.empty(shape, dtype=torch.uint8, device="cpu")
 
 
 def _as_bytes(tensor: torch.Tensor) -> torch.Tensor:

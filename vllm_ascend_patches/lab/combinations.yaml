@@ -23,15 +23,14 @@ Mooncake:
     - qwen3_moe    4 1 4  EP  a3  eager  w8a8      rebalancing decode-for-1x4-mooncake
     - qwen3_moe    1 1 2  EP  a3  graph  w8a8      rebalancing prefill-for-2x1-mooncake
     - qwen3_moe    2 1 1  EP  a3  graph  w8a8      decode-for-1x2-mooncake
-  ">=0.13":
+  ">=0.18":
     - qwen3_moe    2 1 8  EP  a3  eager  w8a8      flashcomm1 aiv fused-mc2 fused-switch mlapo expert-map prefill-for-2x1-mooncake
     - deepseek_v3  1 1 2  EP  a3  graph  w8a8      shared-expert-dp mlapo aiv rebalancing prefill-for-2x1-mooncake
     - qwen3_moe    1 1 2  EP  a3  graph  w8a8      flashcomm1 aiv fused-mc2 fused-decode expert-map prefill-for-2x1-mooncake
     - qwen3_moe    2 1 1  EP  a3  graph  w8a8      aiv recording 16-redundant decode-for-1x2-mooncake
-  ">=0.13,<0.23":  # later, a prefill node refuses the recompute scheduler
+  "==0.18.0":  # later, a prefill node refuses the recompute scheduler
     - deepseek_v3  2 1 8  EP  a3  eager  w8a8      shared-expert-dp aiv recompute-scheduler prefill-for-2x1-layerwise
     - qwen3_moe    2 1 1  EP  a3  graph  w8a8      full-decode aiv fused-mc2 fused-decode decode-for-1x2-mooncake
-  "==0.18.0":
     - qwen3_moe    4 1 4  EP  a3  eager  w8a8      flashcomm1 aiv fused-mc2 fused-decode async recording 16-redundant policy-2 decode-for-1x4-mooncake
     - qwen3_moe    1 1 2  EP  a3  graph  w8a8      shared-expert-dp recompute-scheduler prefill-for-1x2-layerwise
     - glm4_moe     2 1 2  EP  a3  eager  w8a8      shared-expert-dp flashcomm1 unfused aiv async fused-switch recompute-scheduler prefill-for-2x1-mooncake
@@ -43,18 +42,17 @@ Mooncake:
     - glm4_moe     2 1 2  EP  a3  graph  w8a8      mtp eager-drafter full-decode shared-expert-dp flashcomm1 unfused aiv fused-switch recompute-scheduler decode-for-1x4-mooncake
 
 one server:
-  ">=0.13":
+  ">=0.18":
     - glm4_moe     2 1 8  EP  a3  eager  bfloat16  block-16
     - deepseek_v3  16 1 1 EP  a2  eager  bfloat16  finegrained
     - deepseek_v3  2 1 1  EP  a2  graph  bfloat16  finegrained
+    - minimax_m2   2 1 8  EP  a2  eager  w8a8      async aiv flashcomm1 hierarchical
+    - minimax_m2   1 1 2  EP  a3  graph  w8a8      full-decode flashcomm1 hierarchical
   "==0.18.0":
     - deepseek_v3  2 1 8  EP  a3  eager  w8a8      rebalancing policy-3 unfused
     - deepseek_v3  1 1 2  EP  a3  graph  w8a8      rebalancing policy-3 mtp
     - qwen3_moe    2 1 1  EP  a3  graph  w8a8      full-decode rebalancing policy-2
     - deepseek_v3  2 1 2  EP  a2  graph  w8a8      mtp 3-drafts full-decode async mlapo aiv balanced hierarchical
-  ">=0.18":
-    - minimax_m2   2 1 8  EP  a2  eager  w8a8      async aiv flashcomm1 hierarchical
-    - minimax_m2   1 1 2  EP  a3  graph  w8a8      full-decode flashcomm1 hierarchical
   ">=0.23":
     - deepseek_v3  1 1 2  EP  a3  graph  w8a8      full-decode aiv async all-nz
     - deepseek_v3  1 2 2  EP  a3  graph  w8a8      aiv flashcomm1 fused-switch profiled-chunks

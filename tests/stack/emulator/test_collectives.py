@@ -251,6 +251,29 @@ def test_a_chain_of_ranks_behind_a_slow_one_is_no_deadlock(on_ranks):
     on_ranks(3, body)
 
 
+def test_a_large_group_swaps_short_and_long_messages_of_uneven_sizes(on_ranks):
+    def body(rank):
+        for width in (1, 20_000):
+            sizes = [(rank + peer) % 3 * width for peer in range(5)]
+            sent = torch.cat([npu([10 * rank + peer] * size) for peer, size in enumerate(sizes)])
+            received = empty(sum(sizes))
+            dist.all_to_all_single(received, sent, sizes, sizes)
+            expected = [[10 * peer + rank] * size for peer, size in enumerate(sizes)]
+            assert values(received.split(sizes)) == expected
+
+    on_ranks(5, body)
+
+
+@pytest.mark.parametrize("astray", [0, 4])
+def test_each_rank_of_a_large_group_learns_of_a_deadlock(on_ranks, astray):
+    def body(rank):
+        other = dist.new_group(list(range(5)))
+        with pytest.raises(CollectiveDeadlock, match="Ranks wait for each other"):
+            dist.all_reduce(empty(1), group=other if rank == astray else None)
+
+    on_ranks(5, body)
+
+
 def test_a_rank_that_never_comes_meets_the_time_limit(on_ranks):
     def body(rank):
         os.environ[launch.TIMEOUT_VARIABLE] = "1"
