@@ -56,6 +56,37 @@ def test_its_neighbour_starts(audit, config, command):
     assert audit(command, "0.12.0")["verdict"] == "fine"
 
 
+@pytest.mark.parametrize(
+    ("release", "model", "own_tp", "prefill_tp", "decode_tp", "says"),
+    [
+        ("0.12.0", "deepseek", 4, None, None, "needs the dp_size and the tp_size"),
+        ("0.12.0", "deepseek", 4, 8, 2, "it declares tp_size 8 for its own side"),
+        ("0.10.2", "deepseek", 2, 2, 4, "no larger tp_size for decode"),
+        ("0.12.0", "qwen", 4, 4, 3, "must divide"),
+        ("0.12.0", "deepseek", 4, 4, 3, None),
+        ("0.10.2", "deepseek", 4, 8, 2, None),
+    ],
+)
+def test_a_connector_needs_sizes_that_fit(
+    audit, release, model, own_tp, prefill_tp, decode_tp, says
+):
+    sizes = {"prefill": prefill_tp, "decode": decode_tp}
+    extra = {side: {"dp_size": 1, "tp_size": tp} for side, tp in sizes.items() if tp}
+    config = {"kv_connector": "MooncakeConnectorV1", "kv_role": "kv_producer"}
+    text = json.dumps({**config, "kv_connector_extra_config": extra})
+    report = audit(f"vllm serve {model} -tp {own_tp} --kv-transfer-config '{text}'", release)
+    found = [each["summary"] for each in report["faults"] if each["id"] == "kv-transfer-sizes"]
+    assert [says in each for each in found] == [True] * bool(says)
+    assert ("declared sizes that are not its own" in report["unchecked"]) is (prefill_tp == 8)
+
+
+def test_a_setting_that_the_release_never_reads_is_only_a_warning(audit):
+    flags = """--additional-config '{"enable_weight_nz_layout": true}'"""
+    report = audit(f"vllm serve qwen {flags}", "0.12.0")
+    assert "enable_weight_nz_layout" not in str(report["unchecked"])
+    assert "ignores enable_weight_nz_layout" in str(report["warnings"])
+
+
 def test_quantized_weights_must_be_named(audit):
     write(Path("model"), QWEN, description(QWEN))
     assert "quantization-not-named" in audit("vllm serve model")["met"]

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from vllm_ascend_patches.formats import what_loads
+from vllm_ascend_patches.launch import transfer
 from vllm_ascend_patches.launch.checkpoint import DESCRIPTION, Unknown
 from vllm_ascend_patches.launch.model import Launch
 from vllm_ascend_patches.launch.offers import Offers
@@ -22,7 +23,7 @@ class Obstacle(NamedTuple):
 
 def obstacles(launch: Launch, offers: Mapping[str, Offers]) -> Iterator[Obstacle]:
     """`offers` has each release of the matrix."""
-    for find in (_model, _format, _heads, _length, _eplb_variables):
+    for find in (_model, _format, _heads, _length, _eplb_variables, _transfer_sizes):
         with contextlib.suppress(Unknown):  # the audit lists what it needs
             yield from find(launch, offers)
 
@@ -102,4 +103,15 @@ def _eplb_variables(launch: Launch, offers: Mapping[str, Offers]) -> Iterator[Ob
             "The server cannot start: a variable switches this kind of EPLB off.",
             f"EPLB with {' and '.join(off)} switched off",
             f"Run `export {' '.join(f'{name}=true' for name in off)}` before the server starts.",
+        )
+
+
+def _transfer_sizes(launch: Launch, offers: Mapping[str, Offers]) -> Iterator[Obstacle]:
+    if problem := transfer.size_problem(launch):
+        yield Obstacle(
+            "kv-transfer-sizes",
+            f"The server cannot start: {problem}.",
+            f"--{transfer.FLAG}",
+            'In kv_connector_extra_config, give "prefill" and "decode" each the dp_size and the '
+            "tp_size that those nodes run with. Let decode's tp_size divide prefill's.",
         )

@@ -23,7 +23,9 @@ CONFIGS: dict[str, dict[str, Any]] = {
 DEEPSEEK, GLM, QWEN = CONFIGS["deepseek_v3"], CONFIGS["glm4_moe"], CONFIGS["qwen3_moe"]
 
 
-def description(config: Mapping[str, Any], float_layers: Collection[int] = ()) -> dict[str, str]:
+def description(
+    config: Mapping[str, Any], float_layers: Collection[int] = (), *, float_mtp: bool = False
+) -> dict[str, str]:
     """Static attention behind norms with a bias, and dynamic MLPs. Only two experts are listed."""
     is_mla = "kv_lora_rank" in config
     attention = ["q_proj", "k_proj", "v_proj", "o_proj"]
@@ -43,6 +45,8 @@ def description(config: Mapping[str, Any], float_layers: Collection[int] = ()) -
             for matrix in ("gate_proj", "up_proj", "down_proj"):
                 kind = FLOAT if number in float_layers else DYNAMIC
                 layer[f"{block}.{matrix}.weight"] = kind
+        if float_mtp and number == config["num_hidden_layers"]:  # as in some published checkpoints
+            layer = dict.fromkeys(layer, FLOAT)
         kinds.update({f"model.layers.{number}.{name}": kind for name, kind in layer.items()})
     return kinds
 
@@ -58,10 +62,7 @@ def as_published(
     options = {**experiment.launch.options, **({"quantization": "ascend"} if w8a8 else {})}
     if "auto_map" in config:
         options["trust-remote-code"] = True
-    kinds = description(config) if w8a8 else {}
-    if float_mtp:  # as in some published W8A8 checkpoints
-        mtp = f".{config['num_hidden_layers']}."
-        kinds = {name: FLOAT if mtp in name else kind for name, kind in kinds.items()}
+    kinds = description(config, float_mtp=float_mtp) if w8a8 else {}
     full_size = Shaped(config, kinds)
     real = replace(experiment.launch, options=options, checkpoint=full_size)
     widest = max(replace(experiment, launch=real).launches, key=lambda each: each.tp)

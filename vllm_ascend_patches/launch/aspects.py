@@ -174,6 +174,7 @@ def of_features(launch: Launch) -> Iterator[str]:
         side = f", {transfer.side(launch)} side" if transfer.is_between_two_servers(launch) else ""
         yield f"KV transfer ({connector}{side})"
         yield from ["another TP size on the other side"] * transfer.has_unequal_tp(launch)
+        yield from ["declared sizes that are not its own"] * bool(transfer.misdeclared(launch))
     if (backend := launch.option("distributed-executor-backend", "mp")) not in ("mp", "uni"):
         yield f"--distributed-executor-backend {backend}"
     ignored = ignored_names(launch)

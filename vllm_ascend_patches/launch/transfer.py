@@ -8,11 +8,13 @@ from typing import Any
 
 from vllm_ascend_patches.launch.checkpoint import Unknown
 from vllm_ascend_patches.launch.model import Launch
+from vllm_ascend_patches.plan.matrix import in_range
 
 FLAG = "kv-transfer-config"
 MOONCAKE, LAYERWISE = "MooncakeConnectorV1", "MooncakeLayerwiseConnector"
 DATADIST = "LLMDataDistCMgrConnector"
 _SIDES = {"kv_producer": "prefill", "kv_consumer": "decode"}
+_MODULES = "vllm_ascend.distributed."
 _EXTRA = "kv_connector_extra_config"
 _SIZE_FLAGS = {
     "dp_size": "data-parallel-size",
@@ -36,7 +38,8 @@ def connector(launch: Launch) -> str | None:
     """By the name under which vllm-ascend registers it."""
     settings = launch.settings(FLAG)
     named = settings.get("kv_connector"), settings.get("kv_connector_module_path")
-    if named == ("MooncakeConnector", "vllm_ascend.distributed.mooncake_connector"):
+    is_vllms_own = launch.release and in_range(launch.release, ">=0.13")
+    if named == ("MooncakeConnector", f"{_MODULES}mooncake_connector") and not is_vllms_own:
         return MOONCAKE
     return str(named[0]) if settings else None
 
@@ -79,6 +82,33 @@ def with_settings(launch: Launch, **settings: Any) -> Launch:
 def has_unequal_tp(launch: Launch) -> bool:
     sizes = {declared_sizes(launch, each).get("tp_size", launch.tp) for each in _SIDES.values()}
     return len(sizes) > 1
+
+
+def size_problem(launch: Launch) -> str | None:
+    """Why upstream does not start with the sizes that the launch declares."""
+    name, own = connector(launch), side(launch)
+    if not own or not is_between_two_servers(launch):
+        return None
+    prefill, decode = (declared_sizes(launch, each) for each in _SIDES.values())
+    if in_range(launch.release, ">=0.12") and (wrong := misdeclared(launch)):
+        return f"it declares {wrong} for its own side, which is not its size"
+    if name == MOONCAKE or (name == LAYERWISE and in_range(launch.release, "<0.18")):
+        if not all({"dp_size", "tp_size"} <= set(each) for each in (prefill, decode)):
+            return f"{name} needs the dp_size and the tp_size of both sides"
+        if prefill["tp_size"] < decode["tp_size"]:
+            return f"{name} takes no larger tp_size for decode than for prefill"
+    if name == MOONCAKE and in_range(launch.release, ">=0.12") and decode.get("pp_size", 1) > 1:
+        return f"{name} takes no pipeline on the decode side"
+    is_uneven = prefill.get("tp_size", 1) % decode.get("tp_size", 1)
+    if is_uneven and in_range(launch.release, ">=0.11") and not launch.setting("kv_lora_rank"):
+        return "without MLA, the tp_size of decode must divide that of prefill"
+    return None
+
+
+def misdeclared(launch: Launch) -> str:
+    declared, own = declared_sizes(launch, str(side(launch))), own_sizes(launch)
+    sizes = [name for name in ("dp_size", "tp_size") if declared.get(name, own[name]) != own[name]]
+    return " and ".join(f"{name} {declared[name]}" for name in sizes)
 
 
 def other_side(launch: Launch) -> Launch:
