@@ -128,17 +128,6 @@
   unpatched_because: Upstream refuses it on purpose, and says so at start-up.
   upstream: []
 
-- id: drafts-pass-end-of-reasoning
-  summary: A grammar holds from the step after the reasoning has ended. Tokens that follow the
-    reasoning's end within a step are free, and can break it.
-  severity: wrong-output
-  evidence: read
-  trigger:
-    - {requests: [grammar], traits: [speculation, reasoning-parser], dense_too: true}
-  workaround: Check such answers against their grammar, or serve them without speculation.
-  unpatched_because: No run has a reasoning parser, so none proves a fix.
-  upstream: []
-
 - id: flex-olmo-quantized
   summary: vLLM builds FlexOlmo's experts in float only.
   severity: refused

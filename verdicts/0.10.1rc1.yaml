@@ -24,6 +24,7 @@ drafts-ignore-sampling: faulty
 drafts-in-pipeline: faulty
 drafts-not-stored: faulty
 drafts-of-paused-request: {verdict: absent, read: "It has no drafts under async scheduling, and drafts-not-stored covers the rest."}
+drafts-pass-end-of-reasoning: {verdict: faulty, with: "drafts-not-stored,expert-routing-rule,mla-draft-count-check,mtp-draft-step"}
 drafts-pass-stop-string: faulty
 dynamic-batch-start: {verdict: absent, lacks: "vllm_ascend.core.scheduler_dynamic_batch:SchedulerDynamicBatch"}
 eplb-all-gather-placement: {verdict: absent, run: 1, with: default}

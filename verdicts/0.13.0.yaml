@@ -24,6 +24,7 @@ drafts-ignore-sampling: faulty
 drafts-in-pipeline: faulty
 drafts-not-stored: {verdict: absent, read: "it has vLLM's own batch update, where that is drafts-of-paused-request"}
 drafts-of-paused-request: faulty
+drafts-pass-end-of-reasoning: {verdict: faulty, with: "grammar-beside-plain-request,mtp-later-drafts,mtp-unfinished-prompt"}
 drafts-pass-stop-string: faulty
 dynamic-batch-start: {verdict: absent, read: "its vLLM passes no hash_block_size"}
 eplb-all-gather-placement: faulty

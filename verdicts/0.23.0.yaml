@@ -24,6 +24,7 @@ drafts-ignore-sampling: faulty
 drafts-in-pipeline: faulty
 drafts-not-stored: {verdict: absent, read: "it has vLLM's own batch update, where that is drafts-of-paused-request"}
 drafts-of-paused-request: {verdict: fixed, run: 1}
+drafts-pass-end-of-reasoning: {verdict: faulty, with: "mtp-chunk-next-token,mtp-later-drafts"}
 drafts-pass-stop-string: faulty
 dynamic-batch-start: faulty
 eplb-all-gather-placement: faulty

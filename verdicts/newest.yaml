@@ -26,6 +26,10 @@ patches:
       Only with async scheduling off (it is on by default): this line gives the scheduler a step's
       drafts while the token that they follow is still in the pipeline, so they can be scheduled
       without it. The drafts should wait for that step's output.
+  drafts-pass-end-of-reasoning:
+    verdict: gone
+    read: >
+      The masks follow a drafted end of the reasoning, and the grammar gets the tokens behind it.
   drafts-pass-stop-string:
     verdict: gone
     read: >
