@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import os
 import re
@@ -10,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import BinaryIO, Literal
 
 from vllm_ascend_patches.emulator import launch
 
@@ -78,10 +79,15 @@ def emit(event: Event) -> None:
         events.append(event)
     folder = launch.trace_folder()
     if folder:
-        folder.mkdir(parents=True, exist_ok=True)
-        # Closed after each line, so that a killed rank loses nothing and a fork shares nothing.
-        with (folder / f"{os.getpid()}.jsonl").open("a") as trace:
-            trace.write(json.dumps({"rank": global_rank(), **vars(event)}) + "\n")
+        line = json.dumps({"rank": global_rank(), **vars(event)}) + "\n"
+        _trace_file(folder, os.getpid()).write(line.encode())
+
+
+@functools.lru_cache(maxsize=1)
+def _trace_file(folder: Path, pid: int) -> BinaryIO:
+    """It has no buffer, so that a killed rank loses nothing and a fork shares nothing."""
+    folder.mkdir(parents=True, exist_ok=True)
+    return (folder / f"{pid}.jsonl").open("ab", buffering=0)
 
 
 def global_rank() -> int | None:
