@@ -117,6 +117,17 @@
   unpatched_because: Upstream's own error says so.
   upstream: []
 
+- id: finegrained-tp-refused
+  summary: vllm-ascend cuts the embedding or o_proj over DP ranks only with the recompute scheduler,
+    which only a decode node takes.
+  severity: refused
+  evidence: reproduced
+  trigger:
+    - {releases: ">=0.23", traits: [embedding-or-oproj-tp], without: [recompute-scheduler]}
+  workaround: Take those two sizes out, or on a decode node set recompute_scheduler_enable.
+  unpatched_because: Upstream's own error says so.
+  upstream: []
+
 - id: graph-sizes-with-drafts
   summary: The server stops with "each graph size must be an integer multiple of
     (num_speculative_tokens + 1)".

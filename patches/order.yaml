@@ -138,6 +138,7 @@
 - kv-cache-by-layer-name
 - kv-layerwise-mla-ranks
 - kv-layerwise-short-step
+- draft-rows-stale
 - mla-pipeline-rotary
 - torchair-eager-step
 - torchair-few-expert-ranks

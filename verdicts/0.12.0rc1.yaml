@@ -19,6 +19,7 @@ dp-tp1-result-unset: {verdict: fixed, run: 1}
 draft-graph-mode: faulty
 draft-logprobs-misread: {verdict: absent, read: "its rejection sampler returns the rows that the runner expects"}
 draft-never-sampled: {verdict: fixed, read: "It keeps the probability as a number. test_rejection_sampler.py measures the distribution."}
+draft-rows-stale: {verdict: absent, read: its MTP drafter keeps no such buffer}
 drafts-accepted-too-often: {verdict: absent, lacks: "vllm_ascend.sample.rejection_sampler:rejection_random_sample_block_verify_pytorch"}
 drafts-ignore-sampling: faulty
 drafts-in-pipeline: faulty

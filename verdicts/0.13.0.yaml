@@ -19,6 +19,7 @@ dp-tp1-result-unset: {verdict: fixed, run: 1}
 draft-graph-mode: faulty
 draft-logprobs-misread: {verdict: absent, read: "its rejection sampler returns the rows that the runner expects"}
 draft-never-sampled: {verdict: fixed, read: "it draws the substitute from a copy"}
+draft-rows-stale: {verdict: absent, read: its MTP drafter keeps no such buffer}
 drafts-accepted-too-often: faulty
 drafts-ignore-sampling: faulty
 drafts-in-pipeline: faulty

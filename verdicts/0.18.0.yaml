@@ -19,6 +19,7 @@ dp-tp1-result-unset: {verdict: fixed, run: 1}
 draft-graph-mode: {verdict: fixed, run: 1, with: full-graph-padding-row}
 draft-logprobs-misread: faulty
 draft-never-sampled: {verdict: fixed, read: "it draws the substitute from a copy"}
+draft-rows-stale: faulty
 drafts-accepted-too-often: {verdict: fixed, run: 1}
 drafts-ignore-sampling: faulty
 drafts-in-pipeline: faulty

@@ -21,6 +21,7 @@ dp-tp1-result-unset: faulty
 draft-graph-mode: {verdict: absent, read: it captures no full graphs}
 draft-logprobs-misread: {verdict: absent, read: "its rejection sampler returns no log-probabilities"}
 draft-never-sampled: faulty
+draft-rows-stale: {verdict: absent, read: its MTP drafter keeps no such buffer}
 drafts-accepted-too-often: {verdict: absent, lacks: "vllm_ascend.sample.rejection_sampler:rejection_random_sample_block_verify_pytorch"}
 drafts-ignore-sampling: faulty
 drafts-in-pipeline: faulty

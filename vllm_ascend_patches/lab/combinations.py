@@ -17,7 +17,8 @@ _FILE = Path(__file__).with_suffix(".yaml")
 
 
 def jobs(stamps: Stamps) -> list[Job]:
-    cases = {row: modes.in_mode(row) for row in modes.rows(stamps.release.name, _FILE)}
+    rows = modes.rows(stamps.release.name, _FILE)
+    cases = {row: modes.in_mode(row).but(answer_within=150) for row in rows}  # none should hang
     return [
         Job(" ".join(row.split()), "patched", case, "default", stamps.stamp(case, "default"))
         for row, case in cases.items()

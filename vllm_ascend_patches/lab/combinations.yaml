@@ -36,7 +36,7 @@ Mooncake:
     - glm4_moe     2 1 2  EP  a3  eager  w8a8      shared-expert-dp flashcomm1 unfused aiv async fused-switch recompute-scheduler mtp float-mtp prefill-for-2x1-mooncake
   ">=0.23":
     - deepseek_v3  2 1 8  EP  a3  eager  w8a8      shared-expert-dp unfused aiv mtp float-mtp eager-drafter prefill-for-2x1-layerwise
-    - qwen3_moe    4 1 4  EP  a3  eager  w8a8      flashcomm1 aiv fused-mc2 fused-decode async recording 16-redundant paged-attention recompute-scheduler decode-for-1x4-mooncake
+    - qwen3_moe    4 1 4  EP  a3  eager  w8a8      flashcomm1 aiv fused-mc2 fused-decode async recording 16-redundant finegrained-lmhead paged-attention recompute-scheduler decode-for-1x4-mooncake
     - qwen3_moe    2 1 1  EP  a3  graph  w8a8      full-decode aiv async mlapo rebalancing finegrained-lmhead decode-for-1x2-mooncake
     - qwen3_moe    2 1 1  EP  a3  graph  w8a8      full-decode aiv fused-mc2 fused-decode decode-for-1x2-mooncake
     - glm4_moe     2 1 2  EP  a3  graph  w8a8      mtp float-mtp eager-drafter full-decode shared-expert-dp flashcomm1 unfused aiv fused-switch recompute-scheduler decode-for-1x4-mooncake
@@ -44,11 +44,11 @@ Mooncake:
 one server:
   ">=0.18":
     - glm4_moe     2 1 8  EP  a3  eager  bfloat16  block-16
-    - deepseek_v3  16 1 1 EP  a2  eager  bfloat16  finegrained
-    - deepseek_v3  2 1 1  EP  a2  graph  bfloat16  finegrained
     - minimax_m2   2 1 8  EP  a2  eager  w8a8      async aiv flashcomm1 hierarchical
     - minimax_m2   1 1 2  EP  a3  graph  w8a8      full-decode flashcomm1 hierarchical
   "==0.18.0":
+    - deepseek_v3  16 1 1 EP  a2  eager  bfloat16  finegrained
+    - deepseek_v3  2 1 1  EP  a2  graph  bfloat16  finegrained
     - deepseek_v3  2 1 8  EP  a3  eager  w8a8      rebalancing policy-3 unfused mtp float-mtp
     - deepseek_v3  1 1 2  EP  a3  graph  w8a8      rebalancing policy-3 mtp
     - qwen3_moe    2 1 1  EP  a3  graph  w8a8      full-decode rebalancing policy-2

@@ -72,12 +72,14 @@ _NUMBERED = {
 }
 _DRAFT_KERNELS = "draft sampling in Triton"
 _ROTARY_KERNEL = "a norm and rotary embedding fused in Triton"
+_DRAFTER_GRAPH = "a full graph of the MTP layer alone"
 # No run can vouch for these.
 BEYOND_ANY_RUN = {
     **dict.fromkeys(
         ["multistream_overlap_shared_expert", "enable_multistream_mla", "enable_multistream_moe"],
         "the emulator has one stream, so it cannot show a race",
     ),
+    _DRAFTER_GRAPH: "the emulator reads its result too early, and so sees wrong drafts",
     "enable_super_kernel": "the emulator fuses no kernels",
     **dict.fromkeys([_DRAFT_KERNELS, _ROTARY_KERNEL], "the emulator runs torch code in its place"),
 }
@@ -170,6 +172,7 @@ def of_features(launch: Launch) -> Iterator[str]:
         yield from ["several drafts per step"] * (launch.drafts > 1)
         speculation = launch.settings("speculative-config")
         yield from (key for key in _OF_THE_DRAFTER if speculation.get(key))
+        yield from [_DRAFTER_GRAPH] * _has_a_graph_of_the_mtp_layer(launch)
     if connector := transfer.connector(launch):
         side = f", {transfer.side(launch)} side" if transfer.is_between_two_servers(launch) else ""
         yield f"KV transfer ({connector}{side})"
@@ -200,6 +203,15 @@ def of_features(launch: Launch) -> Iterator[str]:
         elif _SWITCHES.fullmatch(name) and launch.variable(name):
             yield _SWITCH_NAMES.get(name, name)
     yield from _in_triton(launch)
+
+
+def _has_a_graph_of_the_mtp_layer(launch: Launch) -> bool:
+    """Async scheduling, which is the default there, has the layer run eagerly."""
+    if not launch.release or not in_range(launch.release, "==0.18.0") or launch.eager:
+        return False
+    has = [bool(FEATURES[name].is_in(launch)) for name in ("mtp", "full-graph", "async")]
+    is_eager = launch.settings("speculative-config").get("enforce_eager")
+    return has == [True, True, False] and not is_eager
 
 
 def _numbered(launch: Launch, key: str, value: object) -> Iterator[str]:

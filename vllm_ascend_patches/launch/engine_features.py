@@ -111,6 +111,11 @@ def _has_lmhead_tp(launch: Launch) -> bool:
     return bool(launch.settings("additional-config", *section).get("lmhead_tensor_parallel_size"))
 
 
+def _has_embedding_or_oproj_tp(launch: Launch) -> bool:
+    sizes = launch.settings("additional-config", "finegrained_tp_config")
+    return any(sizes.get(f"{part}_tensor_parallel_size") for part in ("embedding", "oproj"))
+
+
 def _has_long_decodes(launch: Launch) -> bool:
     tokens = launch.number("max-num-seqs", 256) * (1 + launch.drafts)
     return min(tokens, launch.number("max-num-batched-tokens", 2048)) > 1024
@@ -242,6 +247,9 @@ OF_THE_ENGINE = {
         lambda launch: launch.settings("additional-config").get("enable_shared_expert_dp"),
     ),
     "lmhead-tp": Feature("lmhead_tensor_parallel_size", _has_lmhead_tp),
+    "embedding-or-oproj-tp": Feature(
+        "embedding_tensor_parallel_size or oproj_tensor_parallel_size", _has_embedding_or_oproj_tp
+    ),
     "over-1000-tokens": Feature(
         "over 1000 tokens per step",
         lambda launch: launch.number("max-num-batched-tokens", 2048) > 1000,

@@ -120,7 +120,8 @@ def cases(
         found += [SweepCase(_published(model, row)) for row in rows.splitlines() if row.strip()]
     for row in modes.rows(release) if release else ():
         if row.split()[0] in published_models:
-            found.append(SweepCase(modes.in_mode(row), mode=" ".join(row.split()[8:])))
+            experiment = modes.in_mode(row).but(answer_within=100)  # a pair too, on a busy host
+            found.append(SweepCase(experiment, mode=" ".join(row.split()[8:])))
     return found
 
 
