@@ -128,6 +128,28 @@
   unpatched_because: Upstream's own error says so.
   upstream: []
 
+- id: mlp-tp-group-lost
+  summary: With mlp_tensor_parallel_size the server stops with "mlp group is not initialized".
+  severity: crash
+  evidence: reproduced
+  trigger:
+    - {releases: "==0.12.0", traits: [mlp-tp]}
+  workaround: Take that size out of finegrained_tp_config. The answers are the same without it.
+  unpatched_because: It is an optional switch, and the server stops at start-up.
+  upstream: []
+
+- id: finegrained-tp-on-decode-node
+  summary: A decode node's DP ranks may skip comparing their lengths. A layer that is cut over those
+    ranks then gathers unequal parts.
+  severity: hang
+  evidence: read
+  trigger:
+    - {releases: ">=0.12,<0.23", min_dp: 2, traits: [kv-consumer, embedding-or-oproj-tp]}
+    - {releases: ">=0.12", min_dp: 2, traits: [kv-consumer, mlp-tp]}
+  workaround: Take those sizes out of finegrained_tp_config, or capture graphs of one size only.
+  unpatched_because: No run has these settings on a decode node, so none proves a fix.
+  upstream: []
+
 - id: graph-sizes-with-drafts
   summary: The server stops with "each graph size must be an integer multiple of
     (num_speculative_tokens + 1)".

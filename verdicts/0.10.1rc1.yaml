@@ -52,6 +52,7 @@ expert-group-crosses-stages:
   note: reported by upstream. Its reproducer shows the wrong group, but not the hang, which takes 32
     ranks here
 expert-routing-rule: faulty
+finegrained-tp-uneven-tokens: {verdict: absent, read: it has no finegrained_tp_config}
 flashcomm-dense-only: {verdict: absent, lacks: "vllm_ascend.ops.register_custom_ops:_maybe_pad_and_reduce_impl"}
 flashcomm1-draft-inputs: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp"}
 flashcomm1-pipeline-shard: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp"}

@@ -49,6 +49,7 @@ expert-buffer-too-small: {verdict: absent, lacks: "vllm_ascend.utils:calculate_e
 expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
+finegrained-tp-uneven-tokens: {verdict: absent, read: it has no finegrained_tp_config}
 flashcomm-dense-only: faulty
 flashcomm1-draft-inputs: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp"}
 flashcomm1-pipeline-shard: {verdict: absent, lacks: "vllm_ascend.utils:enable_sp"}

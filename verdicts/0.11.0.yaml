@@ -49,6 +49,7 @@ expert-buffer-too-small: {verdict: absent, lacks: "vllm_ascend.utils:calculate_e
 expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
+finegrained-tp-uneven-tokens: {verdict: absent, read: it has no finegrained_tp_config}
 flashcomm-dense-only: {verdict: fixed, run: 1}
 flashcomm1-draft-inputs: {verdict: absent, read: "its drafter does not cut its inputs at all, which is flashcomm1-unadapted"}
 flashcomm1-pipeline-shard: {verdict: absent, read: "it has no FlashComm1 across stages at all, which is flashcomm1-unadapted"}

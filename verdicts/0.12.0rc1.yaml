@@ -49,6 +49,7 @@ expert-buffer-too-small: faulty
 expert-count-uneven: faulty
 expert-group-crosses-stages: faulty
 expert-routing-rule: faulty
+finegrained-tp-uneven-tokens: {verdict: absent, run: 2, with: default}
 flashcomm-dense-only: {verdict: fixed, run: 1}
 flashcomm1-draft-inputs: faulty
 flashcomm1-pipeline-shard: faulty

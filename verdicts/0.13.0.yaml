@@ -49,6 +49,7 @@ expert-buffer-too-small: {verdict: fixed, lacks: "vllm_ascend.utils:calculate_ep
 expert-count-uneven: faulty
 expert-group-crosses-stages: {verdict: faulty, with: pipeline-buffer-too-small}
 expert-routing-rule: faulty
+finegrained-tp-uneven-tokens: {verdict: absent, run: 1, with: default}
 flashcomm-dense-only: {verdict: fixed, run: 1}
 flashcomm1-draft-inputs: faulty
 flashcomm1-pipeline-shard: faulty

@@ -49,6 +49,7 @@ expert-buffer-too-small: {verdict: fixed, lacks: "vllm_ascend.utils:calculate_ep
 expert-count-uneven: faulty
 expert-group-crosses-stages: {verdict: fixed, run: 4}
 expert-routing-rule: faulty
+finegrained-tp-uneven-tokens: faulty
 flashcomm-dense-only: {verdict: fixed, run: 1, with: routed-output-summed-twice}
 flashcomm1-draft-inputs: faulty
 flashcomm1-pipeline-shard: faulty

@@ -94,6 +94,10 @@ patches:
       such as DeepSeek-V2, ranks by the best one. The torch router ranks by the best one even with a
       bias (grouped_topk_router.py:66), and without groups it leaves the bias in the weights (line
       118).
+  finegrained-tp-uneven-tokens:
+    verdict: gone
+    read: >
+      The MLP is cut only on a decode node in graph mode. Other launches are refused or lose the setting.
   flashcomm1-draft-inputs:
     verdict: gone
     read: >

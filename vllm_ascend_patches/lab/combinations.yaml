@@ -44,7 +44,7 @@ Mooncake:
 one server:
   ">=0.18":
     - glm4_moe     2 1 8  EP  a3  eager  bfloat16  block-16
-    - minimax_m2   2 1 8  EP  a2  eager  w8a8      async aiv flashcomm1 hierarchical
+    - minimax_m2   1 1 16 EP  a2  eager  w8a8      async aiv flashcomm1 hierarchical chunks brief
     - minimax_m2   1 1 2  EP  a3  graph  w8a8      full-decode flashcomm1 hierarchical
   "==0.18.0":
     - deepseek_v3  16 1 1 EP  a2  eager  bfloat16  finegrained

@@ -111,9 +111,9 @@ def _has_lmhead_tp(launch: Launch) -> bool:
     return bool(launch.settings("additional-config", *section).get("lmhead_tensor_parallel_size"))
 
 
-def _has_embedding_or_oproj_tp(launch: Launch) -> bool:
+def _is_cut_over_dp(launch: Launch, *parts: str) -> bool:
     sizes = launch.settings("additional-config", "finegrained_tp_config")
-    return any(sizes.get(f"{part}_tensor_parallel_size") for part in ("embedding", "oproj"))
+    return any(sizes.get(f"{part}_tensor_parallel_size") for part in parts)
 
 
 def _has_long_decodes(launch: Launch) -> bool:
@@ -248,8 +248,10 @@ OF_THE_ENGINE = {
     ),
     "lmhead-tp": Feature("lmhead_tensor_parallel_size", _has_lmhead_tp),
     "embedding-or-oproj-tp": Feature(
-        "embedding_tensor_parallel_size or oproj_tensor_parallel_size", _has_embedding_or_oproj_tp
+        "embedding_tensor_parallel_size or oproj_tensor_parallel_size",
+        lambda launch: _is_cut_over_dp(launch, "embedding", "oproj"),
     ),
+    "mlp-tp": Feature("mlp_tensor_parallel_size", lambda launch: _is_cut_over_dp(launch, "mlp")),
     "over-1000-tokens": Feature(
         "over 1000 tokens per step",
         lambda launch: launch.number("max-num-batched-tokens", 2048) > 1000,

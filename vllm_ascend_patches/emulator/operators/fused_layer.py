@@ -19,7 +19,7 @@ from .contract import (
     require_range,
     require_shape,
 )
-from .experts import grouped_matmul, swiglu_quant_of_lists
+from .experts import grouped_matmul, swiglu, swiglu_quant_of_lists
 from .mc2 import exchange
 from .quantization import quantize_rows
 from .registry import Function
@@ -71,7 +71,11 @@ def _dispatch_ffn_combine(
     require_halves(out=out)
     require_shape(None, x.shape[-1], None, weight1=weight1)
     require_shape(*x.shape, out=out)
-    weights = _Experts(weight1, _unpacked(scale1, weight1), weight2, _unpacked(scale2, weight2))
+    # From 0.23.0 on it has a kernel for float experts, which reads no scales.
+    emulated_only(torch.int8, *[x.dtype] * is_release(">=0.23"), weights=weight1.dtype)
+    if not weight1.is_floating_point():
+        scale1, scale2 = _unpacked(scale1, weight1), _unpacked(scale2, weight2)
+    weights = _Experts(weight1, scale1, weight2, scale2)
     result, counts = _layer(operator, x, expert_idx, probs, weights, group, torch.float16)
     require(int(counts.sum()) <= max_output_size, "more rows arrive than max_output_size")
     if expert_token_nums is not None:
@@ -97,6 +101,7 @@ def dispatch_gmm_combine_decode(
     """In spite of its name, the first matrix is in the usual order, as in upstream's own test."""
     lists = gmm1_permuted_weight, gmm1_permuted_weight_scale, gmm2_weight, gmm2_weight_scale
     weights, ranks = _Experts(*map(_stacked, lists)), collectives.group_named(group_ep)
+    emulated_only(torch.int8, weights=weights.first.dtype)
     require((ep_rank_size, ep_rank_id) == (ranks.size(), ranks.rank()), "group_ep has other ranks")
     require(len(weights.first) * ep_rank_size == moe_expert_num, "each rank needs its share")
     require_range(1, 256, tokens=len(x))
@@ -130,9 +135,8 @@ def _layer(
     group: str,
     row_type: torch.dtype,
 ) -> tuple[Tensor, Tensor]:
-    """The whole W8A8 layer, and the rows of each local expert. The experts lie in rank order."""
+    """The whole layer, and the rows of each local expert. The experts lie in rank order."""
     ranks, first, second = collectives.group_named(group), weights.first, weights.second
-    emulated_only(torch.int8, weights=first.dtype)
     require_halves(x=x)
     require_dtype(torch.int32, expert_idx=ids)
     require_dtype(torch.float32, probs=probs)
@@ -151,16 +155,23 @@ def _layer(
         dist.all_to_all_single(received, sent, group=ranks)
         arrived = exchange(x[slots // ids.shape[1]], sent, received, ranks)
         order, arrival_places = sort_by_local_expert(received)
-        rows, scales = quantize_rows(arrived[order])
-        ends = received.sum(0).cumsum(0)
-        first_scale = weights.first_scale.float()
-        second_scale = weights.second_scale.to(_SCALE_FOR[row_type])
-        rows, scales, _ = swiglu_quant_of_lists(rows, [first], [first_scale], scales, ends)
-        (rows,) = grouped_matmul(
-            [rows], [second], [second_scale], [scales], ends, 2, 0, 0, row_type
-        )
+        rows = _mlp(arrived[order], weights, received.sum(0).cumsum(0), row_type)
         rows = exchange(rows[arrival_places], received, sent, ranks)
     return weighted_sum(rows[places.view_as(ids)].float(), probs), received.sum(0)
+
+
+def _mlp(rows: Tensor, weights: _Experts, ends: Tensor, row_type: torch.dtype) -> Tensor:
+    """`row_type` is that of W8A8's results."""
+    first, second = [weights.first], [weights.second]
+    if weights.first.is_floating_point():
+        (rows,) = grouped_matmul([rows], first, None, None, ends, 2, 0, 0, None)
+        return grouped_matmul([swiglu(rows, -1)], second, None, None, ends, 2, 0, 0, None)[0]
+    rows, scales = quantize_rows(rows)
+    rows, scales, _ = swiglu_quant_of_lists(
+        rows, first, [weights.first_scale.float()], scales, ends
+    )
+    second_scale = [weights.second_scale.to(_SCALE_FOR[row_type])]
+    return grouped_matmul([rows], second, second_scale, [scales], ends, 2, 0, 0, row_type)[0]
 
 
 def _stacked(tensors: list[Tensor]) -> Tensor:
@@ -180,7 +191,7 @@ def _with_counts(operator: str, **call: Any) -> tuple[Tensor, Tensor]:
     emulated_only(0, 1_000_000, swiglu_limit=call.pop("swiglu_limit", 0))
     is_active = call.pop("x_active_mask", None)
     out = _of_lists(operator, **call)
-    if is_active is not None:
+    if is_active is not None and not call["weight1"][0].is_floating_point():
         out[~is_active] = torch.nan  # the device does not write these rows
     return out, call["expert_token_nums"]
 

@@ -127,6 +127,7 @@ WORDS: dict[str, Change] = {
         *(Request(BLOCK - 3, 7), Request(1, 9)),
         num_gpu_blocks_override=6,
     ),
+    "brief": _with_requests(Request(5, 3), Request(2, 2)),  # where a Triton kernel is slow
     "torchair": _torchair(),
     "cached-graph": _torchair(use_cached_graph=True),
     "recompute-scheduler": _extra(recompute_scheduler_enable=True),
@@ -212,7 +213,7 @@ def in_mode(row: str) -> Experiment:
     for word in words:
         if word not in (_FLOAT_MTP, _FUSED, _ALL_EXPERTS) and not _APART.fullmatch(word):
             experiment = WORDS[word](experiment)
-    if found := _APART.fullmatch(words[-1]):
+    if words and (found := _APART.fullmatch(words[-1])):
         side, dp, tp, connector = found.groups()
         experiment = apart(experiment, side, (int(dp), int(tp)), _CONNECTORS[connector])
     return as_published(experiment, config, **stored)  # a word may have added the MTP layer

@@ -229,6 +229,12 @@ def test_the_fused_all_to_all_is_a_whole_layer_over_physical_ids(on_ranks):
         if is_release(">=0.18"):
             assert counts.tolist() == rows_for(own)
         assert experts.error_of(out, x, ids, weights) < 0.02
+        if is_release(">=0.23"):
+            floats = [(w * s[:, None]).half()[own] for w, s in zip(experts.weights, experts.scales)]
+            none, group = [torch.tensor([], dtype=torch.int64)], group_arguments()["group_ep"]
+            rest = [none, none, [], [], weights, group, 99, out.zero_(), counts]
+            torch.ops._C_ascend.dispatch_ffn_combine(x, floats[:1], floats[1:], ids, *rest)
+            assert experts.error_of(out, x, ids, weights) < 0.002
         with pytest.raises(ContractError, match="weight1 must have shape"):
             call(first[0])
 
