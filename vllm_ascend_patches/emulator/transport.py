@@ -177,7 +177,8 @@ class Channel:
 
 
 def _room(*shape: int) -> torch.Tensor:
-    return torch.empty(shape, dtype=torch.uint8, device="cpu")
+    with torch.inference_mode(False):  # gloo's thread writes here, and is not in that mode
+        return torch.empty(shape, dtype=torch.uint8, device="cpu")
 
 
 def _as_bytes(tensor: torch.Tensor) -> torch.Tensor:

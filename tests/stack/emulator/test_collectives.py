@@ -251,6 +251,16 @@ def test_a_chain_of_ranks_behind_a_slow_one_is_no_deadlock(on_ranks):
     on_ranks(3, body)
 
 
+def test_a_large_group_works_in_inference_mode(on_ranks):
+    @torch.inference_mode()
+    def body(rank):
+        total = npu([rank])
+        dist.all_reduce(total)
+        assert total.item() == 10
+
+    on_ranks(5, body)
+
+
 def test_a_large_group_swaps_short_and_long_messages_of_uneven_sizes(on_ranks):
     def body(rank):
         for width in (1, 20_000):
