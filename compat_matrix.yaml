@@ -167,7 +167,7 @@ releases:
 
   - pins: {vllm: "0.13.0", vllm-ascend: "0.13.0", torch: "2.8.0", torch-npu: "2.8.0.post2"}
     cann: "8.5.0"
-    lock: {torchvision: "0.23.0", transformers: "4.57.6", as_of: "2026-02-06"}
+    lock: {torchvision: "0.23.0", transformers: "4.57.6", triton: "3.6.0", as_of: "2026-02-06"}
     roles:
       vllm_config: vllm.config.vllm:VllmConfig
       model_config: vllm.config.model:ModelConfig

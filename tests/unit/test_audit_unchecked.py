@@ -230,20 +230,6 @@ def test_a_second_stream_stays_unchecked(audit):
     assert any("cannot show a race" in each for each in report["unchecked"])
 
 
-@pytest.mark.parametrize(
-    ("release", "flags", "kernels"),
-    [
-        ("0.13.0", "", ["a norm"]),
-        ("0.13.0", "--enforce-eager --speculative-config.method ngram", ["draft sampling"]),
-        ("0.13.0", "--dtype float16", []),
-        ("0.12.0", "--speculative-config.method ngram", []),
-    ],
-)
-def test_no_run_vouches_for_a_triton_kernel(audit, release, flags, kernels):
-    unchecked = audit(f"vllm serve qwen {flags}", release)["unchecked"]
-    assert [" ".join(each.split()[:2]) for each in unchecked if "Triton" in each] == kernels
-
-
 def test_the_second_fused_operator_is_not_taken_for_the_first(audit):
     command = "VLLM_ASCEND_ENABLE_FUSED_MC2={} vllm serve qwen -tp 4 -ep"
     first, second = (str(audit(command.format(n), "0.13.0")["unchecked"]) for n in (1, 2))

@@ -46,6 +46,20 @@ def test_all_that_chooses_a_path_is_kept_and_all_else_is_listed(prepared):
     assert small.layout == result.real.layout
 
 
+@pytest.mark.parametrize(
+    ("release", "flags", "kernels"),
+    [
+        ("0.13.0", "", ["a fused"]),
+        ("0.13.0", "--enforce-eager --speculative-config.method ngram", ["draft sampling"]),
+        ("0.13.0", "--dtype float16", []),
+        ("0.12.0rc1", "--speculative-config.method ngram", []),
+    ],
+)
+def test_without_tritons_interpreter_its_kernels_are_unchecked(prepared, release, flags, kernels):
+    unchecked = prepared(f"vllm serve qwen {flags}", release=release).differences.unchecked
+    assert [" ".join(each.split()[:2]) for each in unchecked if "Triton" in each] == kernels
+
+
 def test_mlapo_keeps_the_width_that_its_kernel_has_built_in(prepared):
     def rank(command):
         return prepared(command, release="0.12.0rc1").experiment.launch.config["q_lora_rank"]

@@ -21,6 +21,7 @@ from vllm_ascend_patches.emulator import (
     placement,
     triton_interpreter,
 )
+from vllm_ascend_patches.emulator.launch import has_triton_interpreter
 from vllm_ascend_patches.plan.installation import is_release
 
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.002, 0.05  # seconds
@@ -77,7 +78,7 @@ def _hide_accelerator() -> None:
 
 def _set_triton_up() -> None:
     """Any other that an image has is hidden: it would take our tensors for a device's memory."""
-    if is_release(">=0.18") and triton_interpreter.is_installed():
+    if is_release(">=0.13") and has_triton_interpreter():
         triton_interpreter.install()
     elif "triton" not in sys.modules and importlib.util.find_spec("triton"):
         sys.modules["triton"] = None  # type: ignore[assignment]

@@ -6,6 +6,7 @@ import math
 import os
 import sys
 from collections.abc import Mapping
+from importlib import metadata
 from pathlib import Path
 
 SOCS = ("a2", "a3")
@@ -14,6 +15,8 @@ SOC_VARIABLE = "VLLM_ASCEND_PATCHES_EMULATOR_SOC"
 EXTENSION_VARIABLE = "VLLM_ASCEND_PATCHES_EMULATOR_EXTENSION"
 TRACE_VARIABLE = "VLLM_ASCEND_PATCHES_EMULATOR_TRACE"
 TIMEOUT_VARIABLE = "VLLM_ASCEND_PATCHES_EMULATOR_TIMEOUT"
+
+TRITON = "3.6.0"  # the interpreter's insides differ between versions
 
 _STAND_INS = str(Path(__file__).resolve().with_name("site"))
 
@@ -58,6 +61,11 @@ def has_extension() -> bool:
     if text not in ("0", "1"):
         raise ValueError(f"{EXTENSION_VARIABLE} must be 0 or 1, not {text!r}")
     return text == "1"
+
+
+def has_triton_interpreter() -> bool:
+    """The stacks have it from 0.13.0 on. An image has triton-ascend instead."""
+    return any(each.version == TRITON for each in metadata.distributions(name="triton"))
 
 
 def trace_folder() -> Path | None:

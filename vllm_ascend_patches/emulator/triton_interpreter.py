@@ -11,7 +11,6 @@ import importlib
 import inspect
 import os
 from functools import partial
-from importlib import metadata
 from types import SimpleNamespace
 from typing import Any
 
@@ -20,12 +19,7 @@ import torch
 
 from vllm_ascend_patches.emulator import memory, meter, observer, sides, triton_rotary
 
-VERSION = "3.6.0"  # the interpreter's insides differ between versions
 _CORES = {"num_aicore": 2, "num_vectorcore": 4}  # a device has ten times as many
-
-
-def is_installed() -> bool:
-    return any(each.version == VERSION for each in metadata.distributions(name="triton"))
 
 
 def install() -> None:

@@ -23,7 +23,12 @@ Mooncake:
     - qwen3_moe    4 1 4  EP  a3  eager  w8a8      rebalancing decode-for-1x4-mooncake
     - qwen3_moe    1 1 2  EP  a3  graph  w8a8      rebalancing prefill-for-2x1-mooncake
     - qwen3_moe    2 1 1  EP  a3  graph  w8a8      decode-for-1x2-mooncake
-  ">=0.18":
+  "==0.13.0":
+    - qwen3_moe    2 1 1  EP  a3  graph  w8a8      full-decode aiv fused-mc2 fused-decode decode-for-1x2-mooncake
+    - qwen3_moe    4 1 4  EP  a3  eager  w8a8      flashcomm1 aiv fused-mc2 fused-decode async recording 16-redundant decode-for-1x4-mooncake
+    - deepseek_v3  2 1 8  EP  a3  eager  w8a8      shared-expert-dp aiv recompute-scheduler prefill-for-2x1-layerwise
+    - deepseek_v3  2 1 2  EP  a3  eager  w8a8      flashcomm1 aiv recompute-scheduler mtp prefill-for-2x1-mooncake
+  ">=0.13":
     - qwen3_moe    2 1 8  EP  a3  eager  w8a8      flashcomm1 aiv fused-mc2 fused-switch mlapo expert-map prefill-for-2x1-mooncake
     - deepseek_v3  1 1 2  EP  a3  graph  w8a8      shared-expert-dp mlapo aiv rebalancing prefill-for-2x1-mooncake
     - qwen3_moe    1 1 2  EP  a3  graph  w8a8      flashcomm1 aiv fused-mc2 fused-decode expert-map prefill-for-2x1-mooncake
@@ -42,6 +47,9 @@ Mooncake:
     - glm4_moe     2 1 2  EP  a3  graph  w8a8      mtp float-mtp eager-drafter full-decode shared-expert-dp flashcomm1 unfused aiv fused-switch recompute-scheduler decode-for-1x4-mooncake
 
 one server:
+  "==0.13.0":
+    - glm4_moe     2 1 8  EP  a2  eager  bfloat16  block-16 hierarchical
+    - deepseek_v3  2 1 2  EP  a2  graph  w8a8      mtp 3-drafts full-decode async mlapo aiv balanced hierarchical
   ">=0.18":
     - glm4_moe     2 1 8  EP  a3  eager  bfloat16  block-16
     - minimax_m2   1 1 16 EP  a2  eager  w8a8      async aiv flashcomm1 hierarchical chunks brief

@@ -70,8 +70,6 @@ _NUMBERED = {
     **dict.fromkeys([_NZ, "weight_nz_mode"], (_NZ, 1)),
     "eplb_policy_type": ("eplb_policy_type", 1),
 }
-_DRAFT_KERNELS = "draft sampling in Triton"
-_ROTARY_KERNEL = "a norm and rotary embedding fused in Triton"
 _DRAFTER_GRAPH = "a full graph of the MTP layer alone"
 # No run can vouch for these.
 BEYOND_ANY_RUN = {
@@ -81,7 +79,6 @@ BEYOND_ANY_RUN = {
     ),
     _DRAFTER_GRAPH: "the emulator reads its result too early, and so sees wrong drafts",
     "enable_super_kernel": "the emulator fuses no kernels",
-    **dict.fromkeys([_DRAFT_KERNELS, _ROTARY_KERNEL], "the emulator runs torch code in its place"),
 }
 _TUNING = (
     "torchair_graph_config",
@@ -202,7 +199,6 @@ def of_features(launch: Launch) -> Iterator[str]:
             )
         elif _SWITCHES.fullmatch(name) and launch.variable(name):
             yield _SWITCH_NAMES.get(name, name)
-    yield from _in_triton(launch)
 
 
 def _has_a_graph_of_the_mtp_layer(launch: Launch) -> bool:
@@ -231,20 +227,6 @@ def _settings(launch: Launch) -> dict[str, Any]:
             del settings[group]
             settings.update(launch.settings("additional-config", group))
     return settings
-
-
-def _in_triton(launch: Launch) -> Iterator[str]:
-    if not launch.release or not in_range(launch.release, ">=0.13,<0.18"):
-        return  # earlier images have no Triton, and later ones' kernels run in its interpreter
-    if launch.speculation:
-        yield _DRAFT_KERNELS
-    if launch.eager:  # with Triton, fuse_qknorm_rope cannot switch the fusion off
-        return
-    # Other heads take another rotary operator, which the compiler's pattern does not match.
-    has_norms = launch.model.startswith("qwen3") or launch.config.get("use_qk_norm")
-    is_whole = launch.head_size == 128 and not FEATURES["partial-rotary"].is_in(launch)
-    if has_norms and is_whole and launch.dtype == "bfloat16":
-        yield _ROTARY_KERNEL
 
 
 GROUPS: dict[str, Callable[[Launch], Iterator[str]]] = {

@@ -142,7 +142,7 @@ assert torch.ones(1).npu().is_npu and threading.active_count() == 1
 
 
 @pytest.mark.slow
-@pytest.mark.releases("<0.18")
+@pytest.mark.releases("<0.13")
 def test_an_installed_triton_is_hidden(tmp_path):
     (tmp_path / "triton.py").touch()
     program = """
@@ -152,3 +152,16 @@ import torch
 assert not importlib.util.find_spec("triton")
 """
     subprocess.run([sys.executable, "-c", program], check=True, timeout=120, cwd=tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.releases("==0.13.0")
+def test_a_triton_of_another_version_is_hidden_and_our_kernel_stands_in():
+    program = """
+from vllm_ascend_patches.emulator import launch
+launch.TRITON = "0"
+import importlib.util, torch
+assert not importlib.util.find_spec("triton")
+assert torch.ops.vllm.qkv_rmsnorm_rope
+"""
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=120)

@@ -47,7 +47,7 @@ RAISED_BY_OTHERS = {
     "torch's own stream": lambda: torch.Stream("npu"),
     "a dtype on the CPU": lambda: X.to(torch.float8_e5m2).cumsum(0),
 }
-if is_release("<0.18"):  # later stacks have Triton's interpreter
+if is_release("<0.13"):  # later stacks have Triton's interpreter
     RAISED_BY_OTHERS["Triton"] = lambda: importlib.import_module("triton")
 UPSTREAMS = {
     "a shape": lambda: X.npu() + X.npu().T,

@@ -8,8 +8,8 @@ import torch
 from vllm_ascend_patches.emulator import triton_rotary
 from vllm_ascend_patches.plan.installation import is_release
 
-pytestmark = pytest.mark.releases(">=0.18")
-tl = importlib.import_module("triton.language") if is_release(">=0.18") else None
+pytestmark = pytest.mark.releases(">=0.13")
+tl = importlib.import_module("triton.language") if is_release(">=0.13") else None
 
 
 def launch(kernel, *tensors):
@@ -61,6 +61,7 @@ def test_a_graph_replays_a_kernel():
     assert out.tolist() == [6] * 100
 
 
+@pytest.mark.releases(">=0.18")
 @pytest.mark.parametrize("is_neox", [True, False])
 @pytest.mark.parametrize(("size", "launches"), [(16, 1), (8, 1), (12, 2)])
 def test_the_rotary_shortcut_gives_the_kernels_bits(monkeypatch, is_neox, size, launches):

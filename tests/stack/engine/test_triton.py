@@ -1,4 +1,4 @@
-"""The fix for draft sampling is right on the Triton kernels too, which the image takes."""
+"""The fix for draft sampling picks the same tokens in the Triton kernels and in the torch code."""
 
 import json
 import os
@@ -9,30 +9,20 @@ from pathlib import Path
 import pytest
 import torch
 
-from devtools.workspace import UV
-
 pytestmark = [pytest.mark.slow, pytest.mark.needs("drafts-accepted-too-often")]
 
 
-@pytest.fixture(scope="module")
-def sample(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("triton")
-    install = [UV, "pip", "install", "-q", "--no-deps", "--python", sys.executable]
-    subprocess.run([*install, "--target", folder, "triton==3.4.0"], check=True, timeout=600)
-
-    def run(selection):
-        result = subprocess.run(
-            [sys.executable, Path(__file__).with_name("triton_driver.py"), folder],
-            env={**os.environ, "VLLM_ASCEND_PATCHES": selection},
-            capture_output=True,
-            text=True,
-            timeout=600,
-            check=False,
-        )
-        assert result.returncode == 0, result.stderr
-        return torch.tensor(json.loads(result.stdout.splitlines()[-1]))
-
-    return run
+def sample(selection):
+    result = subprocess.run(
+        [sys.executable, Path(__file__).with_name("triton_driver.py")],
+        env={**os.environ, "VLLM_ASCEND_PATCHES": selection},
+        capture_output=True,
+        text=True,
+        timeout=600,
+        check=False,
+    )
+    assert result.returncode == 0, result.stderr
+    return torch.tensor(json.loads(result.stdout.splitlines()[-1]))
 
 
 def share_of_the_draft(tokens):
@@ -40,12 +30,12 @@ def share_of_the_draft(tokens):
     return float((tokens[torch.arange(len(tokens)) % 10 > 0, 0] == 0).float().mean())
 
 
-def test_unpatched_the_kernels_accept_too_many(sample):
+def test_unpatched_the_kernels_accept_too_many():
     _, in_triton = sample("none")
     assert share_of_the_draft(in_triton) > 0.38
 
 
-def test_patched_the_kernels_pick_the_tokens_of_the_torch_code(sample):
+def test_patched_the_kernels_pick_the_tokens_of_the_torch_code():
     in_torch, in_triton = sample("default")
     assert in_triton.tolist() == in_torch.tolist()
     assert share_of_the_draft(in_triton) == pytest.approx(0.3, abs=0.06)

@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from torch.library import Library
 
+from vllm_ascend_patches.emulator.launch import has_triton_interpreter
 from vllm_ascend_patches.plan.installation import is_release, nearest_release
 
 from . import (  # noqa: F401  (importing these fills KERNELS and FAKES)
@@ -55,7 +56,7 @@ def install(torch_npu: ModuleType) -> None:
             name = schema.partition("(")[0].partition(".")[0]
             emulated[name] = getattr(getattr(torch.ops, namespace), name)
 
-    if is_release(">=0.13,<0.18") and "vllm" not in _libraries:
+    if is_release(">=0.13,<0.18") and not has_triton_interpreter() and "vllm" not in _libraries:
         _libraries["vllm"] = triton_kernels.define()
 
     atb = ModuleType(f"{torch_npu.__name__}.atb")

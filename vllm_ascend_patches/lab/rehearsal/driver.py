@@ -16,7 +16,7 @@ from vllm_ascend_patches.eplb import map_file
 from vllm_ascend_patches.errors import InputError
 from vllm_ascend_patches.lab.eplb import shuffled_map
 from vllm_ascend_patches.lab.experiment import PEERS_FOLDER, Experiment
-from vllm_ascend_patches.lab.rehearsal.limits import beyond_the_emulator
+from vllm_ascend_patches.lab.rehearsal.limits import beyond_the_emulator, kernels_replaced_by_torch
 from vllm_ascend_patches.lab.rehearsal.pair import shrink_pair
 from vllm_ascend_patches.lab.rehearsal.traffic import waves
 from vllm_ascend_patches.launch import aspects, ignored, transfer
@@ -87,7 +87,7 @@ def prepare(
             raise CannotRehearse(*dict.fromkeys(obstacles))
         if min(real.layers, real.heads, real.kv_heads, real.setting(*HIDDEN_SIZE)) < 1:
             raise Unknown("num_hidden_layers, num_attention_heads and hidden_size in config.json")
-        differences.unchecked += aspects.beyond_any_run(real)
+        differences.unchecked += [*aspects.beyond_any_run(real), *kernels_replaced_by_torch(real)]
         experiment = _experiment(real, peer, ambient, differences)
     except Unknown as need:
         raise InputError(f"The rehearsal needs {need}.") from need

@@ -6,6 +6,7 @@ import torch_npu
 import vllm_ascend.vllm_ascend_C  # noqa: F401
 
 from vllm_ascend_patches.emulator.operators import ContractError, NotEmulated
+from vllm_ascend_patches.emulator.operators.triton_kernels import qkv_rmsnorm_rope
 
 pytestmark = pytest.mark.releases(">=0.13")
 OWN = torch.ops._C_ascend
@@ -86,12 +87,12 @@ def test_the_fused_norm_and_quantization_is_the_operators_that_it_replaces():
     assert all(map(torch.equal, (rows, scales, fused_total), expected))
 
 
-@pytest.mark.releases("<0.18")  # then the kernel itself runs
-def test_tritons_fused_norm_and_rotation_is_the_operators_that_it_replaces():
+@pytest.mark.releases("<0.18")
+def test_our_fused_norm_and_rotation_is_the_operators_that_it_replaces():
     qkv, angles = torch.randn(3, 4 * 128).bfloat16(), torch.randn(1, 3, 1, 64).repeat(1, 1, 1, 2)
     cos, sin = angles.cos().bfloat16(), angles.sin().bfloat16()
     weights = torch.randn(2, 128).bfloat16()
-    fused = torch.ops.vllm.qkv_rmsnorm_rope(qkv, sin, cos, *weights, 256, 128, 128, 1e-6)
+    fused = qkv_rmsnorm_rope(qkv, sin, cos, *weights, 256, 128, 128, 1e-6, None, None)
     *parts, value = qkv.split([256, 128, 128], 1)
     heads = [part.reshape(1, 3, -1, 128) for part in parts]
     normed = [torch_npu.npu_rms_norm(*each, 1e-6)[0] for each in zip(heads, weights)]
