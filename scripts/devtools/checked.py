@@ -13,6 +13,8 @@ from vllm_ascend_patches.launch.aspects import family
 from vllm_ascend_patches.launch.model import Launch
 from vllm_ascend_patches.plan.matrix import in_range
 
+_BARELY_RUN = "linear attention"  # one short request on one rank vouches for no launch
+
 
 def as_it_ran(launch: Launch, release: str) -> Launch:
     respelt = in_later_words(launch) if in_range(release, ">=0.18") else launch
@@ -31,8 +33,9 @@ def render(recorded: Recorded) -> str:
             if recorded.records[part].of(job.case)[job.side].verdict == "right":
                 for server in job.experiment.launches:
                     launch = as_it_ran(server, recorded.release.name)
-                    groups = aspects_of(launch).values()
-                    runs[family(launch)].add(tuple(each for group in groups for each in group))
+                    found = tuple(each for group in aspects_of(launch).values() for each in group)
+                    if _BARELY_RUN not in found:
+                        runs[family(launch)].add(found)
     families = [
         f'"{name}": [\n' + ",\n".join(map(json.dumps, sorted(runs[name]))) + "\n]"
         for name in sorted(runs)

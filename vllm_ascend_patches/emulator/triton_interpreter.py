@@ -69,7 +69,7 @@ def _allow_any_block_size(language: Any) -> None:
 def _compute_in_bfloat16(language: Any, interpreter: Any) -> None:
     """The interpreter keeps the bits in integers, and would add those, and cut for rounding."""
     builder, handle = interpreter.InterpreterBuilder, interpreter.TensorHandle
-    cast, binary = builder.cast_impl, builder.binary_op
+    cast, binary, dot = builder.cast_impl, builder.binary_op, builder.create_dot
 
     def widened(value: Any) -> Any:
         if value.dtype.scalar != language.bfloat16:
@@ -90,7 +90,10 @@ def _compute_in_bfloat16(language: Any, interpreter: Any) -> None:
         is_half = left.dtype.scalar == language.bfloat16 and result.data.dtype != bool
         return rounded(result.data) if is_half else result
 
-    builder.cast_impl, builder.binary_op = cast_impl, binary_op
+    def create_dot(self: Any, left: Any, right: Any, *rest: Any) -> Any:
+        return dot(self, widened(left), widened(right), *rest)
+
+    builder.cast_impl, builder.binary_op, builder.create_dot = cast_impl, binary_op, create_dot
     builder.get_bf16 = lambda self, value: rounded([value])
 
 

@@ -94,12 +94,14 @@ def write_checkpoint(
     folder: Path,
     bias_offset: float = 0,
     head_bias_scale: float = 1,
+    declared_dtype: str | None = None,
     **overrides: Any,
 ) -> None:
     """Save a float32 model and its tokenizer.
 
     `bias_offset` is added to routing biases, and `head_bias_scale` multiplies the bias of the
-    output layer. `overrides` change the model's configuration.
+    output layer. `declared_dtype` goes into config.json alone. `overrides` change the
+    model's configuration.
     """
     # transformers writes into nested settings, which would change every later stamp.
     settings = copy.deepcopy({**COMMON, **MODELS[model_type], **overrides})
@@ -113,5 +115,7 @@ def write_checkpoint(
         state["lm_head.bias"].mul_(head_bias_scale)
     model.save_pretrained(folder, state_dict=state)
     write_tokenizer(folder, model_type)
+    if declared_dtype:
+        _change_config(folder, dtype=declared_dtype)
     if model_type in ARCHITECTURES:
         _change_config(folder, architectures=[ARCHITECTURES[model_type]])

@@ -28,6 +28,18 @@ def test_bfloat16_is_rounded_as_torch_rounds_it():
     assert out.equal(x * y + x)
 
 
+def multiply_matrices(x, y, out):
+    places = tl.arange(0, 16)[:, None] * 16 + tl.arange(0, 16)[None, :]
+    tl.store(out + places, tl.dot(tl.load(x + places), tl.load(y + places)))
+
+
+def test_matrices_in_bfloat16_are_multiplied_by_their_values():
+    x, y = torch.randn(2, 16, 16, generator=torch.Generator().manual_seed(0)).bfloat16().to("npu")
+    out = torch.zeros(16, 16, device="npu")
+    launch(multiply_matrices, x, y, out)
+    torch.testing.assert_close(out, x.float() @ y.float())
+
+
 def move_a_slice(x):
     block = tl.load(x + tl.arange(0, 6))
     part = tl.extract_slice(block, (0,), (2,), (2,)) + tl.get_element(block, (5,))

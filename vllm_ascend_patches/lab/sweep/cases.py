@@ -47,7 +47,8 @@ _SIXTEEN_RANKS = {
 _NEVER_W8A8 = ("dbrx", "gpt_oss", "granitemoe", "jamba", "llama4_text")
 
 _LIKE_V3 = {"n_routed_experts": 256, "n_group": 8, "topk_group": 4, "num_experts_per_tok": 8}
-_HYBRID = {"layer_types": ["linear_attention", "full_attention"]}
+# Its kernels refuse float32, and one norm takes its dtype from config.json.
+_HYBRID = {"layer_types": ["linear_attention", "full_attention"], "declared_dtype": "bfloat16"}
 _EP2 = "1 1 2  EP  a3  eager  bfloat16"
 _UNUSUAL_MODELS: list[tuple[str, str, dict[str, Any], str]] = [
     ("deepseek_v2", "256 experts", _LIKE_V3, "1 1 1  -  a2  eager  w8a8"),
@@ -61,7 +62,6 @@ _UNUSUAL_MODELS: list[tuple[str, str, dict[str, Any], str]] = [
     ("deepseek_v3", "no shared expert", {"n_shared_experts": 0}, _EP2),
     ("glm4_moe", "no shared expert", {"n_shared_experts": 0}, _EP2),
     ("qwen2_moe", "no shared expert", {"shared_expert_intermediate_size": 0}, _EP2),
-    ("qwen3_next", "linear attention", _HYBRID, "1 1 1  -  a2  eager  float32"),
     ("qwen3_moe", "15 experts", {"num_experts": 15}, _EP2),
     ("qwen2_moe", "15 experts", {"num_experts": 15}, "1 1 2  EP  a2  graph  float16"),
     (
@@ -133,6 +133,9 @@ def _tiny_cases(models: Collection[str]) -> Iterator[SweepCase]:
         yield from (SweepCase(in_layout(model, row)) for row in rows.splitlines() if row.strip())
     for model, unusual, config, row in _UNUSUAL_MODELS:
         yield SweepCase(in_layout(model, row, config), unusual)
+    hybrid = in_layout("qwen3_next", "1 1 1  -  a2  eager  bfloat16", _HYBRID)
+    # One request, as Triton's interpreter takes long over its kernels.
+    yield SweepCase(hybrid.but(requests=[[Request(5, 3)]], answer_within=100), "linear attention")
     # A spawned worker misses what vllm-ascend patches in its parent, as for this model's layer.
     # It also imports torch's compiler in its first step.
     spawned = in_layout("llama4_text", _EP2).but(workers="spawn", answer_within=100)
