@@ -18,6 +18,7 @@ from vllm_ascend_patches.emulator import observer
 from vllm_ascend_patches.lab import reference
 from vllm_ascend_patches.lab.experiment import Answer
 from vllm_ascend_patches.lab.probes import watching
+from vllm_ascend_patches.launch import transfer
 from vllm_ascend_patches.launch.model import Launch
 from vllm_ascend_patches.launch.shaped import Shaped
 from vllm_ascend_patches.plan.installation import is_release
@@ -100,11 +101,12 @@ def count(
     }
     if launch.runs_mtp_layer:
         # An MTP layer sees no token at the first position, which leaves its router with ties.
-        # Before the first token there is no draft: the recompute scheduler pads that step.
+        # A decode node has no draft before the first token: the recompute scheduler pads that step.
+        is_pair = bool(transfer.connector(launch))
         asked = [
             (context, note["drafts"])
             for context, note in steps
-            if len(context) > max(2, len(note["prompt"]))
+            if len(context) > max(2, len(note["prompt"]) if is_pair else 0)
         ]
         if is_release(">=0.18"):  # after a step off the batch, async scheduling checks blanks
             asked = [(context, drafts) for context, drafts in asked if max(drafts) > 0]

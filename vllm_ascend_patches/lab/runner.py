@@ -37,6 +37,7 @@ from vllm_ascend_patches.lab.respelling import respelt
 from vllm_ascend_patches.lab.sessions import killed_members
 from vllm_ascend_patches.lab.traffic.client import Reply
 from vllm_ascend_patches.launch.differences import CannotRehearse
+from vllm_ascend_patches.plan.installation import is_release
 
 # None of these loads a plugin or a layer of vllm-ascend's, so a fork starts as a new process would.
 _IMPORT_ONCE = (
@@ -247,7 +248,7 @@ def _trace(folder: Path) -> Trace:
 
 def _failures_in_log(folder: Path, *, has_started: bool) -> str:
     log = _HARMLESS.sub("", _log(folder))
-    return _REJECTED_REQUEST.sub("", log) if has_started else log
+    return _REJECTED_REQUEST.sub("", log) if has_started and is_release(">=0.18") else log
 
 
 def _log(folder: Path) -> str:
