@@ -255,7 +255,7 @@
   trigger:
     - {releases: "==0.11.0", models: [qwen3_next]}
   workaround: Use 0.13.0.
-  unpatched_because: The emulator has no linear attention, so no run proves a fix.
+  unpatched_because: Its linear attention does not run on the emulator before 0.13.0, so no run proves a fix.
   upstream: [https://github.com/vllm-project/vllm-ascend/pull/3572]
 
 - id: attention-workspace-freed
