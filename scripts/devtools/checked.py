@@ -21,6 +21,11 @@ def as_it_ran(launch: Launch, release: str) -> Launch:
     return replace(respelt, release=release)
 
 
+def _fullest(runs: set[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    """A run vouches for nothing more if another had all that it had."""
+    return sorted(run for run in runs if not any(set(run) < set(other) for other in runs))
+
+
 def render(recorded: Recorded) -> str:
     runs = defaultdict(set)
     for part in PARTS:
@@ -37,7 +42,7 @@ def render(recorded: Recorded) -> str:
                     if _BARELY_RUN not in found:
                         runs[family(launch)].add(found)
     families = [
-        f'"{name}": [\n' + ",\n".join(map(json.dumps, sorted(runs[name]))) + "\n]"
+        f'"{name}": [\n' + ",\n".join(map(json.dumps, _fullest(runs[name]))) + "\n]"
         for name in sorted(runs)
     ]
     return "{\n" + ",\n".join(families) + "\n}\n"

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import argparse
 import ast
-import functools
-import json
 import re
 import sys
 import tempfile
@@ -17,6 +15,7 @@ import yaml
 
 from devtools import stack, wheels
 from devtools.workspace import CACHE, REPO, exclusive, update
+from vllm_ascend_patches.emulator import operator_lists
 from vllm_ascend_patches.launch.engine_features import WITH_TORCHAIR
 from vllm_ascend_patches.plan.matrix import in_range
 
@@ -78,7 +77,7 @@ def _is_whole(schema: str) -> bool:
     return bool(re.fullmatch(r"Tensor\S*|\(.*\)", schema.rpartition(" -> ")[2]))
 
 
-def _converters(wheel: zipfile.ZipFile) -> dict[str, str]:
+def _converters(wheel: zipfile.ZipFile) -> dict[str, list[str]]:
     """By namespace, the operators that torchair converts to GE. Most others have a stub."""
     found: dict[str, set[str]] = {}
     for file in wheel.namelist():
@@ -87,7 +86,7 @@ def _converters(wheel: zipfile.ZipFile) -> dict[str, str]:
                 if target.startswith("torch.ops."):
                     space, _, name = target.removeprefix("torch.ops.").partition(".")
                     found.setdefault(space, set()).add(name.removesuffix(".default"))
-    return {space: " ".join(sorted(found[space])) for space in sorted(found)}
+    return {space: sorted(names) for space, names in found.items()}
 
 
 def _registered_converters(module: ast.Module) -> Iterator[str]:
@@ -103,7 +102,7 @@ def _registered_converters(module: ast.Module) -> Iterator[str]:
                 yield ast.unparse(call.args[0])
 
 
-def _read_operators(version: str, emulated: set[str]) -> dict[str, object]:
+def _read_operators(version: str, emulated: set[str]) -> operator_lists.Lists:
     with zipfile.ZipFile(_published(version)) as wheel:
         npu_overloads, atb_names = _npu_overloads(wheel), _atb_names(wheel)
         npu = _registered_schemas(wheel.read("torch_npu/lib/libtorch_npu.so"))
@@ -131,14 +130,13 @@ def _read_operators(version: str, emulated: set[str]) -> dict[str, object]:
     }
 
 
-@functools.cache
-def _render(torch_npu: str) -> str:
+def _read_wheel(torch_npu: str) -> operator_lists.Lists:
     operators = _read_operators(torch_npu, _emulated_names())
     users = [each for each in stack.releases().values() if each.schemas == torch_npu]
     if any(in_range(each.name, WITH_TORCHAIR) for each in users):
         with zipfile.ZipFile(_published(torch_npu)) as wheel:
             operators["converters"] = _converters(wheel)
-    return json.dumps({"torch_npu": torch_npu, **operators}, indent=1) + "\n"
+    return operators
 
 
 def main() -> None:
@@ -151,10 +149,12 @@ def main() -> None:
         print(_published(args.wheel))
         return
     releases = stack.releases()
-    versions = {releases[each.release].schemas for each in stack.chosen(parser, args.releases)}
-    for release in releases.values():
-        if release.schemas in versions:
-            update(release.schemas_file, _render(release.schemas), check=args.check)
+    chosen = {releases[each.release].schemas for each in stack.chosen(parser, args.releases)}
+    by_version = {
+        version: _read_wheel(version) if version in chosen else operator_lists.read(version)
+        for version in dict.fromkeys(each.schemas for each in releases.values())
+    }
+    update(operator_lists.FILE, operator_lists.as_text(by_version), check=args.check)
 
 
 if __name__ == "__main__":

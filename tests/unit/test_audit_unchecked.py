@@ -87,6 +87,12 @@ def test_a_setting_that_the_release_never_reads_is_only_a_warning(audit):
     assert "ignores enable_weight_nz_layout" in str(report["warnings"])
 
 
+def test_a_variable_that_the_release_never_reads_is_only_a_warning(audit):
+    report = audit("VLLM_ASCEND_ENABLE_NEW_THING=1 vllm serve qwen", "0.12.0")
+    assert "NEW_THING" not in str(report["unchecked"])
+    assert "VLLM_ASCEND_ENABLE_NEW_THING" in str(report["warnings"])
+
+
 def test_quantized_weights_must_be_named(audit):
     write(Path("model"), QWEN, description(QWEN))
     assert "quantization-not-named" in audit("vllm serve model")["met"]
@@ -100,8 +106,8 @@ def test_quantized_weights_must_be_named(audit):
         ("vllm serve model --speculative-config.method eagle3", "speculative decoding (eagle3)"),
         ("vllm serve model -tp 8 -dcp 2", "decode context parallelism"),
         ("vllm serve model -pcp 2", "prefill context parallelism"),
-        ("VLLM_ASCEND_ENABLE_NEW_THING=1 vllm serve model", "VLLM_ASCEND_ENABLE_NEW_THING"),
-        ("vllm serve model --additional-config.new_thing 1", "new_thing"),
+        ("VLLM_ASCEND_ENABLE_PREFETCH_MLP=1 vllm serve model", "VLLM_ASCEND_ENABLE_PREFETCH_MLP"),
+        ("vllm serve model --additional-config.dump_config d.json", "dump_config"),
         ("vllm serve model --enable-dbo", "--enable-dbo"),
         ("vllm serve model --kv-cache-dtype fp8", "--kv-cache-dtype fp8"),
     ],
@@ -231,7 +237,7 @@ def test_a_second_stream_stays_unchecked(audit):
 
 
 def test_the_second_fused_operator_is_not_taken_for_the_first(audit):
-    command = "VLLM_ASCEND_ENABLE_FUSED_MC2={} vllm serve qwen -tp 4 -ep"
+    command = "VLLM_ASCEND_ENABLE_FUSED_MC2={} vllm serve deepseek -tp 4 -ep"  # ran with 1 alone
     first, second = (str(audit(command.format(n), "0.13.0")["unchecked"]) for n in (1, 2))
     assert ("FUSED_MC2=2" in first, "FUSED_MC2=2" in second) == (False, True)
 

@@ -86,6 +86,6 @@ def test_requirements_come_first_and_may_not_form_a_cycle(checkout):
 
 
 def test_damaged_fingerprints_are_refused(checkout):
-    spoil(checkout, "releases/fixes.json", '"hooks"', '"hoks"')
+    spoil(checkout, "releases/fixes.json", '"releases"', '"relases"')
     with pytest.raises(InputError, match=r"fingerprints\.json.*run scripts/fingerprint"):
         Catalog(checkout).findings("0.10.2rc1")

@@ -78,7 +78,7 @@ def test_code_for_another_release_makes_nothing_stale(checkout, old, new):
     ("file", "old", "new"),
     [
         ("patches/expert_routing_rule/fix.py", "<= 2 * groups", "<= groups"),
-        ("moe/routing.py", "when=_LIKE_DEEPSEEK_V3,\n)", "when=_TAKEN_OVER,\n)"),
+        ("moe/routing.py", "when=_WITH_FUSED_ROUTER,\n)", "when=_TAKEN_OVER,\n)"),
         ("moe/routing.py", "EXPERTS = 256", "EXPERTS = 128"),
         ("kernels/gating.py", "+ 1e-20", "+ 1e-10"),
     ],

@@ -58,7 +58,7 @@ def _operators_of(graph: GraphModule) -> set[str]:
 @functools.cache
 def _convertible() -> set[str]:
     by_namespace = shipped_release()["converters"].items()
-    names = {f"{space}.{name}" for space, names in by_namespace for name in names.split()}
+    names = {f"{space}.{name}" for space, names in by_namespace for name in names}
     return names | {_DECOMPOSED}
 
 

@@ -32,10 +32,6 @@ class Release(NamedTuple):
         return self.ascends[0]
 
     @property
-    def schemas_file(self) -> Path:
-        return self.folder.with_name(f"torch_npu-{self.schemas}.json")
-
-    @property
     def pairs(self) -> list[dict[str, str]]:
         """The pins of each vllm-ascend with each vLLM, the newest last."""
         return [

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import sys
 from types import ModuleType
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 import torch
 from torch.library import Library
 
+from vllm_ascend_patches.emulator import operator_lists
 from vllm_ascend_patches.emulator.launch import has_triton_interpreter
 from vllm_ascend_patches.plan.installation import is_release, nearest_release
 
@@ -38,11 +38,13 @@ _libraries: dict[str, object] = {}
 
 def shipped_release() -> dict[str, Any]:
     """The schemas and names of the torch_npu that goes with the installed vllm-ascend."""
-    file = nearest_release().schemas_file
-    if not file.exists():
-        raise NotEmulated(f"The emulator has no {file}. Run scripts/schemas.")
-    schemas: dict[str, Any] = json.loads(file.read_bytes())
-    return schemas
+    version = nearest_release().schemas
+    lists = operator_lists.read(version)
+    if not lists:
+        raise NotEmulated(
+            f"The emulator has no schemas of torch_npu {version}. Run scripts/schemas."
+        )
+    return {"torch_npu": version, **lists}
 
 
 def install(torch_npu: ModuleType) -> None:
