@@ -60,6 +60,7 @@ _IMPORT_ONCE = (
 _HARMLESS = re.compile(r".*(\[serving_completion|WARNING .*\[import_utils)\.py:.*\n")
 # From 0.18 on. A forked engine's lines start alike, but its own name follows.
 _REJECTED_REQUEST = re.compile(r"(?m)^(\(APIServer pid=\d+\) )+(?!ERROR|\().*\n")
+_LONGEST_OPERATOR = 60  # seconds, for a kernel in Triton's interpreter on a crowded host
 
 
 class _NoAnswer(Exception):
@@ -81,9 +82,15 @@ class _Heard:
 
 
 def run(
-    experiment: Experiment, selection: str, progress: Callable[[str], None] = lambda step: None
+    experiment: Experiment,
+    selection: str,
+    progress: Callable[[str], None] = lambda step: None,
+    patience: float = 1,
 ) -> Outcome:
-    """`selection` is the value of VLLM_ASCEND_PATCHES. It runs on this process's torch_npu."""
+    """`selection` is the value of VLLM_ASCEND_PATCHES. It runs on this process's torch_npu.
+
+    Ranks that still compute get `patience` times as long before the launch counts as hung.
+    """
     warm_up()
     launch, *peers = (with_config_class(respelt(each)) for each in experiment.launches)
     experiment = replace(experiment, launch=launch, peer=next(iter(peers), None))
@@ -92,16 +99,18 @@ def run(
         checkpoint_for(experiment.launch)
     except CannotRehearse as error:  # as where a newer transformers cannot be installed
         return Outcome("not-emulated", str(error))
-    outcome = _run_once(experiment, selection, progress)
+    outcome = _run_once(experiment, selection, progress, patience)
     # vLLM picks a free port and binds it later, so another launch can take it in between.
     if "EADDRINUSE" in outcome.log:
-        outcome = _run_once(experiment, selection, progress)
+        outcome = _run_once(experiment, selection, progress, patience)
     is_ahead = launch.switch("async-scheduling") or bool(peers)
     steps_vary = is_ahead or (launch.dp > 1 and bool(launch.pp > 1 or launch.speculation))
     return replace(outcome, seconds=time.monotonic() - began, steps_vary=steps_vary)
 
 
-def _run_once(experiment: Experiment, selection: str, progress: Callable[[str], None]) -> Outcome:
+def _run_once(
+    experiment: Experiment, selection: str, progress: Callable[[str], None], patience: float
+) -> Outcome:
     launch = experiment.launch
     with tempfile.TemporaryDirectory(prefix="verify-") as name:
         folder = Path(name)
@@ -109,7 +118,7 @@ def _run_once(experiment: Experiment, selection: str, progress: Callable[[str], 
         heard = _Heard()
         try:
             with started(experiment, selection, folder) as ranks:
-                _listen(heard, experiment, ranks, folder, progress)
+                _listen(heard, experiment, ranks, folder, progress, patience)
         except _NoAnswer as error:
             log = _failures_in_log(folder, has_started=bool(heard.workers))
             heard.failure = explain_failure(log, _trace(folder), has_started=bool(heard.workers))
@@ -142,12 +151,14 @@ def _listen(
     ranks: Mapping[Connection, int],
     folder: Path,
     progress: Callable[[str], None],
+    patience: float,
 ) -> None:
     devices = experiment.devices
     # The emulator reports a deadlock at once. This limit is for other hangs, and many ranks
     # on few cores must not be taken for one.
-    ask = functools.partial(_ask, ranks, experiment.answer_within * max(1, devices / 4), folder)
-    heard.workers = _collect(ranks, 120 + 30 * devices, folder)
+    seconds = experiment.answer_within * max(1, devices / 4)
+    ask = functools.partial(_ask, ranks, seconds, patience, folder)
+    heard.workers = _collect(ranks, 120 + 30 * devices, patience, folder)
     at_start = _trace(folder)
     progress(f"sending {sum(map(len, experiment.requests))} requests")
     heard.answers = ask()
@@ -195,15 +206,19 @@ def warm_up() -> None:
     torch.compile(lambda x: (x * 2).softmax(0), backend="aot_eager", dynamic=True)(torch.ones(2))
 
 
-def _ask(pipes: Mapping[Connection, int], seconds: float, folder: Path) -> list[Any]:
+def _ask(
+    pipes: Mapping[Connection, int], seconds: float, patience: float, folder: Path
+) -> list[Any]:
     for pipe in pipes:
         pipe.send("go on")
-    return _collect(pipes, seconds, folder)
+    return _collect(pipes, seconds, patience, folder)
 
 
-def _collect(pipes: Mapping[Connection, int], seconds: float, folder: Path) -> list[Any]:
+def _collect(
+    pipes: Mapping[Connection, int], seconds: float, patience: float, folder: Path
+) -> list[Any]:
     """One list from each rank, joined in the order of the ranks."""
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     received: dict[Any, list[Any]] = {}
     while waiting := [pipe for pipe in pipes if pipe not in received]:
         # vLLM reads one worker's reply, so another's exception can leave it waiting for ever.
@@ -218,14 +233,24 @@ def _collect(pipes: Mapping[Connection, int], seconds: float, folder: Path) -> l
         # vLLM may wait for minutes for a worker that was killed, as for want of memory.
         if not ready and (death := _death(pipes.values(), folder)):
             raise _NoAnswer(death)
-        if not ready and time.monotonic() > deadline:
-            raise TimeoutError(f"no answer within {seconds:.0f} s")
+        waited = time.monotonic() - began
+        if not ready and waited > seconds:
+            if not _is_computing(folder):
+                raise TimeoutError(f"no answer within {seconds:.0f} s")
+            if waited > seconds * patience:
+                raise TimeoutError(f"no answer within {seconds * patience:.0f} s")
         for pipe in ready:
             with contextlib.suppress(EOFError):
                 received[pipe] = pipe.recv()
             if received.get(pipe) is None:
                 raise _NoAnswer
     return [item for pipe in pipes for item in received[pipe]]
+
+
+def _is_computing(folder: Path) -> bool:
+    """Each operator adds a line to its rank's trace."""
+    files = (file for trace in TRACES for file in (folder / trace).glob("*.jsonl"))
+    return any(time.time() - file.stat().st_mtime < _LONGEST_OPERATOR for file in files)
 
 
 def _death(sessions: Iterable[int], folder: Path) -> str | None:

@@ -7,6 +7,7 @@ import sys
 import time
 
 import pytest
+import torch
 
 from vllm_ascend_patches.lab import ports
 from vllm_ascend_patches.lab.case import Case
@@ -63,6 +64,22 @@ def test_the_log_of_a_hang_says_where_each_worker_waits():
     outcome = run(tiny("mixtral", tp=2, quick=True, probe=probe, answer_within=20), "none")
     assert (outcome.verdict, outcome.detail) == ("hang", "no answer within 20 s")
     assert outcome.log.count("in stall_the_second_time") == 2
+
+
+def compute_for_long_the_second_time(worker):
+    for _ in range(getattr(worker, "computes_for", 0)):
+        torch.ones(2).npu().sum()
+        time.sleep(1)
+    worker.computes_for = 25
+
+
+@pytest.mark.slow
+@pytest.mark.releases("<0.10")
+@pytest.mark.parametrize(("patience", "verdict"), [(1, "hang"), (8, "right")])
+def test_patience_tells_a_slow_launch_from_a_hang(patience, verdict):
+    probe = f"{__name__}:compute_for_long_the_second_time"
+    slow = tiny("mixtral", quick=True, probe=probe, answer_within=15)
+    assert run(slow, "none", patience=patience).verdict == verdict
 
 
 @pytest.mark.releases("<0.10")

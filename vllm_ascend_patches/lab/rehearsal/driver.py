@@ -35,6 +35,7 @@ from vllm_ascend_patches.variables import VARIABLE
 if TYPE_CHECKING:  # it imports torch
     from vllm_ascend_patches.lab.judge import Outcome
 
+_PATIENCE = 8  # the user's model may be slow in Triton's interpreter, and their host too
 _TITLES = {"stock": "Unpatched", "patched": "Patched"}
 
 
@@ -176,7 +177,8 @@ def _run_both_sides(prepared: Prepared, experiment: Experiment, log: TextIO | No
     for side, selection in selections.items():
         title = _TITLES[side]
         progress.say(title, f"starting {' and '.join(x.layout for x in experiment.launches)}")
-        outcomes[side] = run(experiment, selection, functools.partial(progress.say, title))
+        say = functools.partial(progress.say, title)
+        outcomes[side] = run(experiment, selection, say, _PATIENCE)
         progress.say(title, outcomes[side].verdict)
         if log:
             print(f"==== {title} ====\n{outcomes[side].log}", file=log, flush=True)
