@@ -106,13 +106,11 @@
   upstream: []
 
 - id: recompute-scheduler-refused
-  summary: vllm-ascend refuses the recompute scheduler where prefill and decode share a node, and from
-    0.23.0 on also on a prefill node.
+  summary: vllm-ascend refuses the recompute scheduler where prefill and decode share a node.
   severity: refused
   evidence: reproduced
   trigger:
-    - {releases: ">=0.23", traits: [recompute-scheduler], without: [kv-consumer], dense_too: true}
-    - {releases: "==0.18.0", traits: [recompute-scheduler], without: [kv-transfer], dense_too: true}
+    - {releases: ">=0.18", traits: [recompute-scheduler], without: [one-side], dense_too: true}
   workaround: Take recompute_scheduler_enable out of --additional-config.
   unpatched_because: Upstream's own error says so.
   upstream: []

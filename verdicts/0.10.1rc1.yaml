@@ -123,6 +123,7 @@ mtp-fp16-scale: faulty
 mtp-full-graph: {verdict: absent, read: it captures no full graphs}
 mtp-fused-exchange: {verdict: absent, read: it has no fused all-to-all}
 mtp-glm-architecture: faulty
+mtp-hy3-forgotten: {verdict: absent, lacks: "vllm.model_executor.models.hy_v3_mtp:HYV3MTP"}
 mtp-later-drafts: {verdict: absent, read: "its drafter has another loop, which is mtp-draft-step"}
 mtp-layer-loading: faulty
 mtp-method-name: faulty

@@ -120,6 +120,7 @@ mtp-fp16-scale: faulty
 mtp-full-graph: faulty
 mtp-fused-exchange: faulty
 mtp-glm-architecture: faulty
+mtp-hy3-forgotten: {verdict: absent, lacks: "vllm.model_executor.models.hy_v3_mtp:HYV3MTP"}
 mtp-later-drafts: faulty
 mtp-layer-loading: {verdict: fixed, read: "it has dropped that model class; what is left of the fault is mtp-routing-bias"}
 mtp-method-name: {verdict: fixed, read: its vLLM takes every MTP method for "mtp"}

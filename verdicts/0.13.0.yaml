@@ -120,6 +120,7 @@ mtp-fp16-scale: faulty
 mtp-full-graph: faulty
 mtp-fused-exchange: {verdict: fixed, read: "the drafter's pass does not take dispatch_ffn_combine"}
 mtp-glm-architecture: {verdict: fixed, run: 1, with: default}
+mtp-hy3-forgotten: {verdict: absent, lacks: "vllm.model_executor.models.hy_v3_mtp:HYV3MTP"}
 mtp-later-drafts: faulty
 mtp-layer-loading: {verdict: fixed, lacks: "vllm_ascend.models.deepseek_mtp:CustomDeepSeekMTP"}
 mtp-method-name: {verdict: fixed, read: "its vLLM takes every MTP method for mtp"}

@@ -120,6 +120,7 @@ mtp-fp16-scale: faulty
 mtp-full-graph: {verdict: fixed, run: 4}
 mtp-fused-exchange: {verdict: fixed, read: "busy and idle steps of the drafter choose their exchange by one rule"}
 mtp-glm-architecture: {verdict: fixed, run: 1, with: default}
+mtp-hy3-forgotten: {verdict: absent, lacks: "vllm.model_executor.models.hy_v3_mtp:HYV3MTP"}
 mtp-later-drafts: faulty
 mtp-layer-loading: {verdict: fixed, lacks: "vllm_ascend.models.deepseek_mtp:CustomDeepSeekMTP"}
 mtp-method-name: {verdict: fixed, read: "its vLLM takes every MTP method for mtp"}

@@ -176,3 +176,4 @@ w8a8-static-scale-type: faulty
 w8a8-without-nz: {verdict: fixed, read: "it converts W8A8 experts whatever the switch says"}
 window-in-full-graph: {verdict: fixed, run: 1, with: window-one-too-wide}
 window-one-too-wide: faulty
+mtp-hy3-forgotten: faulty

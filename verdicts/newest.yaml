@@ -223,6 +223,10 @@ patches:
     cause: >
       In float16 every layer divides its outputs by routed_scaling_factor, but only layer 0 divides
       the residual. The MTP layer starts a residual of its own, which should be divided too.
+  mtp-hy3-forgotten:
+    verdict: gone
+    read: >
+      vllm-ascend now calls vLLM's own rules for draft models before it adds to them.
   mtp-later-drafts:
     verdict: faulty
     at: vllm_ascend/worker/v2/spec_decode/target_dependent_ar/speculator.py:893

@@ -33,6 +33,8 @@ _OURS = {  # where MODELS lacks it
     "mixtral8x7b": "mixtral",
     "hunyuana13b": "hunyuan_v1_moe",
     "minimaxm2": "minimax_m2",
+    "gptoss120b": "gpt_oss",
+    "hy3": "hy_v3",
 }
 # No release is held to these yet: in a model's name, and in the flags. DeepSeek-V4 and GLM-5 have
 # sparse attention, C8 is a quantized KV cache, and Kimi-K2-Thinking has 4-bit weights.

@@ -87,6 +87,17 @@ def test_a_setting_that_the_release_never_reads_is_only_a_warning(audit):
     assert "ignores enable_weight_nz_layout" in str(report["warnings"])
 
 
+@pytest.mark.parametrize("release", ["0.18.0", "0.23.0"])
+@pytest.mark.parametrize("role", ["kv_producer", "kv_consumer", "kv_both"])
+def test_only_a_node_that_does_both_refuses_the_recompute_scheduler(audit, release, role):
+    node = json.dumps({"kv_connector": "MooncakeConnectorV1", "kv_role": role})
+    flags = """--additional-config '{"recompute_scheduler_enable": true}'"""
+    report = audit(f"vllm serve qwen {flags} --kv-transfer-config '{node}'", release)
+    assert ("recompute-scheduler-refused" in str(report["faults"])) is (role == "kv_both")
+    is_ignored = (release, role) == ("0.23.0", "kv_producer")
+    assert ("ignores recompute_scheduler_enable" in str(report["warnings"])) is is_ignored
+
+
 def test_a_variable_that_the_release_never_reads_is_only_a_warning(audit):
     report = audit("VLLM_ASCEND_ENABLE_NEW_THING=1 vllm serve qwen", "0.12.0")
     assert "NEW_THING" not in str(report["unchecked"])

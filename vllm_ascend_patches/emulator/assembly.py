@@ -19,6 +19,7 @@ from vllm_ascend_patches.emulator import (
     npu,
     operators,
     placement,
+    products,
     triton_interpreter,
 )
 from vllm_ascend_patches.emulator.launch import has_triton_interpreter
@@ -38,6 +39,7 @@ def assemble(torch_npu: ModuleType) -> None:
     _set_triton_up()
     _run_device_kernels_on_cpu()
     _sleep_instead_of_spinning()
+    products.install()
     hccl.install()
     extension.install()
     _own_up_to_missing_operators()

@@ -33,7 +33,7 @@ Mooncake:
     - deepseek_v3  1 1 2  EP  a3  graph  w8a8      shared-expert-dp mlapo aiv rebalancing prefill-for-2x1-mooncake
     - qwen3_moe    1 1 2  EP  a3  graph  w8a8      flashcomm1 aiv fused-mc2 fused-decode expert-map prefill-for-2x1-mooncake
     - qwen3_moe    2 1 1  EP  a3  graph  w8a8      aiv recording 16-redundant decode-for-1x2-mooncake
-  "==0.18.0":  # later, a prefill node refuses the recompute scheduler
+  "==0.18.0":  # later, a prefill node ignores the recompute scheduler
     - deepseek_v3  2 1 8  EP  a3  eager  w8a8      shared-expert-dp aiv recompute-scheduler prefill-for-2x1-layerwise
     - qwen3_moe    2 1 1  EP  a3  graph  w8a8      full-decode aiv fused-mc2 fused-decode decode-for-1x2-mooncake
     - qwen3_moe    4 1 4  EP  a3  eager  w8a8      flashcomm1 aiv fused-mc2 fused-decode async recording 16-redundant policy-2 decode-for-1x4-mooncake
@@ -41,6 +41,7 @@ Mooncake:
     - glm4_moe     2 1 2  EP  a3  eager  w8a8      shared-expert-dp flashcomm1 unfused aiv async fused-switch recompute-scheduler mtp float-mtp prefill-for-2x1-mooncake
   ">=0.23":
     - deepseek_v3  2 1 8  EP  a3  eager  w8a8      shared-expert-dp unfused aiv mtp float-mtp eager-drafter prefill-for-2x1-layerwise
+    - deepseek_v3  2 1 2  EP  a3  eager  w8a8      flashcomm1 mlapo aiv recompute-scheduler mtp prefill-for-2x1-layerwise
     - qwen3_moe    4 1 4  EP  a3  eager  w8a8      flashcomm1 aiv fused-mc2 fused-decode async recording 16-redundant finegrained-lmhead paged-attention recompute-scheduler decode-for-1x4-mooncake
     - qwen3_moe    2 1 1  EP  a3  graph  w8a8      full-decode aiv async mlapo rebalancing finegrained-lmhead decode-for-1x2-mooncake
     - qwen3_moe    2 1 1  EP  a3  graph  w8a8      full-decode aiv fused-mc2 fused-decode decode-for-1x2-mooncake
@@ -64,3 +65,6 @@ one server:
   ">=0.23":
     - deepseek_v3  1 1 2  EP  a3  graph  w8a8      full-decode aiv async all-nz
     - deepseek_v3  1 2 2  EP  a3  graph  w8a8      aiv flashcomm1 fused-switch profiled-chunks
+    - gpt_oss      1 1 2  EP  a3  graph  bfloat16  full-decode aiv window
+    - hy_v3        1 1 2  EP  a3  graph  bfloat16  named-mtp aiv weight-filter
+    - hy_v3        1 1 16 EP  a3  eager  bfloat16  named-mtp aiv weight-filter

@@ -7,6 +7,7 @@ from collections.abc import MutableMapping
 import torch
 from torch import Tensor
 
+from vllm_ascend_patches.lab.mtp_reference import last_norm
 from vllm_ascend_patches.lab.routers import CHANNELS
 
 _EMBEDDINGS, _HEAD = "model.embed_tokens.weight", "lm_head.weight"
@@ -16,10 +17,10 @@ _PULL = 0.7  # beside an embedding's own length
 _SHARE_OF_THE_STATE = 0.5
 
 
-def add_mtp_layer(weights: MutableMapping[str, Tensor], layer: int) -> None:
+def add_mtp_layer(weights: MutableMapping[str, Tensor], layer: int, model_type: str) -> None:
     """What the last of the decoder layers needs to be an MTP layer. It is seeded later."""
     hidden = weights[_EMBEDDINGS].shape[1]
-    for norm in ("enorm", "hnorm", "shared_head.norm"):
+    for norm in ("enorm", "hnorm", last_norm(model_type)):
         weights[f"model.layers.{layer}.{norm}.weight"] = torch.empty(hidden)
     weights[f"model.layers.{layer}.eh_proj.weight"] = torch.empty(hidden, 2 * hidden)
 

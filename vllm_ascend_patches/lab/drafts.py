@@ -110,7 +110,7 @@ def count(
         ]
         if is_release(">=0.18"):  # after a step off the batch, async scheduling checks blanks
             asked = [(context, drafts) for context, drafts in asked if max(drafts) > 0]
-        passes_normed = launch.model == "deepseek_v3" and is_release(">=0.23")
+        passes_normed = launch.model in ("deepseek_v3", "hy_v3") and is_release(">=0.23")
         expected = reference.ask(
             reference.draft_log_probabilities, checkpoint, asked, passes_normed
         )

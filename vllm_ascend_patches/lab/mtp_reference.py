@@ -14,7 +14,10 @@ import torch
 from safetensors import safe_open
 from torch import Tensor
 
-_PARTS = ("enorm", "hnorm", "eh_proj", "shared_head.norm")
+
+def last_norm(model_type: str) -> str:
+    """The name of the norm before an MTP layer's head."""
+    return "final_layernorm" if model_type == "hy_v3" else "shared_head.norm"
 
 
 def split_off(model: Any, folder: Path) -> MtpLayer | None:
@@ -23,8 +26,9 @@ def split_off(model: Any, folder: Path) -> MtpLayer | None:
     with safe_open(folder / "model.safetensors", "pt") as stored:  # type: ignore[no-untyped-call]
         if f"{prefix}.eh_proj.weight" not in set(stored.keys()):
             return None
+        parts = ("enorm", "hnorm", "eh_proj", last_norm(model.config.model_type))
         return MtpLayer(
-            model, {part: stored.get_tensor(f"{prefix}.{part}.weight") for part in _PARTS}
+            model, {part: stored.get_tensor(f"{prefix}.{part}.weight") for part in parts}
         )
 
 
@@ -53,7 +57,7 @@ class MtpLayer:
             joined = torch.cat([self._norm(embedded, "enorm"), self._norm(states, "hnorm")], -1)
             inputs = joined @ self._weights["eh_proj"].T
             last = self._layer(inputs_embeds=inputs[None], use_cache=False).last_hidden_state[0, -1]
-            normed = self._norm(last, "shared_head.norm")
+            normed = self._norm(last, last_norm(self._model.config.model_type))
             yield self._model.lm_head(normed).log_softmax(-1)
             tokens.append(max(draft, 0))
             states = torch.cat([states, (normed if passes_normed else last)[None]])

@@ -22,8 +22,8 @@ from typing import Any, Callable
 from vllm_ascend_patches.launch.differences import CannotRehearse
 from vllm_ascend_patches.plan.files import digest
 
-# The last of each major version that runs on every stack's torch, oldest first.
-VERSIONS = ("4.57.6", "5.3.0")
+# Oldest first: the last of each major version that runs on every stack's torch, and one for Hy3.
+VERSIONS = ("4.57.6", "5.3.0", "5.6.2")
 
 
 def call(version: str, function: Callable[..., Any], *args: Any) -> Any:

@@ -75,6 +75,15 @@ glm4_moe_lite:  # GLM-4.7-Flash
    num_key_value_heads: 20, num_nextn_predict_layers: 1, q_lora_rank: 768, qk_nope_head_dim: 192,
    qk_rope_head_dim: 64, rms_norm_eps: 1.0e-5, rope_theta: 1000000, routed_scaling_factor: 1.8,
    topk_group: 1, topk_method: noaux_tc, v_head_dim: 256, vocab_size: 154880}
+gpt_oss:  # gpt-oss-120b in bfloat16, with 4 of its 36 layers
+  {architectures: [GptOssForCausalLM], attention_bias: true, experts_per_token: 4, head_dim: 64,
+   hidden_size: 2880, intermediate_size: 2880,
+   layer_types: [sliding_attention, full_attention, sliding_attention, full_attention],
+   max_position_embeddings: 131072, num_attention_heads: 64, num_experts_per_tok: 4,
+   num_hidden_layers: 4, num_key_value_heads: 8, num_local_experts: 128, rms_norm_eps: 1.0e-5,
+   rope_scaling: {rope_type: yarn, factor: 32.0, beta_fast: 32.0, beta_slow: 1.0, truncate: false,
+                  original_max_position_embeddings: 4096},
+   rope_theta: 150000, sliding_window: 128, swiglu_limit: 7.0, vocab_size: 201088}
 granitemoe:  # Granite-3.0-3B-A800M
   {architectures: [GraniteMoeForCausalLM], attention_multiplier: 0.015625, embedding_multiplier: 12.0,
    hidden_size: 1536, intermediate_size: 512, logits_scaling: 6.0, max_position_embeddings: 4096,
@@ -92,6 +101,13 @@ hunyuan_v1_moe:  # Hunyuan-A13B, with one number where it has the same one for e
                   mscale: 1.0, mscale_all_dim: 1.0},
    rope_theta: 10000.0, tie_word_embeddings: true, use_cla: false, use_mixed_mlp_moe: true,
    use_qk_norm: true, vocab_size: 128167}
+hy_v3:  # Hy3-preview
+  {architectures: [HYV3ForCausalLM], expert_hidden_dim: 1536, first_k_dense_replace: 1,
+   head_dim: 128, hidden_size: 4096, intermediate_size: 13312, max_position_embeddings: 262144,
+   moe_intermediate_size: 1536, num_attention_heads: 64, num_experts: 192, num_experts_per_tok: 8,
+   num_hidden_layers: 80, num_key_value_heads: 8, num_nextn_predict_layers: 1, num_shared_experts: 1,
+   qk_norm: true, rms_norm_eps: 1.0e-5, rope_parameters: {rope_type: default, rope_theta: 11158840.0},
+   route_norm: true, router_scaling_factor: 2.826, vocab_size: 120832}
 lfm2_moe:  # LFM2-8B-A1B
   {architectures: [Lfm2MoeForCausalLM], conv_L_cache: 3, conv_bias: false, hidden_size: 2048,
    intermediate_size: 7168,

@@ -51,7 +51,7 @@ def write_shaped(launch: Launch, folder: Path, twin: Path) -> None:
     defaults = reference.create({**shaped.settings, **deeper}, twin)
     weights = {name: each.float() for name, each in load_file(twin / _WEIGHTS).items()}
     if launch.runs_mtp_layer:
-        drafters.add_mtp_layer(weights, launch.layers)
+        drafters.add_mtp_layer(weights, launch.layers, launch.model)
     seed_weights(weights, launch.model, shaped.bias_offset)
     if launch.speculation:
         drafters.make_foreseeable(weights)

@@ -227,6 +227,7 @@ OF_THE_ENGINE = {
     "kv-transfer": Feature(
         "--kv-transfer-config", lambda launch: launch.settings("kv-transfer-config")
     ),
+    "one-side": Feature("a prefill node or a decode node", transfer.side),
     "kv-consumer": Feature(
         "a node that receives its KV cache",
         lambda launch: (

@@ -12,7 +12,8 @@ from vllm_ascend_patches.plan.matrix import in_range
 GRAPH_HEADS = (32, 64, 128)  # per rank; the oldest release's TorchAir graphs take no others
 # Their blocks route so whatever config.json says.
 _LIKE_V3 = ("glm4_moe", "glm4v_moe", "glm4v_moe_text")
-_ALWAYS_BIASED = (*_LIKE_V3, "afmoe", "ernie4_5_moe", "kimi_linear", "minimax_m2")
+_ALWAYS_SIGMOID = (*_LIKE_V3, "hy_v3")
+_ALWAYS_BIASED = (*_ALWAYS_SIGMOID, "afmoe", "ernie4_5_moe", "kimi_linear", "minimax_m2")
 
 
 def _has_custom_layer(launch: Launch) -> bool:
@@ -29,7 +30,7 @@ def _has_bias(launch: Launch) -> bool:
 
 def _is_sigmoid(launch: Launch) -> bool:
     scoring = launch.config.get("scoring_func") or launch.config.get("score_function")
-    return launch.model in _LIKE_V3 or scoring == "sigmoid"
+    return launch.model in _ALWAYS_SIGMOID or scoring == "sigmoid"
 
 
 def _is_normalised(launch: Launch) -> bool:
@@ -130,7 +131,7 @@ _ROUTING = {
     ),
     "routed-scale": Feature(
         "a routed scaling factor other than 1",
-        lambda launch: launch.setting("routed_scaling_factor", default=1) != 1,
+        lambda launch: launch.setting("routed_scaling_factor", "router_scaling_factor", default=1) != 1,
     ),
 }
 _QUANTIZATION = {

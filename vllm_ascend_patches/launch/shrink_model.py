@@ -21,7 +21,7 @@ from vllm_ascend_patches.launch.transfer import side
 _HIDDEN_SIZES = (256, 512, 1024)
 _MLA_HEADS_PER_RANK, _KV_HEADS_PER_RANK, _HEADS_PER_KV_HEAD = 4, 2, 2
 _MOST_LAYER_FORMATS = 3
-_WIDTH = re.compile(r"intermediate_size|ffn_hidden_size|ffn_dim|^q_lora_rank$")
+_WIDTH = re.compile(r"intermediate_size|ffn_hidden_size|ffn_dim|expert_hidden_dim|^q_lora_rank$")
 _LEADING_DENSE = ("first_k_dense_replace", "moe_layer_start_index", "num_dense_layers")
 _PERIOD = re.compile(r"_(step|period|interval)$|^moe_layer_freq$|_every_n_layers$")
 _LAYER_NUMBERS = re.compile(r"_layers$|_layer_(ids|idxs?|indices)$")

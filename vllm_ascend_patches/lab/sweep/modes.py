@@ -142,6 +142,7 @@ WORDS: dict[str, Change] = {
     "edges": _with_edges,
     "chunks": _flag("max-num-batched-tokens", 16),
     "block-16": _flag("block-size", 16),
+    "weight-filter": _flag("enable-ep-weight-filter"),
     "rebalancing": eplb.rebalancing,
     "expert-map": _with_map,
     "ascend-scheduler": _extra(ascend_scheduler_config={"enabled": True}),
