@@ -74,8 +74,11 @@ def run_idle(drafter: Any, *, num_tokens: int, dummy_compute_logits: Function, *
 # From 0.18 on, it is enough to take the rejected tokens out, and to renew MLA's angles.
 @before("drafter.load_model", releases=">=0.18")
 def notice_several_of_mtp(drafter: Any) -> None:
-    if drafter.method == "mtp":
-        notice_several_drafts(drafter)
+    model = drafter.vllm_config.model_config.hf_config.model_type
+    is_known = model in ("deepseek_v3", "glm4_moe", "glm4_moe_lite", "hy_v3")
+    has_several = drafter.method == "mtp" and drafter.num_speculative_tokens > 1
+    if has_several and is_known and drafter.pcp_size * drafter.dcp_size == 1:
+        _WITH_SEVERAL_DRAFTS.turn_on()
 
 
 @wraps("drafter._propose", releases=">=0.18", when=_WITH_SEVERAL_DRAFTS)

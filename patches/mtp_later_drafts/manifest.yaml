@@ -13,6 +13,8 @@ severity: wrong-drafts
 evidence: reproduced
 trigger:
   - {models: [deepseek_v3, glm4_moe], traits: [mtp, several-drafts], without: [context-parallel]}
+  - {releases: ">=0.18", models: [glm4_moe_lite, hy_v3], traits: [mtp, several-drafts],
+     without: [context-parallel]}
 upstream:
   - https://github.com/vllm-project/vllm-ascend/pull/6349
 requires: [mtp-full-graph, mtp-fused-exchange]

@@ -54,15 +54,23 @@ class Server:
         if image:
             variables["PYTHONPATH"] = ""
             command[0:1] = [image.python, "-m", "vllm_ascend_patches"]
-        with (folder / "log").open("w") as log:
+        self.command, self.variables = command, {**os.environ, **variables}
+        self.start()
+
+    def start(self):
+        with (self.folder / "log").open("w") as log:
             self.process = subprocess.Popen(
-                command,
-                cwd=folder,
-                env={**os.environ, **variables},
+                self.command,
+                cwd=self.folder,
+                env=self.variables,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
             )
+
+    def end(self):
+        end_session(self.process.pid)
+        self.process.wait(30)
 
     @property
     def log(self):
@@ -81,6 +89,9 @@ class Server:
     def wait_until_up(self, seconds=300):
         deadline = time.monotonic() + seconds
         while not self.is_up():
+            if "EADDRINUSE" in self.log:  # vLLM picks a free port, and binds it only later
+                self.end()
+                self.start()
             assert self.process.poll() is None, self.log
             assert time.monotonic() < deadline, self.log
             time.sleep(0.3)
@@ -124,8 +135,7 @@ def serve(tmp_path):
             # Not under tmp_path: the path of a socket may have only 107 characters.
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="serve-")))
             server = Server(folder, start.claim_port(), checkpoint, flags, soc, image, variables)
-            stack.callback(server.process.wait, 30)
-            stack.callback(end_session, server.process.pid)
+            stack.callback(server.end)
             return server
 
         start.claim_port = lambda: stack.enter_context(claimed_ports())
