@@ -83,6 +83,12 @@ def emit(event: Event) -> None:
         _trace_file(folder, os.getpid()).write(line.encode())
 
 
+def show_life() -> None:
+    """The lab tells a slow rank from a hung one by when its trace last changed."""
+    if folder := launch.trace_folder():
+        os.utime(_trace_file(folder, os.getpid()).fileno())
+
+
 @functools.lru_cache(maxsize=1)
 def _trace_file(folder: Path, pid: int) -> BinaryIO:
     """It has no buffer, so that a killed rank loses nothing and a fork shares nothing."""

@@ -17,9 +17,10 @@ from typing import Any
 import numpy as np
 import torch
 
-from vllm_ascend_patches.emulator import memory, meter, observer, sides, triton_rotary
+from vllm_ascend_patches.emulator import memory, meter, observer, sides, triton_qkv, triton_rotary
 
 _CORES = {"num_aicore": 2, "num_vectorcore": 4}  # a device has ten times as many
+_SHORTCUTS = {each.KERNEL: each for each in (triton_qkv, triton_rotary)}
 
 
 def install() -> None:
@@ -37,6 +38,7 @@ def install() -> None:
     _add_slices(language, interpreter)
     _add_half_exp_and_saturation(language)
     _watch_launches(interpreter.GridExecutor)
+    _show_life_at_each_store(interpreter.InterpreterBuilder)
 
 
 class _Driver:
@@ -167,9 +169,9 @@ def _watch_launches(executor_class: Any) -> None:
         def kernel(*args: Any, **kwargs: Any) -> None:
             meter.emit(meter.Event("operator", name))
             with observer.suspended(), np.errstate(all="ignore"):
-                if name == triton_rotary.KERNEL:
+                if name in _SHORTCUTS:
                     given = inspect.signature(executor.fn).bind_partial(*args).arguments
-                    triton_rotary.run(partial(run, executor), {**given, **kwargs})
+                    _SHORTCUTS[name].run(partial(run, executor), {**given, **kwargs})
                 else:
                     run(executor, *args, **kwargs)
 
@@ -177,3 +179,14 @@ def _watch_launches(executor_class: Any) -> None:
         observer.note_launch(name, kernel, args, kwargs)
 
     executor_class.__call__ = launch
+
+
+def _show_life_at_each_store(builder: Any) -> None:
+    """With many ranks on few cores, one launch can take minutes."""
+    store = builder.create_masked_store
+
+    def create_masked_store(*args: Any) -> Any:
+        meter.show_life()
+        return store(*args)
+
+    builder.create_masked_store = create_masked_store

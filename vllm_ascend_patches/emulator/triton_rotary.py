@@ -13,20 +13,20 @@ import torch
 from torch import Tensor
 
 KERNEL = "_triton_rope"
-_CHECKED_ROWS = 6  # more than there are cores, so that the kernel's loop over rows runs too
+CHECKED_ROWS = 6  # more than there are cores, so that the kernel's loop over rows runs too
 
 
 def run(interpret: Callable[..., None], arguments: Mapping[str, Any]) -> None:
-    if arguments["num_tokens"] <= _CHECKED_ROWS or not arguments["USE_COS_SIN"]:
+    if arguments["num_tokens"] <= CHECKED_ROWS or not arguments["USE_COS_SIN"]:
         interpret(**arguments)
         return
     heads = [arguments["q_ptr"], arguments["k_ptr"]]
-    first_rows = [each[:_CHECKED_ROWS].clone() for each in heads]
+    first_rows = [each[:CHECKED_ROWS].clone() for each in heads]
     angles = arguments["cos_sin_ptr"][arguments["pos_ptr"]]
     turned = [_turned(each, angles, arguments["IS_NEOX_STYLE"]) for each in heads]
-    trial = {"q_ptr": first_rows[0], "k_ptr": first_rows[1], "num_tokens": _CHECKED_ROWS}
+    trial = {"q_ptr": first_rows[0], "k_ptr": first_rows[1], "num_tokens": CHECKED_ROWS}
     interpret(**{**arguments, **trial})
-    if all(rows.equal(ours[:_CHECKED_ROWS]) for rows, ours in zip(first_rows, turned)):
+    if all(rows.equal(ours[:CHECKED_ROWS]) for rows, ours in zip(first_rows, turned)):
         for each, ours in zip(heads, turned):
             each.copy_(ours)
     else:

@@ -131,7 +131,9 @@ _ROUTING = {
     ),
     "routed-scale": Feature(
         "a routed scaling factor other than 1",
-        lambda launch: launch.setting("routed_scaling_factor", "router_scaling_factor", default=1) != 1,
+        lambda launch: (
+            launch.setting("routed_scaling_factor", "router_scaling_factor", default=1) != 1
+        ),
     ),
 }
 _QUANTIZATION = {

@@ -1,11 +1,12 @@
 """What the emulator adds to Triton's interpreter."""
 
 import importlib
+import os
 
 import pytest
 import torch
 
-from vllm_ascend_patches.emulator import triton_rotary
+from vllm_ascend_patches.emulator import meter, triton_qkv, triton_rotary
 from vllm_ascend_patches.plan.installation import is_release
 
 pytestmark = pytest.mark.releases(">=0.13")
@@ -97,3 +98,42 @@ def test_the_rotary_shortcut_gives_the_kernels_bits(monkeypatch, is_neox, size, 
 
     assert turned(counting).equal(turned(lambda interpret, arguments: interpret(**arguments)))
     assert len(interpreted) == launches
+
+
+@pytest.mark.releases("==0.13.0")
+@pytest.mark.parametrize("has_bias", [False, True])
+@pytest.mark.parametrize("is_ours_wrong", [False, True])
+def test_the_qkv_shortcut_gives_the_kernels_bits(monkeypatch, has_bias, is_ours_wrong):
+    from vllm_ascend.ops.triton import triton_utils
+    from vllm_ascend.ops.triton.linearnorm import split_qkv_rmsnorm_rope as upstream
+
+    triton_utils.init_device_properties_triton()
+    shortcut, ours, rows = triton_qkv.run, triton_qkv._normed_and_turned, []
+    if is_ours_wrong:
+        monkeypatch.setattr(triton_qkv, "_normed_and_turned", lambda *args: -ours(*args))
+
+    def counting(interpret, arguments):
+        shortcut(lambda **given: rows.append(given["batch_size"]) or interpret(**given), arguments)
+
+    def outputs(run):
+        monkeypatch.setattr(triton_qkv, "run", run)
+        torch.manual_seed(0)
+        shapes = (40, 1024), (1, 40, 1, 128), (1, 40, 1, 128), *[(128,)] * 4
+        *inputs, q_bias, k_bias = (torch.randn(each).bfloat16().to("npu") for each in shapes)
+        biases = [q_bias, k_bias] * has_bias
+        return torch.cat(
+            upstream.split_qkv_rmsnorm_rope_impl(*inputs, 512, 256, 128, 1e-6, *biases), dim=1
+        )
+
+    assert outputs(counting).equal(outputs(lambda interpret, arguments: interpret(**arguments)))
+    assert rows == [6, *[40] * is_ours_wrong]
+
+
+def test_a_running_kernel_shows_life(monkeypatch, tmp_path):
+    monkeypatch.setenv("VLLM_ASCEND_PATCHES_EMULATOR_TRACE", str(tmp_path))
+    meter.show_life()
+    (trace,) = tmp_path.iterdir()
+    os.utime(trace, (0, 0))
+    monkeypatch.setattr(meter, "emit", lambda event: None)
+    launch(multiply_add, *torch.ones(3, 100, device="npu"))
+    assert trace.stat().st_mtime > 0
