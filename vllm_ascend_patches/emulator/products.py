@@ -13,7 +13,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-_LIBRARY = torch.library.Library("aten", "IMPL")  # type: ignore[no-untyped-call]
+_LIBRARY = torch.library.Library("aten", "IMPL")
 _NARROW = ({torch.float16}, {torch.bfloat16})
 
 
@@ -23,7 +23,7 @@ def install() -> None:
         for name in ("mm", "addmm", "bmm"):
             # Each of them has a second kernel, which writes into a given tensor. That one stays.
             kernel = functools.partial(_multiply, getattr(torch.ops.aten, name).out)
-            _LIBRARY.impl(name, kernel, "CPU")  # type: ignore[no-untyped-call]
+            _LIBRARY.impl(name, kernel, "CPU")
 
 
 def _multiply(into: Any, *matrices: Tensor, **factors: Any) -> Tensor:
