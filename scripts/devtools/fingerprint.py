@@ -102,17 +102,25 @@ def _fixes(made: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
 
 
 def _findings(made: Mapping[str, Mapping[str, Any]]) -> str:
-    """By patch, with a line for each release."""
-    lines = defaultdict(list)
+    """By patch, with a line for each release and one for each symbol."""
+    by_patch: dict[str, dict[str, Any]] = defaultdict(dict)
     for release, found in made.items():
         for name, each in found["patches"].items():
-            entry = {key: each[key] for key in ("verdict", "evidence", "symbols")}
-            lines[name].append(f' "{release}": {json.dumps(entry)}')
-    patches = ",\n".join(
-        f'"{name}": {{\n' + ",\n".join(lines[name]) + "}" for name in sorted(lines)
-    )
+            by_patch[name][release] = each
+    patches = ",\n".join(f'"{name}": {_columns(by_patch[name])}' for name in sorted(by_patch))
     guards = json.dumps({release: found["guards"] for release, found in made.items()}, indent=1)
     return f'{{"guards": {guards},\n"patches": {{\n{patches}\n}}}}\n'
+
+
+def _columns(by_release: Mapping[str, Mapping[str, Any]]) -> str:
+    verdicts = {name: [each["verdict"], each["evidence"]] for name, each in by_release.items()}
+    columns = [each["symbols"] for each in by_release.values()]
+    symbols = {
+        symbol: [each.get(symbol, findings.NOT_USED) for each in columns]
+        for column in columns
+        for symbol in column
+    }
+    return _as_text({"verdicts": verdicts, "symbols": symbols}).rstrip()
 
 
 def _default_plan(catalog: Catalog, release: str) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from vllm_ascend_patches.plan.sources import Snapshot
 
 FILE = "fingerprints.json"  # one for all releases, as they share most names and so pack well
 VERDICTS = ("faulty", "fixed", "absent")
+NOT_USED = ""  # in a fingerprint's place, where the patch does not name the symbol on that release
 
 
 class Finding(NamedTuple):
@@ -38,26 +39,26 @@ def read_findings(release: Release) -> Findings:
         data = _parsed(read_bytes(release.folder.with_name(FILE)))
         known = json.loads(read_bytes(release.folder / SOURCES))
         fixes = read_fixes(str(release.folder.parent), release.name)
-        own = {
-            name: each[release.name]
-            for name, each in data["patches"].items()
-            if release.name in each
-        }
         files = by_module(known["sources"][-1])
-        patches = {
-            name: Finding(
-                *(release.name, entry["verdict"], entry["evidence"]),
-                Snapshot(dict(entry["symbols"]), files),
-                fixes[name] if entry["verdict"] == "faulty" else None,
-            )
-            for name, entry in own.items()
-        }
+        patches = {}
+        for name, entry in data["patches"].items():
+            if release.name in entry["verdicts"]:
+                verdict, evidence = entry["verdicts"][release.name]
+                snapshot = Snapshot(_symbols(entry, release.name), files)
+                fix = fixes[name] if verdict == "faulty" else None
+                patches[name] = Finding(release.name, verdict, evidence, snapshot, fix)
         return Findings(patches, dict(data["guards"][release.name]))
     except (OSError, ValueError, LookupError, TypeError) as error:
         raise InputError(
             f"{SOURCES} in {release.folder}, or {FILE} or {FIXES} above it, is damaged. "
             "Reinstall the package or, in a checkout, run scripts/fingerprint."
         ) from error
+
+
+def _symbols(entry: Mapping[str, Any], release: str) -> dict[str, str | None]:
+    """Each symbol has a fingerprint for each release, in the order of the verdicts."""
+    column = list(entry["verdicts"]).index(release)
+    return {name: row[column] for name, row in entry["symbols"].items() if row[column] != NOT_USED}
 
 
 _parsed = functools.lru_cache(maxsize=1)(json.loads)
