@@ -153,3 +153,6 @@
 - kv-unequal-heads
 - kv-from-unpatched-node
 - kv-prompt-logprobs
+
+- request-values-unchecked
+- ascend-scheduler-long-prompt

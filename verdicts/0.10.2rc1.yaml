@@ -4,6 +4,8 @@ all-to-all-splits-read-early: faulty
 allowed-tokens-leak: faulty
 ascend-scheduler-grammar: faulty
 ascend-scheduler-last-draft: faulty
+ascend-scheduler-long-prompt: {verdict: fixed, read: "it refuses such a step, which is ascend-scheduler-short-step"}
+ascend-scheduler-short-step: faulty
 async-rejection-counted-twice: {verdict: absent, read: its async scheduling takes no drafts}
 async-stale-grammar: faulty
 async-token-placeholders: faulty

@@ -4,6 +4,8 @@ all-to-all-splits-read-early: {verdict: fixed, run: 1}
 allowed-tokens-leak: faulty
 ascend-scheduler-grammar: {verdict: fixed, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
 ascend-scheduler-last-draft: {verdict: fixed, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
+ascend-scheduler-long-prompt: {verdict: fixed, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
+ascend-scheduler-short-step: {verdict: fixed, lacks: "vllm_ascend.core.scheduler:AscendScheduler"}
 async-rejection-counted-twice: {verdict: faulty, with: mtp-later-drafts}
 async-stale-grammar: {verdict: fixed, run: 1}
 async-token-placeholders: faulty

@@ -4,6 +4,8 @@ all-to-all-splits-read-early: {verdict: absent, run: 1}
 allowed-tokens-leak: faulty
 ascend-scheduler-grammar: faulty
 ascend-scheduler-last-draft: faulty
+ascend-scheduler-long-prompt: faulty
+ascend-scheduler-short-step: {verdict: absent, read: "it starts with such a step, which is ascend-scheduler-long-prompt"}
 async-rejection-counted-twice: {verdict: absent, read: its async scheduling takes no drafts}
 async-stale-grammar: {verdict: absent, lacks: "vllm.v1.core.sched.async_scheduler:AsyncScheduler"}
 async-token-placeholders: {verdict: absent, lacks: "vllm.v1.core.sched.async_scheduler:AsyncScheduler"}

@@ -61,18 +61,27 @@ def _has_torchair_model(launch: Launch) -> bool:
     return _has_torchair(launch)
 
 
-def _has_ascend_scheduler(launch: Launch) -> bool:
-    """With chunked prefill, it leaves the work to vLLM's."""
-    settings = launch.settings("additional-config", "ascend_scheduler_config")
-    is_default = (
+def _gets_ascend_scheduler_by_default(launch: Launch) -> bool:
+    return (
         in_range(launch.release, "==0.10.2")
         and launch.model not in DEEPSEEK
         and launch.option("scheduling-policy") in (None, "fcfs")
         and launch.option("guided-decoding-backend") in (None, "auto")
     )
-    return bool(settings.get("enabled") or is_default) and not settings.get(
-        "enable_chunked_prefill"
-    )
+
+
+def _has_ascend_scheduler(launch: Launch) -> bool:
+    """With chunked prefill, it leaves the work to vLLM's."""
+    settings = launch.settings("additional-config", "ascend_scheduler_config")
+    is_on = settings.get("enabled") or _gets_ascend_scheduler_by_default(launch)
+    return bool(is_on) and not settings.get("enable_chunked_prefill")
+
+
+def _has_short_step(launch: Launch) -> bool:
+    """Where upstream chooses that scheduler itself, it also lengthens the step."""
+    if not _has_ascend_scheduler(launch) or _gets_ascend_scheduler_by_default(launch):
+        return False
+    return launch.number("max-num-batched-tokens", 2048) < launch.max_model_len
 
 
 def _has_newer_mtp_name(launch: Launch) -> bool:
@@ -206,6 +215,9 @@ OF_THE_ENGINE = {
     ),
     "ascend-scheduler": Feature(
         "vllm-ascend's own scheduler without chunked prefill", _has_ascend_scheduler
+    ),
+    "short-step": Feature(
+        "vllm-ascend's own scheduler with a step that is shorter than the context", _has_short_step
     ),
     "ring-mla": Feature(
         "chunked_prefill_for_mla",

@@ -102,17 +102,17 @@ class Server:
         prompt = Request(prompt_tokens).prompt(seed=prompt_tokens)
         message = {"role": "user", "content": " ".join(f"t{token}" for token in prompt)}
         body = {"messages": [message], "logprobs": True, "top_logprobs": 5}
-        steps = self._post("chat/completions", body, new_tokens)["logprobs"]["content"]
+        steps = self.post("chat/completions", body, new_tokens)["logprobs"]["content"]
         tops = [{top["token"]: top["logprob"] for top in step["top_logprobs"]} for step in steps]
         words = [step["token"] for step in steps]
         return score(self.checkpoint, [answer_of(prompt, {"tokens": words, "top_logprobs": tops})])
 
     def complete(self, prompt_tokens=11, new_tokens=12):
         prompt = Request(prompt_tokens).prompt(seed=prompt_tokens)
-        steps = self._post("completions", {"prompt": prompt, "logprobs": 5}, new_tokens)["logprobs"]
+        steps = self.post("completions", {"prompt": prompt, "logprobs": 5}, new_tokens)["logprobs"]
         return score(self.checkpoint, [answer_of(prompt, steps)])
 
-    def _post(self, path, body, new_tokens):
+    def post(self, path, body, new_tokens):
         settings = {"model": str(self.checkpoint), "temperature": 0, "ignore_eos": True}
         request = urllib.request.Request(
             f"http://127.0.0.1:{self.port}/v1/{path}",

@@ -79,6 +79,21 @@ def test_graphs_are_captured_under_dp_without_a_trace(serve):
     assert not (server.folder / "trace").exists()
 
 
+@pytest.mark.needs("ascend-scheduler-long-prompt")
+def test_a_prompt_that_the_scheduler_drops_ends_for_its_length(serve):
+    scheduler = '--additional-config={"ascend_scheduler_config": {"enabled": true}}'
+    server = serve("qwen3", "--enforce-eager", scheduler, "--max-num-batched-tokens=160")
+    server.wait_until_up()
+
+    def answer(length):
+        return server.post("completions", {"prompt": [7] * length}, 2)
+
+    assert (answer(200)["text"], answer(200)["finish_reason"]) == ("", "length")
+    assert answer(150)["text"]
+    assert answer(200)["text"]  # its first block is cached now, and the rest fits into a step
+    assert server.complete().error <= 1e-4
+
+
 @pytest.mark.once
 def test_a_misspelt_id_stops_the_server(serve):
     server = serve(*GLM_TP2, VLLM_ASCEND_PATCHES="shared-expert-tp-sun")
