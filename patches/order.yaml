@@ -153,6 +153,7 @@
 - kv-unequal-heads
 - kv-from-unpatched-node
 - kv-prompt-logprobs
+- kv-layerwise-several-answers
 
 - request-values-unchecked
 - ascend-scheduler-long-prompt

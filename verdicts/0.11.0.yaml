@@ -86,6 +86,7 @@ kv-decode-prefix-hit: {verdict: fixed, read: it asks only for the tokens that ar
 kv-failed-transfer-used: faulty
 kv-from-unpatched-node: {verdict: faulty, with: sliding-window-ignored}
 kv-layerwise-mla-ranks: {verdict: faulty, with: "expert-routing-rule,kv-layerwise-short-step"}
+kv-layerwise-several-answers: faulty
 kv-layerwise-short-step: {verdict: faulty, with: expert-routing-rule}
 kv-mtp-layer-left-out: {verdict: absent, read: "its connectors read every cache that is registered"}
 kv-prompt-logprobs: faulty

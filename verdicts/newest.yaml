@@ -126,6 +126,10 @@ patches:
     verdict: gone
     read: >
       The engine keeps one backend of each kind and takes the one that the request names.
+  kv-layerwise-several-answers:
+    verdict: unclear
+    read: >
+      Its connector still names the engine's request, but nobody has read how its proxy finds that.
   kv-prompt-logprobs:
     verdict: unclear
     read: >

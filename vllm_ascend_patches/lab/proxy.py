@@ -39,8 +39,11 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         request = uuid.uuid4().hex
         if self.path == _CALLBACK:
-            (request,) = re.findall("[0-9a-f]{32}", body["request_id"])
-            self._answer(*self._prefill(request, self.server.bodies[request], body))
+            # Like upstream's proxy, it does not know the ids that vLLM gives to several answers.
+            if known := re.match("cmpl-([0-9a-f]{32})", body["request_id"]):
+                self._answer(*self._prefill(known[1], self.server.bodies[known[1]], body))
+            else:
+                self._answer(500, b"unknown request")
         elif self.server.is_layerwise:
             self.server.bodies[request] = body
             callback = f"http://{HOST}:{self.server.server_port}{_CALLBACK}"

@@ -11,6 +11,7 @@ from vllm_ascend_patches.lab.traffic.vocabulary import WORDS
 from vllm_ascend_patches.launch.differences import Differences
 from vllm_ascend_patches.launch.model import Launch
 from vllm_ascend_patches.launch.shrink import mc2_capacity
+from vllm_ascend_patches.launch.transfer import LAYERWISE, connector
 
 _LONGEST_PROMPT = 1100  # attention's cost grows with the square
 _MOST_AT_ONCE = 16  # per DP rank
@@ -27,8 +28,9 @@ def waves(
     last = [longest, Request(5, 3)]
     room = min(launch.max_model_len, (peer or launch).max_model_len)
     not_plain = [as_taken_by(launch, each) for each in _not_plain()]
-    if peer:  # no decode node has these, so the right answer is to reject the request
-        not_plain = [x._replace(is_invalid="prompt_logprobs" in x.fields) for x in not_plain]
+    if peer:  # the connector cannot carry these, so the right answer is to reject the request
+        lacking = {"prompt_logprobs", *["n"] * (connector(launch) == LAYERWISE)}
+        not_plain = [x._replace(is_invalid=bool(lacking & set(x.fields))) for x in not_plain]
     all_waves = (
         alone,
         mixed,
