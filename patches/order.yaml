@@ -152,6 +152,7 @@
 - kv-failed-transfer-used
 - kv-unequal-heads
 - kv-from-unpatched-node
+- kv-layerwise-unpatched-prefill
 - kv-prompt-logprobs
 - kv-layerwise-several-answers
 

@@ -90,6 +90,7 @@ kv-failed-transfer-used: {verdict: faulty, with: kv-decode-prefix-hit}
 kv-from-unpatched-node: {verdict: faulty, with: deepseek-fp16-scale}
 kv-layerwise-mla-ranks: {verdict: absent, read: "it has no layerwise connector"}
 kv-layerwise-several-answers: {verdict: absent, lacks: "vllm_ascend.distributed.mooncake_layerwise_connector:MooncakeLayerwiseConnector"}
+kv-layerwise-unpatched-prefill: {verdict: absent, lacks: "vllm_ascend.distributed.mooncake_layerwise_connector:MooncakeLayerwiseConnector"}
 kv-layerwise-short-step: {verdict: absent, read: it has no layerwise connector}
 kv-mtp-layer-left-out: {verdict: absent, read: "its connectors read every cache that is registered"}
 kv-prompt-logprobs: faulty

@@ -87,6 +87,7 @@ kv-failed-transfer-used: faulty
 kv-from-unpatched-node: {verdict: faulty, with: sliding-window-ignored}
 kv-layerwise-mla-ranks: {verdict: faulty, with: "expert-routing-rule,kv-layerwise-short-step"}
 kv-layerwise-several-answers: faulty
+kv-layerwise-unpatched-prefill: {verdict: faulty, with: sliding-window-ignored}
 kv-layerwise-short-step: {verdict: faulty, with: expert-routing-rule}
 kv-mtp-layer-left-out: {verdict: absent, read: "its connectors read every cache that is registered"}
 kv-prompt-logprobs: faulty

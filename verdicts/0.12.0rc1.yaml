@@ -87,6 +87,7 @@ kv-failed-transfer-used: faulty
 kv-from-unpatched-node: {verdict: faulty, with: sliding-window-ignored}
 kv-layerwise-mla-ranks: {verdict: fixed, read: "each decode rank is given its prefill ranks"}
 kv-layerwise-several-answers: faulty
+kv-layerwise-unpatched-prefill: {verdict: faulty, with: sliding-window-ignored}
 kv-layerwise-short-step: faulty
 kv-mtp-layer-left-out: {verdict: faulty, with: "drafts-ignore-sampling,kv-spare-block,mtp-unfinished-prompt"}
 kv-prompt-logprobs: faulty

@@ -87,6 +87,7 @@ kv-failed-transfer-used: {verdict: fixed, read: it reports the blocks of a faile
 kv-from-unpatched-node: {verdict: faulty, with: fp16-moe-output-scale}
 kv-layerwise-mla-ranks: {verdict: fixed, read: "each decode rank is given its prefill ranks"}
 kv-layerwise-several-answers: faulty
+kv-layerwise-unpatched-prefill: {verdict: faulty, with: fp16-moe-output-scale}
 kv-layerwise-short-step: {verdict: fixed, read: MLA hands its layer over in every step}
 kv-mtp-layer-left-out: {verdict: fixed, read: "the last stage gets the MTP layer"}
 kv-prompt-logprobs: faulty

@@ -89,6 +89,7 @@ kv-failed-transfer-used: {verdict: absent, read: it has no Mooncake connector}
 kv-from-unpatched-node: {verdict: absent, read: its KV connectors serve only the V0 engine}
 kv-layerwise-mla-ranks: {verdict: absent, read: "it has no layerwise connector"}
 kv-layerwise-several-answers: {verdict: absent, lacks: "vllm_ascend.distributed.mooncake_layerwise_connector:MooncakeLayerwiseConnector"}
+kv-layerwise-unpatched-prefill: {verdict: absent, lacks: "vllm_ascend.distributed.mooncake_layerwise_connector:MooncakeLayerwiseConnector"}
 kv-layerwise-short-step: {verdict: absent, read: it has no layerwise connector}
 kv-mtp-layer-left-out: {verdict: absent, read: its KV connectors serve only the V0 engine}
 kv-prompt-logprobs: {verdict: absent, read: its KV connectors serve only the V0 engine}

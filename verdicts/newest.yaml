@@ -138,6 +138,10 @@ patches:
     verdict: unclear
     read: >
       The cause is a prefill node without these patches, which is no fault of upstream's.
+  kv-layerwise-unpatched-prefill:
+    verdict: unclear
+    read: >
+      The cause is a prefill node without these patches, which is no fault of upstream's.
   llama4-chunked-attention:
     verdict: faulty
     at: vllm_ascend/attention/attention_v1.py:390

@@ -2,15 +2,13 @@
 
 from dataclasses import replace
 
+from vllm_ascend_patches.lab.apart import with_an_unpatched_peer
 from vllm_ascend_patches.lab.case import Case
 from vllm_ascend_patches.lab.sweep.modes import in_mode
-from vllm_ascend_patches.variables import VARIABLE
 
 
 def _behind_an_unpatched_node(row: str, waves: int | None = None) -> Case:
-    pair = in_mode(row)
-    assert pair.peer
-    pair = replace(pair, peer=replace(pair.peer, variables={VARIABLE: "none"}))
+    pair = with_an_unpatched_peer(in_mode(row))
     pair = replace(pair, requests=pair.requests[:waves])
     return Case(pair, masked=True, refused_saying="Patch the prefill nodes first")
 

@@ -13,6 +13,7 @@ from vllm_ascend_patches.lab.traffic.client import HOST
 from vllm_ascend_patches.launch import transfer
 from vllm_ascend_patches.launch.model import Launch
 from vllm_ascend_patches.runtime.hooks import Function
+from vllm_ascend_patches.variables import VARIABLE
 
 HANGS_UP = Request(150, 4, hangs_up_after=0)  # while its KV cache is on its way
 # The first prompts of all waves start alike, so the prefix cache has a part of the later ones.
@@ -46,6 +47,11 @@ def apart(
     return replace(
         experiment, launch=both[0], peer=both[1], requests=_WAVES, served=True, answer_within=45
     )
+
+
+def with_an_unpatched_peer(pair: Experiment) -> Experiment:
+    assert pair.peer
+    return replace(pair, peer=replace(pair.peer, variables={VARIABLE: "none"}))
 
 
 def with_addresses(launch: Launch, first_port: int, rank_table: Path) -> Launch:

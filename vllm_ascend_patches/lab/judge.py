@@ -41,7 +41,7 @@ _REFUSALS = re.compile(
     r"|speculative decoding is not supported with async scheduling"
 )
 # Two servers learn of each other only through a request, so that is what they refuse.
-_OF_A_PAIR = re.compile(r"HTTP status 400.*vllm-ascend-patches: ")
+_OF_A_PAIR = re.compile(r"(HTTP status 400|aborted a request).*vllm-ascend-patches: ")
 _FIRST_EXCEPTION = re.compile(
     r"Traceback \(most.*?[\n\]\)] ?"
     r"([\w.]*(?:Error|Exception|NotEmulated|\.exc\.\w+)(?:: [^\n]*|(?=\n)))",

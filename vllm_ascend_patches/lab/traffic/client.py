@@ -107,6 +107,8 @@ def _read(response: HTTPResponse, request: Request, prompt: list[int]) -> Reply:
         if "choices" not in message:
             raise RuntimeError(f"The server ended a stream with {message}")
         for part in message["choices"]:
+            if part["finish_reason"] == "abort":
+                raise RuntimeError(f"The server aborted a request: {part['stop_reason']}")
             _extend(choices.setdefault(part["index"], Choice()), part)
     return Reply(request, prompt, [choices[index] for index in sorted(choices)])
 
