@@ -6,6 +6,7 @@ Fix: reject it where that is known beforehand. Otherwise end it for its length, 
 from collections.abc import Mapping
 from typing import Any
 
+from vllm_ascend_patches.endings import tell_the_client
 from vllm_ascend_patches.runtime.hooks import Function, wraps
 
 
@@ -27,14 +28,11 @@ def check_length(
 
 @wraps("vllm_ascend.core.scheduler:AscendScheduler.update_from_output")
 def end_the_dropped(original: Function, scheduler: Any, scheduler_output: Any, *args: Any) -> Any:
-    from vllm.v1.engine import EngineCoreOutput, EngineCoreOutputs, FinishReason
-
     ended = filter(None, map(scheduler.requests.get, scheduler_output.finished_req_ids))
     dropped = [each for each in ended if each.status.name == "FINISHED_IGNORED"]
     for request in dropped:
         scheduler._free_request(request)
     by_client = original(scheduler, scheduler_output, *args)
     for request in dropped:
-        last = EngineCoreOutput(request.request_id, [], finish_reason=FinishReason.LENGTH)
-        by_client.setdefault(request.client_index, EngineCoreOutputs()).outputs.append(last)
+        tell_the_client(by_client, request, "LENGTH")
     return by_client

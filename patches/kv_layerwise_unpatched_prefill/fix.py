@@ -6,6 +6,7 @@ Fix: such a node marks that message. The decode node ends a request whose messag
 import functools
 from typing import Any
 
+from vllm_ascend_patches.endings import tell_the_client
 from vllm_ascend_patches.runtime import log
 from vllm_ascend_patches.runtime.hooks import Function, Switch, after, wraps
 
@@ -95,15 +96,12 @@ def end_the_unchecked(original: Function, scheduler: Any, step: Any, result: Any
 
 
 def _end(scheduler: Any, request: Any, by_client: dict[int, Any]) -> None:
-    from vllm.v1.engine import EngineCoreOutput, EngineCoreOutputs, FinishReason
     from vllm.v1.request import RequestStatus
 
     _warn_once(_REASON)
-    name, reason = request.request_id, f"vllm-ascend-patches: {_REASON}"
-    scheduler.finish_requests(name, RequestStatus.FINISHED_ABORTED)
-    scheduler.finished_recving_kv_req_ids.discard(name)
-    last = EngineCoreOutput(name, [], finish_reason=FinishReason.ABORT, stop_reason=reason)
-    by_client.setdefault(request.client_index, EngineCoreOutputs()).outputs.append(last)
+    scheduler.finish_requests(request.request_id, RequestStatus.FINISHED_ABORTED)
+    scheduler.finished_recving_kv_req_ids.discard(request.request_id)
+    tell_the_client(by_client, request, "ABORT", f"vllm-ascend-patches: {_REASON}")
 
 
 _warn_once = functools.cache(log.warning)
