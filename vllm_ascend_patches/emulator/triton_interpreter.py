@@ -17,10 +17,18 @@ from typing import Any
 import numpy as np
 import torch
 
-from vllm_ascend_patches.emulator import memory, meter, observer, sides, triton_qkv, triton_rotary
+from vllm_ascend_patches.emulator import (
+    memory,
+    meter,
+    observer,
+    sides,
+    triton_qkv,
+    triton_rotary,
+    triton_swiglu,
+)
 
 _CORES = {"num_aicore": 2, "num_vectorcore": 4}  # a device has ten times as many
-_SHORTCUTS = {each.KERNEL: each for each in (triton_qkv, triton_rotary)}
+_SHORTCUTS = {each.KERNEL: each for each in (triton_qkv, triton_rotary, triton_swiglu)}
 
 
 def install() -> None:

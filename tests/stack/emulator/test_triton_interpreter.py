@@ -6,7 +6,7 @@ import os
 import pytest
 import torch
 
-from vllm_ascend_patches.emulator import meter, triton_qkv, triton_rotary
+from vllm_ascend_patches.emulator import meter, triton_qkv, triton_rotary, triton_swiglu
 from vllm_ascend_patches.plan.installation import is_release
 
 pytestmark = pytest.mark.releases(">=0.13")
@@ -126,6 +126,35 @@ def test_the_qkv_shortcut_gives_the_kernels_bits(monkeypatch, has_bias, is_ours_
         )
 
     assert outputs(counting).equal(outputs(lambda interpret, arguments: interpret(**arguments)))
+    assert rows == [6, *[40] * is_ours_wrong]
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])
+@pytest.mark.parametrize("is_ours_wrong", [False, True])
+def test_the_swiglu_shortcut_gives_the_kernels_bits(monkeypatch, dtype, is_ours_wrong):
+    from vllm_ascend.ops.triton import triton_utils
+    from vllm_ascend.ops.triton.activation.swiglu_quant import swiglu_quant
+
+    triton_utils.init_device_properties_triton()
+    shortcut, ours, rows = triton_swiglu.run, triton_swiglu._quantized, []
+    if is_ours_wrong:
+        monkeypatch.setattr(triton_swiglu, "_quantized", lambda x, largest: ours(-x, largest))
+
+    def counting(interpret, arguments):
+        def counted(**given):
+            rows.append(int(given["group_list_ptr"].sum()))
+            interpret(**given)
+
+        shortcut(counted, arguments)
+
+    def outputs(run):
+        monkeypatch.setattr(triton_swiglu, "run", run)
+        x = torch.randn(50, 256, generator=torch.Generator().manual_seed(0)) * 4
+        x[20] = 0  # as a padding token's
+        counts = torch.tensor([3, 0, 37], device="npu")
+        return [each[:40].tolist() for each in swiglu_quant(x.to(dtype).to("npu"), counts, 1)]
+
+    assert outputs(counting) == outputs(lambda interpret, arguments: interpret(**arguments))
     assert rows == [6, *[40] * is_ours_wrong]
 
 
