@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vllm_ascend_patches.emulator.triton_rotary import CHECKED_ROWS
+from vllm_ascend_patches.emulator.triton_checks import CHECKED_ROWS
 
 KERNEL = "split_qkv_rmsnorm_rope_kernel"
 

@@ -1,6 +1,6 @@
 """A shortcut for upstream's rotary kernel, which takes the interpreter 5 ms for each token.
 
-The kernel turns the first rows of each launch. torch turns the others, but only if it gives the
+The kernel turns a few rows of each launch. torch turns the others, but only if it gives the
 kernel's very bits on those. Otherwise the kernel turns them all.
 """
 
@@ -12,8 +12,9 @@ from typing import Any, Callable
 import torch
 from torch import Tensor
 
+from vllm_ascend_patches.emulator.triton_checks import CHECKED_ROWS, agree, rows_to_check
+
 KERNEL = "_triton_rope"
-CHECKED_ROWS = 6  # more than there are cores, so that the kernel's loop over rows runs too
 
 
 def run(interpret: Callable[..., None], arguments: Mapping[str, Any]) -> None:
@@ -21,12 +22,13 @@ def run(interpret: Callable[..., None], arguments: Mapping[str, Any]) -> None:
         interpret(**arguments)
         return
     heads = [arguments["q_ptr"], arguments["k_ptr"]]
-    first_rows = [each[:CHECKED_ROWS].clone() for each in heads]
-    angles = arguments["cos_sin_ptr"][arguments["pos_ptr"]]
+    rows, positions = rows_to_check(heads[0]), arguments["pos_ptr"]
+    angles = arguments["cos_sin_ptr"][positions]
     turned = [_turned(each, angles, arguments["IS_NEOX_STYLE"]) for each in heads]
-    trial = {"q_ptr": first_rows[0], "k_ptr": first_rows[1], "num_tokens": CHECKED_ROWS}
+    query, key = (each[rows] for each in heads)
+    trial = {"q_ptr": query, "k_ptr": key, "pos_ptr": positions[rows], "num_tokens": CHECKED_ROWS}
     interpret(**{**arguments, **trial})
-    if all(rows.equal(ours[:CHECKED_ROWS]) for rows, ours in zip(first_rows, turned)):
+    if agree(query, turned[0][rows]) and agree(key, turned[1][rows]):
         for each, ours in zip(heads, turned):
             each.copy_(ours)
     else:

@@ -1,7 +1,4 @@
-"""A shortcut for the kernel that applies SwiGLU to the experts' rows, and quantizes each.
-
-As for the rotary kernel, our result counts only if it has the kernel's bits on the first rows.
-"""
+"""A shortcut for the kernel that applies SwiGLU to the experts' rows, and quantizes each."""
 
 from __future__ import annotations
 
@@ -12,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vllm_ascend_patches.emulator.triton_rotary import CHECKED_ROWS
+from vllm_ascend_patches.emulator.triton_checks import CHECKED_ROWS, agree, rows_to_check
 
 KERNEL = "_swiglu_quant_kernel"
 
@@ -23,14 +20,14 @@ def run(interpret: Callable[..., None], arguments: Mapping[str, Any]) -> None:
     if total <= CHECKED_ROWS or not is_usual:
         interpret(**arguments)
         return
-    ours = _quantized(arguments["x_ptr"][:total], arguments["DTYPE_MAX"])
-    pairs = list(zip([arguments["out_ptr"], arguments["scale_ptr"]], ours))
-    first_rows = torch.zeros_like(counts)
-    first_rows[0] = CHECKED_ROWS
-    interpret(**{**arguments, "group_list_ptr": first_rows})
-    if all(output[:CHECKED_ROWS].equal(rows[:CHECKED_ROWS]) for output, rows in pairs):
-        for output, rows in pairs:
-            output[:total] = rows
+    inputs, outputs = arguments["x_ptr"][:total], [arguments["out_ptr"], arguments["scale_ptr"]]
+    rows, ours = rows_to_check(inputs), _quantized(inputs, arguments["DTYPE_MAX"])
+    few = torch.zeros_like(counts)
+    few[0] = CHECKED_ROWS
+    interpret(**{**arguments, "x_ptr": inputs[rows], "group_list_ptr": few})
+    if all(agree(output[:CHECKED_ROWS], each[rows]) for output, each in zip(outputs, ours)):
+        for output, each in zip(outputs, ours):
+            output[:total] = each
     else:
         interpret(**arguments)
 

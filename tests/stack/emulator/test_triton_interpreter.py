@@ -92,9 +92,10 @@ def test_the_rotary_shortcut_gives_the_kernels_bits(monkeypatch, is_neox, size, 
         torch.manual_seed(0)
         shapes = (20, 4, 16), (20, 2, 16), (32, size)
         query, key, table = (torch.randn(each).bfloat16().to("npu") for each in shapes)
+        query[:7] = torch.nan  # these would agree whatever the size
         given = {"cos_sin_cache": table, "positions": torch.arange(20, device="npu")}
         given |= {"rope_dim": size, "is_neox_style": is_neox}
-        return torch.cat(rope.rope_forward_triton(query, key, **given), dim=1)
+        return torch.cat(rope.rope_forward_triton(query, key, **given), dim=1).nan_to_num(1000)
 
     assert turned(counting).equal(turned(lambda interpret, arguments: interpret(**arguments)))
     assert len(interpreted) == launches

@@ -17,6 +17,6 @@ def test_it_ends_for_its_length_and_the_server_goes_on():
     waves = [[Request(50, 2, {"stop": ["never"]})], [Request(5, 2)]]
     outcome = run(served("qwen3", waves, options=OPTIONS), "default")
     assert outcome.score, outcome.detail
-    assert outcome.answers
+    assert outcome.score.agreeing == 2  # the second request
     (problem,) = outcome.score.problems
     assert "ended as (0, 'length', '')" in problem
