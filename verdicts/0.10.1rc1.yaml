@@ -87,6 +87,7 @@ kv-cache-by-layer-name: {verdict: absent, run: 1}
 kv-cache-layout: {verdict: fixed, read: its cache has the scheduler's blocks and is aligned}
 kv-decode-prefix-hit: faulty
 kv-failed-transfer-used: {verdict: faulty, with: kv-decode-prefix-hit}
+kv-transfer-ends-early: {verdict: absent, lacks: "vllm_ascend.distributed.mooncake_connector:KVCacheTaskTracker.add_req_to_process"}
 kv-from-unpatched-node: {verdict: faulty, with: deepseek-fp16-scale}
 kv-layerwise-mla-ranks: {verdict: absent, read: "it has no layerwise connector"}
 kv-layerwise-several-answers: {verdict: absent, lacks: "vllm_ascend.distributed.mooncake_layerwise_connector:MooncakeLayerwiseConnector"}

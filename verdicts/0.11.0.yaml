@@ -84,6 +84,7 @@ kv-cache-by-layer-name: {verdict: fixed, run: 1}
 kv-cache-layout: {verdict: fixed, read: its cache has the scheduler's blocks and is aligned}
 kv-decode-prefix-hit: {verdict: fixed, read: it asks only for the tokens that are not cached}
 kv-failed-transfer-used: faulty
+kv-transfer-ends-early: {verdict: absent, lacks: "vllm_ascend.distributed.mooncake_connector:KVCacheTaskTracker.add_req_to_process"}
 kv-from-unpatched-node: {verdict: faulty, with: sliding-window-ignored}
 kv-layerwise-mla-ranks: {verdict: faulty, with: "expert-routing-rule,kv-layerwise-short-step"}
 kv-layerwise-several-answers: faulty

@@ -84,6 +84,7 @@ kv-cache-by-layer-name: {verdict: fixed, run: 1}
 kv-cache-layout: {verdict: fixed, read: its cache has the scheduler's blocks}
 kv-decode-prefix-hit: {verdict: fixed, read: it asks only for the tokens that are not cached}
 kv-failed-transfer-used: faulty
+kv-transfer-ends-early: faulty
 kv-from-unpatched-node: {verdict: faulty, with: window-one-too-wide}
 kv-layerwise-mla-ranks: {verdict: fixed, read: "each decode rank is given its prefill ranks"}
 kv-layerwise-several-answers: faulty

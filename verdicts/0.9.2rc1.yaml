@@ -86,6 +86,7 @@ kv-cache-by-layer-name: {verdict: absent, run: 1}
 kv-cache-layout: {verdict: absent, read: its KV connectors serve only the V0 engine}
 kv-decode-prefix-hit: {verdict: absent, read: it has no Mooncake connector}
 kv-failed-transfer-used: {verdict: absent, read: it has no Mooncake connector}
+kv-transfer-ends-early: {verdict: absent, lacks: "vllm_ascend.distributed.mooncake_connector:KVCacheTaskTracker.add_req_to_process"}
 kv-from-unpatched-node: {verdict: absent, read: its KV connectors serve only the V0 engine}
 kv-layerwise-mla-ranks: {verdict: absent, read: "it has no layerwise connector"}
 kv-layerwise-several-answers: {verdict: absent, lacks: "vllm_ascend.distributed.mooncake_layerwise_connector:MooncakeLayerwiseConnector"}
