@@ -101,26 +101,21 @@ def _fixes(made: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
     return dict(sorted(fixes.items()))
 
 
-def _findings(made: Mapping[str, Mapping[str, Any]]) -> str:
-    """By patch, with a line for each release and one for each symbol."""
+def _findings(made: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+    """Fingerprints are by symbol, so that those which patches share lie together and pack well."""
     by_patch: dict[str, dict[str, Any]] = defaultdict(dict)
     for release, found in made.items():
         for name, each in found["patches"].items():
             by_patch[name][release] = each
-    patches = ",\n".join(f'"{name}": {_columns(by_patch[name])}' for name in sorted(by_patch))
-    guards = json.dumps({release: found["guards"] for release, found in made.items()}, indent=1)
-    return f'{{"guards": {guards},\n"patches": {{\n{patches}\n}}}}\n'
-
-
-def _columns(by_release: Mapping[str, Mapping[str, Any]]) -> str:
-    verdicts = {name: [each["verdict"], each["evidence"]] for name, each in by_release.items()}
-    columns = [each["symbols"] for each in by_release.values()]
-    symbols = {
-        symbol: [each.get(symbol, findings.NOT_USED) for each in columns]
-        for column in columns
-        for symbol in column
-    }
-    return _as_text({"verdicts": verdicts, "symbols": symbols}).rstrip()
+    verdicts: dict[str, Any] = {}
+    symbols: dict[str, Any] = defaultdict(dict)
+    for name, by_release in sorted(by_patch.items()):
+        verdicts[name] = {key: [x["verdict"], x["evidence"]] for key, x in by_release.items()}
+        columns = [each["symbols"] for each in by_release.values()]
+        for symbol in set().union(*columns):
+            symbols[symbol][name] = [each.get(symbol, findings.NOT_USED) for each in columns]
+    guards = {release: found["guards"] for release, found in made.items()}
+    return {"guards": guards, "verdicts": verdicts, "symbols": dict(sorted(symbols.items()))}
 
 
 def _default_plan(catalog: Catalog, release: str) -> dict[str, Any]:
@@ -157,8 +152,8 @@ def _write_all(downloaded: list[str], check: bool) -> None:
         made[name] = _fingerprints(catalog, release, targets, sources)
     check_symbols(made, versions)
     check_told_apart(made, versions)
-    update((catalog.root / shortcut.INDEX).with_name(findings.FILE), _findings(made), check=check)
-    update((catalog.root / shortcut.INDEX).with_name(FIXES), _as_text(_fixes(made)), check=check)
+    for file, data in {findings.FILE: _findings(made), FIXES: _fixes(made)}.items():
+        update((catalog.root / shortcut.INDEX).with_name(file), _as_text(data), check=check)
     index: dict[str, list[str]] = {}
     for name, release in catalog.releases.items():
         digests = _sources(release, made[name], versions.get(name, []))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from vllm_ascend_patches.lab import combinations
+from devtools import combinations
 from vllm_ascend_patches.lab.jobs import Job, stale
 from vllm_ascend_patches.lab.models import MODELS
 from vllm_ascend_patches.lab.published import CONFIGS

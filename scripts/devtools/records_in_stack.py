@@ -5,8 +5,8 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 
+from devtools import combinations
 from devtools.recorded import Recorded
-from vllm_ascend_patches.lab import combinations
 from vllm_ascend_patches.lab.jobs import renew
 from vllm_ascend_patches.lab.reproducers import evidence
 from vllm_ascend_patches.lab.sweep.driver import Choice, run_sweep

@@ -41,12 +41,10 @@ def read_findings(release: Release) -> Findings:
         fixes = read_fixes(str(release.folder.parent), release.name)
         files = by_module(known["sources"][-1])
         patches = {}
-        for name, entry in data["patches"].items():
-            if release.name in entry["verdicts"]:
-                verdict, evidence = entry["verdicts"][release.name]
-                snapshot = Snapshot(_symbols(entry, release.name), files)
-                fix = fixes[name] if verdict == "faulty" else None
-                patches[name] = Finding(release.name, verdict, evidence, snapshot, fix)
+        for name, symbols in _symbols(data, release.name).items():
+            verdict, evidence = data["verdicts"][name][release.name]
+            fix = fixes[name] if verdict == "faulty" else None
+            patches[name] = Finding(release.name, verdict, evidence, Snapshot(symbols, files), fix)
         return Findings(patches, dict(data["guards"][release.name]))
     except (OSError, ValueError, LookupError, TypeError) as error:
         raise InputError(
@@ -55,10 +53,15 @@ def read_findings(release: Release) -> Findings:
         ) from error
 
 
-def _symbols(entry: Mapping[str, Any], release: str) -> dict[str, str | None]:
-    """Each symbol has a fingerprint for each release, in the order of the verdicts."""
-    column = list(entry["verdicts"]).index(release)
-    return {name: row[column] for name, row in entry["symbols"].items() if row[column] != NOT_USED}
+def _symbols(data: Mapping[str, Any], release: str) -> dict[str, dict[str, str | None]]:
+    """By patch. A row has a fingerprint for each release, in the order of that patch's verdicts."""
+    columns = {name: list(x).index(release) for name, x in data["verdicts"].items() if release in x}
+    by_patch: dict[str, dict[str, str | None]] = {name: {} for name in columns}
+    for symbol, rows in data["symbols"].items():
+        for name, row in rows.items():
+            if name in columns and row[columns[name]] != NOT_USED:
+                by_patch[name][symbol] = row[columns[name]]
+    return by_patch
 
 
 _parsed = functools.lru_cache(maxsize=1)(json.loads)
