@@ -26,9 +26,21 @@ def notice_the_layout(layer: Any) -> None:
 
 
 @wraps("custom_layer.forward", when=_IN_THIS_LAYOUT)
-def return_the_experts_output(original: Function, layer: Any, *args: Any, **kwargs: Any) -> Any:
-    forward = _forward if _has_this_layout(layer) else original
-    return forward(layer, *args, **kwargs)
+def return_the_experts_output(
+    original: Function,
+    layer: Any,
+    hidden_states: Any,
+    router_logits: Any,
+    is_prefill: bool,
+    *args: Any,
+    **kwargs: Any,
+) -> Any:
+    from vllm_ascend.utils import get_fused_moe_state
+
+    # A TorchAir graph on few ranks takes all-gather, for which upstream's pass is right.
+    method = get_fused_moe_state(layer.ep_size, is_prefill, layer.global_num_experts == 256)
+    forward = _forward if _has_this_layout(layer) and method.name != "AllGather" else original
+    return forward(layer, hidden_states, router_logits, is_prefill, *args, **kwargs)
 
 
 def _forward(

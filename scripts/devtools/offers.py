@@ -26,6 +26,8 @@ def _flags(vllm: Path) -> Iterator[str]:
             if isinstance(node, ast.Call) and ast.unparse(node.func).endswith(".add_argument"):
                 names = [str(each.value) for each in node.args if isinstance(each, ast.Constant)]
                 yield from (name[2:] for name in names if name.startswith("--"))
+            elif isinstance(node, ast.For) and ".add_argument(" in ast.unparse(node):
+                yield from re.findall(r"'--([\w-]+)'", ast.unparse(node.iter))
             elif isinstance(node, ast.ClassDef) and node.name.endswith("FrontendArgs"):
                 fields = [each.target for each in node.body if isinstance(each, ast.AnnAssign)]
                 yield from (ast.unparse(name).replace("_", "-") for name in fields)

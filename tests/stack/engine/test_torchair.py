@@ -15,7 +15,7 @@ def test_each_plan_finds_its_own_cached_graph_again(tmp_path):
     scaled = tiny_under_torchair(
         config={"routed_scaling_factor": 2.5}, variables={"TORCHAIR_CACHE_HOME": str(tmp_path)}
     )
-    kept = {"use_cached_kv_cache_bytes": True} if is_release(">=0.10.2") else {}
+    kept = {"use_cached_kv_cache_bytes": True} if is_release(">=0.10.1") else {}
     cached = with_torchair(scaled, graph_batch_sizes=[8], use_cached_graph=True, **kept)
     seen, written = [], {}
     for selection in (UNPATCHED, "default", "default", UNPATCHED):
