@@ -42,7 +42,9 @@ def test_a_release_is_added_with_the_patches_whose_source_it_shares(clone, scrip
     assert result.returncode == 0, result.stderr
     after = catalog_of(clone)
     assert after.releases[before.name].pins == before.pins
-    assert after.releases[before.name].roles == before.roles
+    # Its source has this module too, though no fix needs it there.
+    unneeded = {"token_dispatchers": "vllm_ascend.ops.moe_dispatcher.token_dispatcher"}
+    assert after.releases[before.name].roles == {**before.roles, **unneeded}
     assert after.releases[before.name].lock["as_of"] == "2025-08-08"
     assert set() < set(after.needed_on(before.name)) < needed
     assert f"{before.name}.yaml has no verdict for" in result.stderr

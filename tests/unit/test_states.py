@@ -47,10 +47,17 @@ def test_a_release_gets_the_patches_of_its_post_release():
 
 
 @pytest.mark.slow
-def test_no_patch_is_active_outside_the_matrix():
+def test_outside_the_matrix_only_known_source_gets_a_patch():
     plan = published({"vllm": "0.9.1", "vllm-ascend": "0.9.1"})
-    states = {each.state for each in plan.decisions.values()}
-    assert states <= {State.EXPIRED, State.NOT_APPLICABLE, State.UNSUPPORTED}
+    assert set(plan.ids(State.ACTIVE)) == {
+        "ascend-scheduler-short-step",
+        "kv-blocks-never-freed",
+        "kv-prompt-logprobs",
+        "lora-reaches-all-requests",
+        "request-values-unchecked",
+        "torchair-cache-of-fewer-ranks",
+    }
+    assert not plan.ids(State.DRIFTED)
 
 
 @pytest.mark.slow
