@@ -63,7 +63,7 @@ class Request(NamedTuple):
     pattern: str = ""  # a regular expression for all that its grammar allows
     story: int | None = None  # the prompts of one story start alike
     hangs_up_after: int | None = None  # so many events of its stream
-    is_invalid: bool = False  # the server must answer with status 400, or abort it unanswered
+    is_invalid: bool = False  # the server must answer with status 400, or a fix abort it
 
     @property
     def is_plain(self) -> bool:

@@ -108,7 +108,8 @@ def _read(response: HTTPResponse, request: Request, prompt: list[int]) -> Reply:
             raise RuntimeError(f"The server ended a stream with {message}")
         for part in message["choices"]:
             if part["finish_reason"] == "abort":
-                if request.is_invalid and not part["text"]:
+                is_ours = str(part["stop_reason"]).startswith("vllm-ascend-patches: ")
+                if request.is_invalid and is_ours and not part["text"]:
                     return Reply(request, prompt, is_rejected=True)
                 raise RuntimeError(f"The server aborted a request: {part['stop_reason']}")
             _extend(choices.setdefault(part["index"], Choice()), part)
